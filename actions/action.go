@@ -1,0 +1,91 @@
+// Package actions is the closed set of things that a model can ask for, and the typed outcomes that they have.
+//
+// Invariant: an Action is validated data. None runs script, and none approves anything.
+package actions
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// Kind names a capability. It is also the name of the model's tool.
+type Kind string
+
+// The capabilities.
+const (
+	Read       Kind = "read"
+	Find       Kind = "find"
+	Inspect    Kind = "inspect"
+	Screenshot Kind = "screenshot"
+	Wait       Kind = "wait"
+
+	Open   Kind = "open"
+	Back   Kind = "back"
+	Tab    Kind = "tab"
+	Scroll Kind = "scroll"
+	Hover  Kind = "hover"
+
+	Type   Kind = "type"
+	Select Kind = "select"
+	Check  Kind = "check"
+	Upload Kind = "upload"
+	Drag   Kind = "drag"
+
+	Click  Kind = "click"
+	Submit Kind = "submit"
+	Press  Kind = "press"
+	Dialog Kind = "dialog"
+
+	Verify Kind = "verify"
+	Ask    Kind = "ask"
+	Done   Kind = "done"
+)
+
+// Action is one step. Each kind uses only the fields that its tool declares.
+type Action struct {
+	Kind Kind   `json:"kind"`
+	Note string `json:"note,omitempty"` // the model's memory for later steps
+
+	Ref       int      `json:"ref,omitempty"`
+	To        int      `json:"to,omitempty"`        // drag: the ref to drop on
+	At        *Point   `json:"at,omitempty"`        // click, hover, drag: a point within Ref
+	ToAt      *Point   `json:"to_at,omitempty"`     // drag: a point within To, or relative to Ref if there is no To
+	Button    string   `json:"button,omitempty"`    // click: "left" (or empty), "right" or "double"
+	Hold      string   `json:"hold,omitempty"`      // click: modifier keys, such as "Control+Shift"
+	Text      string   `json:"text,omitempty"`      // type, find, wait, dialog
+	URL       string   `json:"url,omitempty"`       // open
+	Options   []string `json:"option,omitempty"`    // select: several for a multiple choice
+	On        bool     `json:"on,omitempty"`        // check
+	Key       string   `json:"key,omitempty"`       // press: a key or a chord, such as "Control+A"
+	Direction string   `json:"direction,omitempty"` // scroll: up, down, left, right, top or bottom
+	File      string   `json:"file,omitempty"`      // upload: a granted file's base name; read: a download's
+	Part      int      `json:"part,omitempty"`      // read
+	ID        int      `json:"id,omitempty"`        // tab
+	Close     bool     `json:"close,omitempty"`     // tab
+	Accept    bool     `json:"accept,omitempty"`    // dialog
+	Happened  bool     `json:"happened,omitempty"`  // verify
+	Evidence  string   `json:"evidence,omitempty"`  // verify
+	Question  string   `json:"question,omitempty"`  // ask
+	Success   bool     `json:"success,omitempty"`   // done
+
+	Answer json.RawMessage `json:"answer,omitempty"` // done: a JSON string, or any JSON under a schema
+}
+
+// Point is a position in CSS pixels from an element's top left corner.
+type Point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
+
+// Command is an Action that has passed the session's checks, ready for a Browser.
+// Its Text has secrets filled in, so it is never recorded.
+type Command struct {
+	Action
+	Step    int               // reported back as the cause of each request that the command starts
+	Target  *snapshot.Control // what Ref stood for when the model chose it; nil if there is no Ref
+	Drop    *snapshot.Control // the same for To
+	Path    string            // upload: the granted file
+	Timeout time.Duration     // does not run while a request is held
+}

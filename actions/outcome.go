@@ -1,0 +1,40 @@
+package actions
+
+// Status says whether an action had an effect.
+type Status string
+
+// How an action can end.
+const (
+	NotDispatched Status = "not_dispatched" // nothing reached the page; Detail says why
+	NoChange      Status = "no_change"
+	Changed       Status = "changed"
+	Unknown       Status = "unknown" // it reached the page, and its effect could not be established
+)
+
+// Outcome is what an action did. All of its text is page content.
+type Outcome struct {
+	Status    Status     `json:"status"`
+	Detail    string     `json:"detail,omitempty"`    // why nothing was dispatched, or how the value read back differs
+	Navigated string     `json:"navigated,omitempty"` // the address that the current tab moved to
+	NewTab    bool       `json:"new_tab,omitempty"`
+	TabClosed bool       `json:"tab_closed,omitempty"`
+	Dialog    string     `json:"dialog,omitempty"` // the text of a dialog that it opened
+	Requests  []Request  `json:"requests,omitempty"`
+	Downloads []Download `json:"downloads,omitempty"`
+	Messages  []string   `json:"messages,omitempty"` // shown and gone again
+}
+
+// Request is a navigation or a script's request that an action caused.
+type Request struct {
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	Status int    `json:"status,omitempty"` // 0 while it is pending, or if it failed
+	Error  string `json:"error,omitempty"`
+}
+
+// Download is a file that the browser saved.
+type Download struct {
+	Path string `json:"path"`
+	URL  string `json:"url"`
+	Size int64  `json:"size"`
+}

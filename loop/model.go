@@ -1,0 +1,73 @@
+package loop
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/browseragent/browseragent/provenance"
+)
+
+// Model decides the next step. An error ends the run, so an implementation retries what can be retried.
+type Model interface {
+	Decide(ctx context.Context, prompt Prompt) (Reply, error)
+	// Name identifies the model in the trace.
+	Name() string
+}
+
+// Prompt is everything that a model is told for one step. Earlier steps are lines of text in it: no tool call is
+// ever replayed.
+type Prompt struct {
+	Fragments []provenance.Fragment
+	Fence     provenance.Fence
+	Tools     []Tool
+	Image     []byte // a PNG or JPEG screenshot, if the model has just asked for one
+}
+
+// Tool is a function that the model may call.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"` // a JSON Schema
+}
+
+// System is the text of the system message: the platform's fragments, and nothing else.
+func (p Prompt) System() string { return p.join(true) }
+
+// User is the text of the user message: every other fragment, fenced.
+func (p Prompt) User() string { return p.join(false) }
+
+func (p Prompt) join(platform bool) string {
+	var text []byte
+	for _, fragment := range p.Fragments {
+		if (fragment.Level == provenance.Platform) != platform {
+			continue
+		}
+		if len(text) > 0 {
+			text = append(text, '\n')
+		}
+		text = append(text, p.Fence.Wrap(fragment)...)
+	}
+	return string(text)
+}
+
+// Reply is a model's answer, not yet validated.
+type Reply struct {
+	Calls   []Call `json:"calls,omitempty"` // only the first one runs
+	Text    string `json:"text,omitempty"`
+	Usage   Usage  `json:"usage"`
+	Warning string `json:"warning,omitempty"` // for the user: the provider cut the prompt or the reply, say
+}
+
+// Call is one tool call.
+type Call struct {
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"` // JSON as the model wrote it, possibly broken
+}
+
+// Usage counts tokens.
+type Usage struct {
+	Input     int  `json:"input_tokens"`
+	Cached    int  `json:"cached_tokens,omitempty"` // the part of Input that the provider had cached
+	Output    int  `json:"output_tokens"`
+	Estimated bool `json:"estimated,omitempty"` // the provider gave no counts for at least one call
+}

@@ -1,0 +1,96 @@
+// Package snapshot holds a page as a neutral tree and renders it for a model within a token budget.
+//
+// Invariant: a ref names one element for ever, and only a View that shows it vouches for it. Page text never reads
+// as a control.
+package snapshot
+
+// Handle names one element of one document. Only the Browser that made it can interpret it.
+type Handle struct {
+	Document string
+	Node     int
+}
+
+// Control is what identifies an element to the model. If any of it has changed by the time of acting, the ref is stale.
+type Control struct {
+	Handle      Handle `json:"-"`
+	Role        string `json:"role"`
+	Name        string `json:"name"`
+	Destination string `json:"destination,omitempty"` // a link's address, or where a submit button sends its form
+	Context     string `json:"context,omitempty"`     // the text of the row, item or card that holds it
+}
+
+// Target is a control as it stands just before an action, with what the gate needs in order to explain a request.
+type Target struct {
+	Control
+	FrameURL string      // the address of the document that holds it
+	Account  string      // the signed-in account as the top page names it, if it does
+	Form     []FormField // the fields of its form or, without one, of the nearest group of inputs
+	Submit   string      // the name of that form's default button, which Enter in a field operates
+}
+
+// FormField describes one input of a form. It never holds a value.
+type FormField struct {
+	Handle Handle
+	Name   string // as sent
+	Label  string // as shown
+	Type   string // an input's type ("text", "password", "hidden", "checkbox", ...), "select" or "textarea"
+}
+
+// Reach selects the part of a page that a Query asks for.
+type Reach int
+
+// The ways to look at a page.
+const (
+	Near    Reach = iota // dialogs and alerts, the viewport and what is near it, and an outline of the rest
+	Full                 // all visible text and every control
+	Find                 // the places that match Text
+	Read                 // the text of Within, or of the whole page, one Part at a time
+	Inspect              // the details of Within
+	Picture              // what a screenshot needs
+)
+
+// Query asks a Browser for part of the current page.
+type Query struct {
+	Reach  Reach
+	Text   string
+	Within Handle
+	Part   int // counted from 1; 0 is the first
+	Budget int // tokens; the Browser gathers about this much, and Render enforces it
+}
+
+// Dialog is an open JavaScript dialog. While it is open the page cannot be read.
+type Dialog struct {
+	Type    string `json:"type"` // alert, confirm, prompt or beforeunload
+	Message string `json:"message"`
+	Default string `json:"default,omitempty"`
+}
+
+// Tab is one of the run's open tabs.
+type Tab struct {
+	ID      int    `json:"id"`
+	URL     string `json:"url"`
+	Title   string `json:"title"`
+	Current bool   `json:"current,omitempty"`
+}
+
+// Page is the answer to a Query.
+type Page struct {
+	URL      string   `json:"url"`
+	Title    string   `json:"title"`
+	Document string   `json:"-"`                // changes whenever the top frame loads a document
+	Method   string   `json:"-"`                // of the request that loaded the document
+	Status   int      `json:"status,omitempty"` // of its response; 0 if there was none
+	Dialog   *Dialog  `json:"dialog,omitempty"`
+	Tabs     []Tab    `json:"tabs,omitempty"`     // empty when there is only one
+	Messages []string `json:"messages,omitempty"` // shown and gone again since the last Near query
+	Password bool     `json:"-"`                  // a password field is visible
+	Captcha  bool     `json:"captcha,omitempty"`  // a bot check is visible
+	Nodes    []Node   `json:"nodes"`
+}
+
+// Node is a run of text, a control, or a group of nodes.
+type Node struct {
+	Control  *Control `json:"control,omitempty"`
+	Text     string   `json:"text,omitempty"`
+	Children []Node   `json:"children,omitempty"`
+}
