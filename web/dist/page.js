@@ -1,0 +1,1 @@
+"use strict";(()=>{var o={};var r={};Object.assign(globalThis,{browseragent:{...r,...o}});})();

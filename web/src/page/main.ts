@@ -1,0 +1,5 @@
+// The page script. It runs in an isolated world of every frame, where the driver calls it as `browseragent.NAME(...)`.
+import * as act from "./act/index";
+import * as see from "./see/index";
+
+Object.assign(globalThis, { browseragent: { ...see, ...act } });
