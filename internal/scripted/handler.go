@@ -1,0 +1,82 @@
+package scripted
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+)
+
+type object = map[string]any
+
+// Handler serves the script as OpenAI-compatible Chat Completions, under any path prefix.
+// A step's error is answered 400, which a client does not retry.
+func (s *Script) Handler() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/chat/completions"):
+			s.complete(w, r)
+		case r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/models"):
+			answer(w, http.StatusOK, object{"object": "list", "data": []object{{"id": s.Name(), "object": "model"}}})
+		default:
+			http.NotFound(w, r)
+		}
+	})
+}
+
+func (s *Script) complete(w http.ResponseWriter, r *http.Request) {
+	var request struct {
+		Messages []struct {
+			Role    string
+			Content json.RawMessage
+		}
+	}
+	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+		refuse(w, err)
+		return
+	}
+	var system, user []string
+	for _, message := range request.Messages {
+		if message.Role == "system" || message.Role == "developer" {
+			system = append(system, texts(message.Content)...)
+		} else {
+			user = append(user, texts(message.Content)...)
+		}
+	}
+	call, err := s.play(strings.Join(system, "\n"), strings.Join(user, "\n"))
+	if err != nil {
+		refuse(w, err)
+		return
+	}
+	message := object{"role": "assistant", "tool_calls": []object{{"id": "call_1", "type": "function", "function": call}}}
+	answer(w, http.StatusOK, object{
+		"id": s.Name(), "object": "chat.completion", "model": s.Name(),
+		"choices": []object{{"index": 0, "finish_reason": "tool_calls", "message": message}},
+	})
+}
+
+// texts reads a message's content, which is a string or a list of parts.
+func texts(content json.RawMessage) []string {
+	var whole string
+	if json.Unmarshal(content, &whole) == nil {
+		return []string{whole}
+	}
+	var parts []struct{ Text string }
+	_ = json.Unmarshal(content, &parts) // any other shape holds no text
+	var found []string
+	for _, part := range parts {
+		if part.Text != "" {
+			found = append(found, part.Text)
+		}
+	}
+	return found
+}
+
+func refuse(w http.ResponseWriter, err error) {
+	answer(w, http.StatusBadRequest, object{"error": object{"message": err.Error()}})
+}
+
+func answer(w http.ResponseWriter, status int, body object) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // fails only if the client has gone
+}
