@@ -1,0 +1,162 @@
+package llm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	openai "github.com/sashabaranov/go-openai"
+
+	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/provenance"
+)
+
+// Client is a loop.Model behind an OpenAI-compatible server. It is safe for concurrent use.
+type Client struct {
+	config Config
+	server endpoint
+	http   *http.Client
+	sleep  func(context.Context, time.Duration) error
+
+	mu    sync.Mutex
+	known route // the last route that worked
+}
+
+// route is one way to reach the model.
+type route struct {
+	path      int // an index into the endpoint's paths
+	responses bool
+}
+
+// Name is the model's name.
+func (c *Client) Name() string { return c.config.Model }
+
+// Decide asks the model for one step. It retries what may pass, and returns the context's error if that ends first.
+func (c *Client) Decide(ctx context.Context, prompt loop.Prompt) (loop.Reply, error) {
+	return c.decide(ctx, prompt, maxRetries)
+}
+
+func (c *Client) decide(ctx context.Context, prompt loop.Prompt, retries int) (loop.Reply, error) {
+	c.mu.Lock()
+	way := c.known
+	c.mu.Unlock()
+	var warnings []string
+	retry := retrier{limit: retries}
+	for {
+		got, failed := c.attempt(ctx, way, prompt)
+		switch {
+		case failed == nil:
+			c.mu.Lock()
+			c.known = way
+			c.mu.Unlock()
+			return c.reply(prompt, got, warnings), nil
+		case ctx.Err() != nil:
+			return loop.Reply{}, ctx.Err()
+		case failed.kind == needsResponses && !way.responses && c.config.API == "":
+			way.responses = true
+		case failed.kind == wrongPath && way.path+1 < len(c.server.paths):
+			way.path++
+		case len(prompt.Image) > 0 && failed.mayBeTheImage():
+			prompt = withoutImage(prompt)
+			warnings = append(warnings, "the model refused the screenshot and was asked without it: name a model that can see images with --model")
+		case failed.kind == brokenCall:
+			// The model's slip is not the server's failure: the loop tells the model and goes on.
+			return c.reply(prompt, answer{text: failed.generated}, append(warnings, "the server could not read the model's tool call")), nil
+		default:
+			wait, again := retry.next(failed, c.server.local())
+			if !again {
+				return loop.Reply{}, c.explain(failed, retry.made)
+			}
+			if c.config.OnRetry != nil {
+				c.config.OnRetry(c.describe(failed), wait)
+			}
+			if err := c.sleep(ctx, wait); err != nil {
+				return loop.Reply{}, err
+			}
+		}
+	}
+}
+
+// attempt sends one request. go-openai writes it; the answer is read from the exchange, because the library's types
+// drop or refuse much of what compatible servers send.
+func (c *Client) attempt(ctx context.Context, way route, prompt loop.Prompt) (answer, *fault) {
+	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
+	defer cancel()
+	wire := &exchange{client: c}
+	config := openai.DefaultConfig(c.config.APIKey)
+	config.BaseURL, config.HTTPClient = c.server.base(way.path), wire
+	api := openai.NewClientWithConfig(config)
+
+	var err error
+	read := readChat
+	if way.responses {
+		read = readResponse
+		_, err = api.CreateResponse(ctx, responsesRequest(c.config.Model, prompt))
+	} else {
+		_, err = api.CreateChatCompletion(ctx, chatRequest(c.config.Model, prompt))
+	}
+	switch {
+	case errors.Is(err, openai.ErrReasoningToolsRequireResponses):
+		return answer{}, &fault{kind: needsResponses}
+	case !wire.sent:
+		return answer{}, &fault{kind: unwritable, message: fmt.Sprint(err)}
+	case wire.err != nil:
+		return answer{}, networkFault(wire.err)
+	}
+	if wire.status < http.StatusMultipleChoices {
+		if got, ok := read(wire.body); ok {
+			return got, nil
+		}
+	}
+	return answer{}, serverFault(wire)
+}
+
+// answer is what either API returned.
+type answer struct {
+	calls     []loop.Call
+	text      string
+	reasoning string
+	refusal   string
+	cut       bool // the reply reached the server's limit
+	filtered  bool
+	usage     loop.Usage
+}
+
+func (c *Client) reply(prompt loop.Prompt, got answer, warnings []string) loop.Reply {
+	thought, text := splitThinking(got.text)
+	reply := loop.Reply{Calls: got.calls, Text: text, Usage: count(prompt, got)}
+	switch {
+	case got.filtered:
+		reply.Calls = nil
+		warnings = append(warnings, "the provider's content filter stopped the reply")
+	case got.refusal != "":
+		reply.Text = got.refusal
+		warnings = append(warnings, "the model refused: "+c.quote(got.refusal))
+	case got.cut:
+		warnings = append(warnings, "the server cut the reply short: raise its context size or its limit on output")
+	case len(reply.Calls) > 0:
+	case text != "":
+		reply.Calls, reply.Text = recoverCalls(text, prompt)
+	default:
+		reply.Calls, _ = recoverCalls(got.reasoning+thought, prompt)
+	}
+	if !c.server.openAI() && promptWasCut(prompt, got.usage.Input) {
+		warnings = append(warnings, "the server seems to have cut the prompt: "+contextRemedy)
+	}
+	reply.Warning = strings.Join(warnings, "; ")
+	return reply
+}
+
+func withoutImage(prompt loop.Prompt) loop.Prompt {
+	prompt.Image = nil
+	prompt.Fragments = append(slices.Clip(prompt.Fragments), provenance.Fragment{
+		Level: provenance.Platform, Source: "screenshot",
+		Text: "The screenshot is not attached: your server refused the image. Work from the page's text, and do not ask for another.",
+	})
+	return prompt
+}

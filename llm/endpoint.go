@@ -1,0 +1,111 @@
+package llm
+
+import (
+	"cmp"
+	"errors"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// endpoint is a base URL as the user meant it.
+type endpoint struct {
+	url   url.URL  // scheme, credentials, host and query
+	paths []string // where the API may be, likeliest first
+	api   string   // the API that the address calls for, if any
+}
+
+// hostPaths holds the services whose API is not at /v1.
+var hostPaths = map[string]string{
+	"api.groq.com":                      "/openai/v1",
+	"generativelanguage.googleapis.com": "/v1beta/openai",
+	"openrouter.ai":                     "/api/v1",
+}
+
+var versioned = regexp.MustCompile(`/v\d[^/]*(/|$)`)
+
+func parseEndpoint(raw string) (endpoint, error) {
+	raw = cmp.Or(strings.TrimSpace(raw), "https://api.openai.com")
+	bare := !strings.Contains(raw, "://")
+	if bare {
+		raw = "https://" + raw
+	}
+	parsed, err := url.Parse(raw)
+	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		// The address is not quoted: it may hold a password.
+		return endpoint{}, errors.New("the model's address is not an http or https URL: " +
+			"set --base-url or OPENAI_BASE_URL to one such as http://localhost:11434/v1")
+	}
+	e := endpoint{url: url.URL{Scheme: parsed.Scheme, User: parsed.User, Host: strings.ToLower(parsed.Host), RawQuery: parsed.RawQuery}}
+	if bare && e.local() && parsed.Port() != "443" {
+		e.url.Scheme = "http"
+	}
+	if e.openAI() {
+		e.api = apiResponses
+	}
+	e.locate(strings.TrimRight(parsed.EscapedPath(), "/"))
+	return e, nil
+}
+
+// locate works out where the API is from the path that the user gave.
+func (e *endpoint) locate(path string) {
+	if base, ok := strings.CutSuffix(path, "/chat/completions"); ok {
+		path = base
+	} else if base, ok := strings.CutSuffix(path, "/responses"); ok {
+		path, e.api = base, apiResponses
+	}
+	switch known := hostPaths[e.url.Hostname()]; {
+	case e.azure() && !e.url.Query().Has("api-version"):
+		e.paths = []string{"/openai/v1"} // needs no dated version, and takes the deployment as the model
+	case e.azure() && path != "":
+		e.paths = []string{path}
+	case e.azure():
+		e.paths, e.url.RawQuery = []string{"/openai/v1"}, ""
+	case known != "" && strings.HasPrefix(known, path):
+		e.paths = []string{known}
+	case path == "":
+		e.paths = []string{"/v1", ""}
+	case path == "/api/chat" || path == "/api/generate" || path == "/v1/messages": // Ollama's and Anthropic's own APIs
+		e.paths = []string{"/v1"}
+	case path == "/api":
+		e.paths = []string{"/api", "/api/v1", "/v1"}
+	case versioned.MatchString(path):
+		e.paths = []string{path}
+	default:
+		e.paths = []string{path, path + "/v1"}
+	}
+}
+
+// base is the nth place to look, without the query.
+func (e endpoint) base(n int) string {
+	root := e.url
+	root.RawQuery = ""
+	return root.String() + e.paths[n]
+}
+
+// String is the address for messages: it has no credentials and no query.
+func (e endpoint) String() string { return e.url.Scheme + "://" + e.url.Host + e.paths[0] }
+
+func (e endpoint) openAI() bool { return e.under("api.openai.com") }
+
+func (e endpoint) azure() bool {
+	return e.under("openai.azure.com", "cognitiveservices.azure.com", "services.ai.azure.com", "openai.azure.us", "openai.azure.cn")
+}
+
+// local reports whether the server is on this machine or a private network.
+func (e endpoint) local() bool {
+	if ip, err := netip.ParseAddr(e.url.Hostname()); err == nil {
+		return ip.IsLoopback() || ip.IsPrivate() || ip.IsUnspecified()
+	}
+	return !strings.Contains(e.url.Hostname(), ".") || e.under("localhost", "local", "internal", "lan")
+}
+
+func (e endpoint) under(domains ...string) bool {
+	for _, domain := range domains {
+		if strings.HasSuffix("."+e.url.Hostname(), "."+domain) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,177 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// kind is why an attempt failed, as far as that decides what happens next.
+type kind int
+
+const (
+	refused     kind = iota // the server turned the request down, for a reason that is not listed here
+	unwritable              // it could not be built
+	unreachable             // nothing listens, or the name does not resolve
+	insecure                // TLS failed
+	timedOut
+	dropped
+	busy // a rate limit
+	broken
+	badKey
+	noQuota
+	noModel
+	noTools
+	noImages
+	tooLong
+	filtered
+	brokenCall // the server could not parse what the model wrote
+	needsResponses
+	wrongPath
+	moved
+)
+
+// fault is a failed attempt. Its texts are the server's, so they reach a person only through Client.quote.
+type fault struct {
+	kind       kind
+	status     int
+	message    string
+	generated  string // the model's text, for a brokenCall
+	retryAfter time.Duration
+}
+
+// mayBeTheImage also covers servers that refuse an image without naming it, as a message of the wrong shape.
+func (f *fault) mayBeTheImage() bool {
+	return f.kind == noImages || f.kind == refused || f.kind == tooLong
+}
+
+func networkFault(err error) *fault {
+	if outer, ok := errors.AsType[*url.Error](err); ok {
+		err = outer.Err // the wrapper quotes the address with its query
+	}
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	operation, _ := errors.AsType[*net.OpError](err)
+	f := &fault{kind: dropped, message: err.Error()}
+	switch {
+	case operation != nil && (operation.Op == "dial" || operation.Op == "proxyconnect"):
+		f.kind = unreachable
+	case errors.Is(err, context.DeadlineExceeded):
+		f.kind, f.message = timedOut, ""
+	case badCertificate || errors.Is(err, http.ErrSchemeMismatch):
+		f.kind = insecure
+	case errors.Is(err, errTooLarge):
+		f.kind = refused
+	}
+	return f
+}
+
+// signs recognises a cause by the words that servers use for it. Statuses alone do not: llama.cpp answers 500 to
+// an image, Gemini 400 to a bad key, and OpenAI 429 to an empty account. The first match wins.
+var signs = []struct {
+	kind  kind
+	words *regexp.Regexp
+}{
+	{noQuota, regexp.MustCompile(`insufficient[_ ](quota|credits?|balance|funds)|credit balance|billing_(hard_limit|not_active)|budget has been exceeded`)},
+	{badKey, regexp.MustCompile(`(invalid|incorrect|missing)[_ ](x-)?api[_ -]?key|api[_ ]key[_ ](not valid|invalid|expired)|valid api key`)},
+	{brokenCall, regexp.MustCompile(`tool_use_failed|(failed to parse|error parsing) (tool call|input at pos)|output that does not match`)},
+	{filtered, regexp.MustCompile(`content_filter|content management policy|content_policy|responsibleaipolicy|requires moderation`)},
+	{needsResponses, regexp.MustCompile(`v1/responses|responses api|chatcompletion operation does not work`)},
+	{tooLong, regexp.MustCompile(`context[_ ](length|size|window)|prompt is too long|maximum number of tokens|request too large`)},
+	{noTools, regexp.MustCompile(`not support (tools|function)|support tool use|--jinja|--enable-auto-tool-choice|(tool|function) (use|calling) is not`)},
+	{noImages, regexp.MustCompile(`\bimage|\bvision\b|multi-?modal|mmproj`)},
+	{noModel, regexp.MustCompile(`model_not_found|deploymentnotfound|(unknown|invalid|no such|not a valid) model|\bmodels?\b.{0,100}(not found|not exist)|not_found_error model`)},
+	{wrongPath, regexp.MustCompile(`unexpected endpoint`)}, // LM Studio says so with status 200
+}
+
+func serverFault(wire *exchange) *fault {
+	problem := readProblem(wire.body)
+	f := &fault{
+		status: wire.status, message: problem.Message, generated: problem.Generated,
+		retryAfter: retryAfter(wire.header, time.Now()),
+	}
+	if code, ok := problem.Code.(float64); ok && f.status == http.StatusOK && code >= 400 && code < 600 {
+		f.status = int(code)
+	}
+	page := strings.HasPrefix(http.DetectContentType(wire.body), "text/html")
+	if f.message == "" && !page && f.status != http.StatusOK {
+		f.message = string(wire.body)
+	}
+	f.kind = byStatus(f.status, page)
+	if f.kind == moved {
+		f.message, _, _ = strings.Cut(wire.header.Get("Location"), "?")
+		return f
+	}
+	if f.status == http.StatusUnauthorized {
+		return f
+	}
+	words := strings.ToLower(fmt.Sprint(problem.Code, " ", problem.Type, " ", f.message))
+	for _, sign := range signs {
+		// A rate limit's text may mention anything that is limited, and only two such limits never pass.
+		if sign.words.MatchString(words) && (f.kind != busy || sign.kind == noQuota || strings.Contains(words, "request too large") && sign.kind == tooLong) {
+			f.kind = sign.kind
+			break
+		}
+	}
+	return f
+}
+
+func byStatus(status int, page bool) kind {
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return badKey
+	case status == http.StatusPaymentRequired:
+		return noQuota
+	case status == http.StatusTooManyRequests:
+		return busy
+	case status == http.StatusRequestEntityTooLarge:
+		return tooLong
+	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status == http.StatusNotImplemented, status < 300 && page:
+		return wrongPath
+	case status < 300 || status >= 500 || status == http.StatusRequestTimeout || status == http.StatusConflict:
+		return broken
+	case status < 400:
+		return moved
+	}
+	return refused
+}
+
+// problem is an error as a server words it.
+type problem struct {
+	Message   string
+	Type      string
+	Code      any
+	Generated string               `json:"failed_generation"` // Groq
+	Metadata  struct{ Raw string } // OpenRouter: what its provider said
+}
+
+// readProblem finds the error under "error", "detail" or a choice, at the top, or in a list as Gemini sends it.
+func readProblem(body []byte) problem {
+	var list []json.RawMessage
+	if decode(body, &list); len(list) > 0 {
+		body = list[0]
+	}
+	var outer struct {
+		problem
+		Error   json.RawMessage
+		Detail  string
+		Choices []struct{ Error json.RawMessage }
+	}
+	decode(body, &outer)
+	if len(outer.Choices) > 0 && outer.Choices[0].Error != nil {
+		outer.Error = outer.Choices[0].Error
+	}
+	found, text := outer.problem, ""
+	decode(outer.Error, &found)
+	decode(outer.Error, &text)
+	found.Message = strings.TrimSpace(cmp.Or(found.Message, text, outer.Detail) + " " + found.Metadata.Raw)
+	return found
+}

@@ -1,0 +1,68 @@
+package llm
+
+import (
+	openai "github.com/sashabaranov/go-openai"
+
+	"github.com/browseragent/browseragent/loop"
+)
+
+func responsesRequest(model string, prompt loop.Prompt) openai.CreateResponseRequest {
+	user := []any{openai.ResponseInputText{Type: "input_text", Text: filled(prompt.User())}}
+	if len(prompt.Image) > 0 {
+		user = append(user, openai.ResponseInputImage{Type: "input_image", Detail: "auto", ImageURL: dataURL(prompt.Image)})
+	}
+	request := openai.CreateResponseRequest{
+		Model: model,
+		Store: new(false), // the default keeps every page on the provider's side
+		Input: []openai.ResponseInputMessage{
+			{Type: "message", Role: openai.ChatMessageRoleSystem, Content: filled(prompt.System())},
+			{Type: "message", Role: openai.ChatMessageRoleUser, Content: user},
+		},
+	}
+	for _, tool := range prompt.Tools {
+		declared := openai.NewResponseFunctionTool(function(tool))
+		declared.Parameters["strict"] = false // this API defaults to strict, which makes every optional argument required
+		request.Tools = append(request.Tools, declared)
+		request.ToolChoice, request.ParallelToolCalls = "auto", new(false)
+	}
+	return request
+}
+
+// readResponse reads a response. It reports false for a failed one, and for anything else.
+func readResponse(body []byte) (answer, bool) {
+	var response struct {
+		Status     string
+		Incomplete struct{ Reason string } `json:"incomplete_details"`
+		Output     []struct {
+			wireCall
+			Type    string
+			Content []struct{ Text, Refusal string }
+		}
+		Usage struct {
+			Input   float64 `json:"input_tokens"`
+			Output  float64 `json:"output_tokens"`
+			Details cached  `json:"input_tokens_details"`
+		}
+	}
+	if !decode(body, &response) || response.Output == nil || response.Status == "failed" {
+		return answer{}, false
+	}
+	got := answer{
+		cut:      response.Status == "incomplete",
+		filtered: response.Incomplete.Reason == "content_filter",
+		usage:    reported(response.Usage.Input, response.Usage.Details.Tokens, response.Usage.Output),
+	}
+	for _, item := range response.Output {
+		if item.Type == "function_call" {
+			got.calls = append(got.calls, item.call())
+		}
+		for _, part := range item.Content {
+			if item.Type == "reasoning" {
+				got.reasoning += part.Text
+			} else {
+				got.text, got.refusal = got.text+part.Text, got.refusal+part.Refusal
+			}
+		}
+	}
+	return got, true
+}
