@@ -85,12 +85,16 @@ type Page struct {
 	Messages []string `json:"messages,omitempty"` // shown and gone again since the last Near query
 	Password bool     `json:"-"`                  // a password field is visible
 	Captcha  bool     `json:"captcha,omitempty"`  // a bot check is visible
+	Type     string   `json:"type,omitempty"`     // the media type of a document that is not HTML
+	Scroll   Scroll   `json:"scroll,omitzero"`
+	Omitted  int      `json:"omitted,omitempty"` // matches that a Find counted and did not gather
+	Share    float64  `json:"share,omitempty"`   // about how much of the page a Read gathered; 0 if it reached the end
 	Nodes    []Node   `json:"nodes"`
 }
 
-// Node is a run of text, a control, or a group of nodes.
-type Node struct {
-	Control  *Control `json:"control,omitempty"`
-	Text     string   `json:"text,omitempty"`
-	Children []Node   `json:"children,omitempty"`
+// Scroll places the viewport in the page, in CSS pixels.
+type Scroll struct {
+	Above    int `json:"above"`
+	Viewport int `json:"viewport"`
+	Below    int `json:"below"`
 }
