@@ -59,11 +59,11 @@ func (c *Client) decide(ctx context.Context, prompt loop.Prompt, retries int) (l
 			return loop.Reply{}, ctx.Err()
 		case failed.kind == needsResponses && !way.responses && c.config.API == "":
 			way.responses = true
-		case failed.kind == wrongPath && way.path+1 < len(c.server.paths):
-			way.path++
 		case len(prompt.Image) > 0 && failed.mayBeTheImage():
 			prompt = withoutImage(prompt)
 			warnings = append(warnings, "the model refused the screenshot and was asked without it: name a model that can see images with --model")
+		case failed.kind == wrongPath && way.path+1 < len(c.server.paths):
+			way.path++
 		case failed.kind == brokenCall:
 			// The model's slip is not the server's failure: the loop tells the model and goes on.
 			return c.reply(prompt, answer{text: failed.generated}, append(warnings, "the server could not read the model's tool call")), nil

@@ -33,7 +33,6 @@ var wording = map[kind]struct{ cause, remedy string }{
 	noQuota:        {"the account at SERVER has no credit or quota left", "top it up, or set OPENAI_API_KEY to another account's key"},
 	noModel:        {"SERVER does not have MODEL", "name one that it has with --model or BROWSERAGENT_MODEL (on Azure, the deployment; with Ollama, pull it first)"},
 	noTools:        {"MODEL cannot call tools at SERVER", toolsRemedy},
-	noImages:       {"SERVER refused the request", "check --model and --base-url"},
 	tooLong:        {"the prompt is too long for MODEL", contextRemedy},
 	filtered:       {"the content filter at SERVER refused the prompt", "an ordinary page can set it off, so relax the filter, or use another service with --base-url"},
 	needsResponses: {"MODEL needs the Responses API", "set BROWSERAGENT_API=responses, with a --base-url that serves it"},

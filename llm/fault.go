@@ -31,7 +31,6 @@ const (
 	noQuota
 	noModel
 	noTools
-	noImages
 	tooLong
 	filtered
 	brokenCall // the server could not parse what the model wrote
@@ -51,8 +50,11 @@ type fault struct {
 
 // mayBeTheImage also covers servers that refuse an image without naming it, as a message of the wrong shape.
 func (f *fault) mayBeTheImage() bool {
-	return f.kind == noImages || f.kind == refused || f.kind == tooLong
+	named := (f.kind == broken || f.kind == wrongPath) && imageWords.MatchString(f.message)
+	return named || f.kind == refused || f.kind == tooLong
 }
+
+var imageWords = regexp.MustCompile(`(?i)\bimage|\bvision\b|multi-?modal|mmproj`)
 
 func networkFault(err error) *fault {
 	if outer, ok := errors.AsType[*url.Error](err); ok {
@@ -75,7 +77,7 @@ func networkFault(err error) *fault {
 }
 
 // signs recognises a cause by the words that servers use for it. Statuses alone do not: llama.cpp answers 500 to
-// an image, Gemini 400 to a bad key, and OpenAI 429 to an empty account. The first match wins.
+// tools, Gemini 400 to a bad key, and OpenAI 429 to an empty account. The first match wins.
 var signs = []struct {
 	kind  kind
 	words *regexp.Regexp
@@ -87,7 +89,6 @@ var signs = []struct {
 	{needsResponses, regexp.MustCompile(`v1/responses|responses api|chatcompletion operation does not work`)},
 	{tooLong, regexp.MustCompile(`context[_ ](length|size|window)|prompt is too long|maximum number of tokens|request too large`)},
 	{noTools, regexp.MustCompile(`not support (tools|function)|support tool use|--jinja|--enable-auto-tool-choice|(tool|function) (use|calling) is not`)},
-	{noImages, regexp.MustCompile(`\bimage|\bvision\b|multi-?modal|mmproj`)},
 	{noModel, regexp.MustCompile(`model_not_found|deploymentnotfound|(unknown|invalid|no such|not a valid) model|\bmodels?\b.{0,100}(not found|not exist)|not_found_error model`)},
 	{wrongPath, regexp.MustCompile(`unexpected endpoint`)}, // LM Studio says so with status 200
 }
