@@ -1,1 +1,66 @@
-export {};
+// The steps of an action, as the driver calls them. Each answers with `{result}` or `{refusal}`.
+import { aim, aimThrough, locate, locateThrough } from "./aim";
+import { chooseNative, findOption, listAtRest, planChoice, seekOption, surplusOptions } from "./choose";
+import {
+  enterField,
+  focusOn,
+  offerPaste,
+  planTyping,
+  planTypingAtFocus,
+  readBack,
+  setPicker,
+  stepperValue,
+} from "./field";
+import { planSubmit } from "./form";
+import { guardKey, standDown, verdict } from "./guard";
+import { scrollView } from "./scroll";
+import { Refusal } from "./target";
+import { drawn, nextFrame } from "./timing";
+import { planToggle, toggleState } from "./toggle";
+import { dragState, planUpload, watchDrag } from "./transfer";
+
+export { elementFor } from "./transfer";
+
+const steps = {
+  aim,
+  aimThrough,
+  chooseNative,
+  dragState,
+  drawn,
+  enterField,
+  findOption,
+  focusOn,
+  guardKey,
+  listAtRest,
+  locate,
+  locateThrough,
+  nextFrame,
+  offerPaste,
+  planChoice,
+  planSubmit,
+  planToggle,
+  planTyping,
+  planTypingAtFocus,
+  planUpload,
+  readBack,
+  scrollView,
+  seekOption,
+  setPicker,
+  standDown,
+  stepperValue,
+  surplusOptions,
+  toggleState,
+  verdict,
+  watchDrag,
+};
+
+type Answer = { result: unknown } | { refusal: string };
+
+export async function act(name: keyof typeof steps, ...args: unknown[]): Promise<Answer> {
+  try {
+    return { result: await Reflect.apply(steps[name], undefined, args) };
+  } catch (error) {
+    if (error instanceof Refusal) return { refusal: error.message };
+    throw error;
+  }
+}

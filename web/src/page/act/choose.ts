@@ -1,0 +1,177 @@
+// Finds the options of native lists, ARIA listboxes and hand-made dropdowns.
+import { identify } from "../identity";
+import { fieldOf, isEditable } from "./editable";
+import { announce } from "./formats";
+import { boxesOf } from "./geometry";
+import { type Choice, fold, listChoices, match, noSuchOption } from "./match";
+import { scrollerAround } from "./scroll";
+import { isConcealed } from "./surface";
+import { isDisabled, mention, quote, type Ref, Refusal, refTo, resolve, resolveEnabled } from "./target";
+import { drawn, inTransition, until } from "./timing";
+import { enclosing, focused, holds, isRendered, squeeze, textOf, within } from "./tree";
+
+const optionRoles = "[role=option],[role^=menuitem],[role=treeitem],[role=radio]";
+const lists = "[role=listbox],[role=menu],[role=tree],[role=radiogroup]";
+
+/** What showed before the dropdown was opened, and so is no part of it. */
+let before = new WeakSet<Element>();
+
+function isShown(element: Element): boolean {
+  return isRendered(element) && boxesOf(element).length > 0;
+}
+
+function nativeChoices(select: HTMLSelectElement, wanted: string[]): HTMLOptionElement[] {
+  if (wanted.length > 1 && !select.multiple) throw new Refusal("this list takes one option; give only one");
+  const choices = [...select.options]
+    .filter((option) => !option.hidden)
+    .map((option) => ({ element: option, label: squeeze(option.label), value: option.value }));
+  return wanted.map((text) => {
+    const choice = match(choices, text);
+    if (!choice) throw noSuchOption(choices, text);
+    if (choice.element.matches(":disabled")) throw new Refusal(`the option ${quote(choice.label)} is disabled`);
+    return choice.element as HTMLOptionElement;
+  });
+}
+
+/** Returns the native list that an element stands for, if it does, and whether that list can be pointed at. */
+export function planChoice(ref: Ref, wanted: string[]): { native?: Ref; concealed?: boolean } {
+  const element = resolveEnabled(ref);
+  const select = enclosing(element, "select") ?? (element.matches("[role]") ? undefined : fieldOf(element, "select"));
+  if (select instanceof HTMLSelectElement) {
+    nativeChoices(select, wanted);
+    return { native: select === element ? ref : refTo(select), concealed: isConcealed(select) };
+  }
+  if (
+    element.matches("textarea,[type=checkbox],[type=radio],[type=file],[type=submit],[role=checkbox],[role=switch]")
+  ) {
+    throw new Refusal(`${mention(element)} has no options; use type, check, upload or click`);
+  }
+  if (element.matches("a[href]:not([href^='#'],[href^=javascript],[role],[aria-haspopup],[aria-expanded])")) {
+    throw new Refusal(`${mention(element)} has no options; use click`);
+  }
+  before = new WeakSet(within(document, "*").filter(isRendered));
+  return {};
+}
+
+/** Sets a native list, whose popup is outside the page and takes no input from the driver. */
+export function chooseNative(ref: Ref, wanted: string[]): string {
+  const select = resolveEnabled(ref) as HTMLSelectElement;
+  const chosen = nativeChoices(select, wanted);
+  const holdsChosen = (): boolean => [...select.options].every((option) => option.selected === chosen.includes(option));
+  if (holdsChosen()) return "it was already selected";
+  select.focus({ preventScroll: true });
+  if (select.multiple) for (const option of select.options) option.selected = chosen.includes(option);
+  else select.selectedIndex = chosen[0]?.index ?? -1;
+  announce(select);
+  const now = [...select.selectedOptions].map((element) => ({ element, label: squeeze(element.label) }));
+  const literal = chosen.every((option, i) => fold(option.label) === fold(wanted[i] ?? ""));
+  return holdsChosen() && literal ? "" : `the selection is now ${listChoices(now) || "empty"}`;
+}
+
+function popupsOf(control: Element): Element[] {
+  const root = control.getRootNode() as Document | ShadowRoot;
+  return [control, ...within(control, "[aria-controls],[aria-owns]")]
+    .flatMap((at) => `${at.getAttribute("aria-controls") ?? ""} ${at.getAttribute("aria-owns") ?? ""}`.split(" "))
+    .flatMap((id) => root.getElementById(id) ?? []);
+}
+
+/** The options on show that belong to a control: those that it holds or names, or else those that have just appeared. */
+function optionsOf(control: Element): Choice[] {
+  const own = [control, ...popupsOf(control)].flatMap((at) => within(at, optionRoles)).filter(isShown);
+  const fresh = own.length > 0 ? [] : within(document, "*").filter((at) => !before.has(at) && isShown(at));
+  const marked = own.length > 0 ? [...new Set(own)] : fresh.filter((at) => at.matches(optionRoles));
+  if (marked.length > 0) {
+    return marked.map((element) => ({
+      element,
+      label: squeeze(identify(element).name) || textOf(element),
+      value: element.getAttribute("data-value") ?? element.getAttribute("value") ?? undefined,
+    }));
+  }
+  const hasText = (at: Element): boolean => [...at.childNodes].some((node) => node instanceof Text && node.data.trim());
+  const items = fresh.filter(hasText).map((at) => {
+    const item = enclosing(at, "li,a,button,label");
+    return item && !before.has(item) ? item : at;
+  });
+  return [...new Set(items)].map((element) => ({ element, label: textOf(element) }));
+}
+
+export interface Found {
+  option?: Ref;
+  label?: string;
+  selected?: boolean;
+  /** Whether the list takes several options. */
+  multiple?: boolean;
+  /** Whether any options are on show. */
+  open: boolean;
+  /** The list's search box, if the option was not found. */
+  search?: Ref;
+}
+
+function searchBox(control: Element): Element | undefined {
+  const writable = (at: Element | null): at is Element =>
+    !!at && isEditable(at) && isRendered(at) && !at.matches("[readonly]");
+  const active = focused();
+  if (writable(active) && (holds(control, active) || !before.has(active))) return active;
+  const fresh = within(document, "input").filter((at) => !before.has(at));
+  return [control, ...within(control, "input,textarea"), ...fresh].find(writable);
+}
+
+function found(choice: Choice): Found {
+  if (isDisabled(choice.element)) throw new Refusal(`the option ${quote(choice.label)} is disabled`);
+  const multiple = !!enclosing(choice.element, "[aria-multiselectable=true]");
+  const selected = choice.element.matches(
+    multiple ? "[aria-selected=true],[aria-checked=true]" : "[aria-checked=true]",
+  );
+  return { option: refTo(choice.element), label: choice.label, selected, multiple, open: true };
+}
+
+/** Waits for a list to finish closing or redrawing after a choice. */
+export async function listAtRest(ref: Ref): Promise<void> {
+  await drawn();
+  await until(() => !optionsOf(resolve(ref)).some(({ element }, i) => i === 0 && inTransition(element)), 1000);
+}
+
+/** Looks for an option with exactly this label, giving the list `patience` milliseconds to show anything. */
+export async function findOption(ref: Ref, wanted: string, patience: number): Promise<Found> {
+  const control = resolve(ref);
+  await until(() => optionsOf(control).length > 0 || searchBox(control), patience);
+  const choices = optionsOf(control);
+  const choice = match(choices, wanted, true);
+  if (choice) return found(choice);
+  const search = searchBox(control);
+  return { open: choices.length > 0, search: search && refTo(search) };
+}
+
+/** Looks hard for an option: waits for results to load, pages through a recycled list, and takes a part of a label. */
+export async function seekOption(ref: Ref, wanted: string, patience: number): Promise<Found> {
+  const control = resolve(ref);
+  const exact = (): Choice | undefined => match(optionsOf(control), wanted, true);
+  await until(() => optionsOf(control).some(({ label }) => fold(label).includes(fold(wanted))), patience);
+  const choices = optionsOf(control);
+  const seen = new Map(choices.map((choice) => [choice.label, { ...choice, top: Number.NaN }]));
+  const scroller = choices[0] && !exact() ? scrollerAround(choices[0].element, "y") : undefined;
+  if (scroller && (!before.has(scroller) || enclosing(scroller, lists))) {
+    for (let top = 0, pages = 0; top < scroller.scrollHeight && pages < 100 && !exact(); pages++) {
+      scroller.scrollTo({ top, behavior: "instant" });
+      await drawn();
+      for (const choice of optionsOf(control)) seen.set(choice.label, { ...choice, top });
+      top += scroller.clientHeight;
+    }
+  }
+  const label = (exact() ?? match([...seen.values()], wanted))?.label;
+  const top = seen.get(label ?? "")?.top ?? Number.NaN;
+  if (scroller && !exact() && !Number.isNaN(top)) {
+    scroller.scrollTo({ top, behavior: "instant" });
+    await drawn();
+  }
+  const choice = label === undefined ? undefined : match(optionsOf(control), label, true);
+  if (!choice) throw noSuchOption([...seen.values()], wanted);
+  return found(choice);
+}
+
+/** The selected options of a multiple list that are not among those to keep. */
+export function surplusOptions(ref: Ref, keep: string[]): Ref[] {
+  return optionsOf(resolve(ref))
+    .filter(({ element, label }) => element.matches("[aria-selected=true]") && !keep.includes(label))
+    .map(({ element }) => refTo(element));
+}

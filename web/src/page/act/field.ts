@@ -1,0 +1,205 @@
+// Decides how a field takes text, readies it, and reads it back.
+import { contentOf, fieldOf, isEditable, isTextControl } from "./editable";
+import { announce, isPicker, numberIn, pickerValue } from "./formats";
+import { guardTyping, standDown } from "./guard";
+import { isConcealed, wrapperOf } from "./surface";
+import { mention, quote, type Ref, Refusal, refTo, resolve, resolveEnabled } from "./target";
+import { nextFrame, until } from "./timing";
+import { enclosing, focused, holds, isRendered, lineage, squeeze, within } from "./tree";
+
+export interface TypingPlan {
+  /**
+   * line, area: an input or a textarea. editor: rich text, or a code editor behind a hidden textarea.
+   * picker: a date, colour or range. stepper: an ARIA slider or spin button. boxes: one input for each character.
+   * unknown: something that may turn into a field when it is clicked.
+   */
+  kind: "line" | "area" | "editor" | "picker" | "stepper" | "boxes" | "unknown";
+  field: Ref;
+  boxes?: Ref[];
+}
+
+const typable =
+  "input:not([type=hidden],[type=checkbox],[type=radio],[type=file],[type=button],[type=submit],[type=reset],[type=image])," +
+  "textarea,[contenteditable]:not([contenteditable=false]),[role=slider],[role=spinbutton]";
+
+const remedies: [string, string][] = [
+  ["select,[role=listbox]", "select"],
+  ["[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]", "check"],
+  ["input[type=file]", "upload"],
+  ["a[href],button:not([role=combobox]),input,summary,[role=button],[role=link],[role=menuitem],[role=tab]", "click"],
+];
+
+/** The boxes of a split code, from this one on. */
+function boxesFrom(first: Element): Element[] {
+  const single = (box: Element): boolean =>
+    box instanceof HTMLInputElement &&
+    isTextControl(box) &&
+    (box.maxLength === 1 || (box.maxLength < 0 && box.offsetWidth < 64));
+  if (!single(first)) return [];
+  for (const group of lineage(first).slice(1, 5)) {
+    const boxes = within(group, "input").filter(isRendered);
+    const rest = boxes.slice(boxes.indexOf(first));
+    const end = rest.findIndex((box) => !single(box));
+    const run = end < 0 ? rest : rest.slice(0, end);
+    // Narrow inputs with no limit may be a row of quantities, unless they say that they take a code.
+    const coded = first.matches("[maxlength='1'],[autocomplete=one-time-code]");
+    if (run.length > 1) return coded ? run : [];
+  }
+  return [];
+}
+
+function boundsOf(stepper: Element): [number, number] {
+  const bound = (name: string, otherwise: number): number => Number(stepper.getAttribute(name) ?? otherwise);
+  return [bound("aria-valuemin", Number.NEGATIVE_INFINITY), bound("aria-valuemax", Number.POSITIVE_INFINITY)];
+}
+
+export function planTyping(ref: Ref, text: string): TypingPlan {
+  const element = resolveEnabled(ref);
+  const field = isEditable(element) ? element : (fieldOf(element, typable) ?? element);
+  const plan = (kind: TypingPlan["kind"]): TypingPlan => ({ kind, field: field === element ? ref : refTo(field) });
+  if (isPicker(field)) {
+    pickerValue(field, text);
+    return plan("picker");
+  }
+  if (field instanceof HTMLTextAreaElement) return plan(isConcealed(field) ? "editor" : "area");
+  if (isTextControl(field)) {
+    if (field.type === "number" && text.trim()) numberIn(text, Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY);
+    const boxes = [...text].length === 1 ? [] : boxesFrom(field);
+    return boxes.length > 0 ? { ...plan("boxes"), boxes: boxes.map(refTo) } : plan("line");
+  }
+  if (isEditable(field)) return plan("editor");
+  if (field.matches("[role=slider],[role=spinbutton]")) {
+    numberIn(text, ...boundsOf(field));
+    return plan("stepper");
+  }
+  const remedy = remedies.find(([selector]) => field.matches(selector));
+  if (remedy) throw new Refusal(`${mention(field)} does not take text; use ${remedy[1]}`);
+  return plan("unknown");
+}
+
+/** Plans for the field that a click has just given the focus. */
+export async function planTypingAtFocus(text: string): Promise<TypingPlan> {
+  const field = await until(() => [focused()].find((at) => at && (isEditable(at) || isPicker(at))), 300);
+  if (!field)
+    throw new Refusal("no field took the focus, so nothing was typed; if it needs a double click, give it one first");
+  return planTyping(refTo(field), text);
+}
+
+/** Gives an element the focus, and says whether it or a part of it has it. */
+export function focusOn(ref: Ref): boolean {
+  const element = resolveEnabled(ref);
+  const take = (at: Element | undefined): boolean => {
+    if (at instanceof HTMLElement || at instanceof SVGElement) at.focus({ preventScroll: true });
+    return holds(element, focused()) || (!!at && at === focused());
+  };
+  if (take(element)) return true;
+  const host = isEditable(element) ? enclosing(element, "[contenteditable]") : undefined;
+  return take(host ?? fieldOf(element, `${typable},input,select,button,a[href],[tabindex]`));
+}
+
+function isReadOnly(field: Element): boolean {
+  return field.matches("[readonly],[aria-readonly=true]");
+}
+
+function checkWritable(field: Element): void {
+  if (!isReadOnly(field)) return;
+  throw new Refusal("it is read-only; if it opens a picker or a list, click it and choose there");
+}
+
+/** Focuses a field, selects what it holds, and says whether it holds anything. */
+export function enterField(ref: Ref): boolean {
+  const field = resolveEnabled(ref);
+  const wasFocused = field === focused();
+  // Some fields are read-only only until they have the focus, to keep the browser from filling them in.
+  const taken = focusOn({ node: ref.node });
+  if (isReadOnly(field) && !wasFocused && field instanceof HTMLElement) field.blur();
+  checkWritable(field);
+  if (!taken) throw new Refusal("it does not keep the focus; click it and see what opens");
+  if (!isEditable(field)) return false;
+  guardTyping();
+  if (field instanceof HTMLTextAreaElement && isConcealed(field)) return true;
+  if (isTextControl(field)) {
+    field.select();
+    return field.value !== "" || field.validity.badInput;
+  }
+  getSelection()?.selectAllChildren(field);
+  return contentOf(field).replace(/\n$/, "") !== "" || !!field.querySelector("img");
+}
+
+export function setPicker(ref: Ref, text: string): string {
+  const input = resolveEnabled(ref) as HTMLInputElement;
+  checkWritable(input);
+  const value = pickerValue(input, text);
+  input.focus({ preventScroll: true });
+  input.value = value;
+  announce(input);
+  if (input.value !== value) return `the field now reads ${quote(input.value)}`;
+  return value && input.validationMessage
+    ? `the value is set, but the browser objects: ${input.validationMessage}`
+    : "";
+}
+
+/** A stepper's value, once it is no longer `before` or has had time to change. */
+export async function stepperValue(ref: Ref, before: number | null): Promise<number> {
+  const stepper = resolve(ref);
+  const read = (): number => Number.parseFloat(stepper.getAttribute("aria-valuenow") ?? contentOf(stepper));
+  await until(() => read() !== before, 200);
+  if (!Number.isFinite(read())) throw new Refusal("it does not state its value; use press or drag");
+  return read();
+}
+
+/**
+ * Offers text to a code editor as a paste, which it takes without indenting or closing brackets. Says whether it did.
+ * Rich-text editors are left out, as they turn pasted text into links and lists.
+ */
+export function offerPaste(text: string): boolean {
+  const editor = focused();
+  const code = editor instanceof HTMLTextAreaElement || (editor && /mono/i.test(getComputedStyle(editor).fontFamily));
+  if (!code || !text) return false;
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
+  return !editor.dispatchEvent(paste);
+}
+
+export interface Reading {
+  /** How the field differs from what was typed; empty if it does not. */
+  detail: string;
+  /** Whether characters were lost or reordered, as when a script cannot keep up with the keys. */
+  garbled?: boolean;
+}
+
+function compare(fields: Element[], text: string): Reading {
+  const field = fields[0] as Element;
+  const shell = fields.length === 1 && isTextControl(field) && isConcealed(field) ? wrapperOf(field) : undefined;
+  const got = fields.map(contentOf).join("");
+  if (got === text || (!isTextControl(field) && squeeze(got) === squeeze(text))) return { detail: "" };
+  if (shell) {
+    // An editor draws only the lines near its caret, and draws more than the text.
+    const last = squeeze(text.trimEnd().split("\n").at(-1) ?? "").slice(-60);
+    return {
+      detail: squeeze(contentOf(shell)).includes(last) ? "" : "the editor does not show the text that was typed",
+    };
+  }
+  const essence = (value: string): string => value.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+  const [have, want] = [essence(got), essence(text)];
+  const garbled = !want.includes(have) && !have.includes(want);
+  const { maxLength = -1, type } = field as HTMLInputElement;
+  const limit =
+    fields.length === 1 && maxLength >= 0 && text.length > maxLength
+      ? `; it takes at most ${maxLength} characters`
+      : "";
+  if (type === "password") return { detail: `the field does not hold exactly what was typed${limit}`, garbled };
+  return {
+    detail: (got.trim() ? `the field now reads ${quote(got, 200)}` : "the field is empty after typing") + limit,
+    garbled,
+  };
+}
+
+export async function readBack(refs: Ref[], text: string): Promise<Reading> {
+  standDown();
+  const fields = refs.map(({ node }) => resolve({ node }));
+  // A framework may take a frame to draw what it was given.
+  if (compare(fields, text).detail) await nextFrame();
+  return compare(fields, text);
+}

@@ -1,0 +1,75 @@
+// Watches input as it arrives. A page can change between the hit test and the event, and then the event is swallowed.
+import { isEditable } from "./editable";
+import { watchValidation } from "./form";
+import { hitAt } from "./geometry";
+import { nameCover, reaches } from "./surface";
+import { focused } from "./tree";
+
+export interface Verdict {
+  /** Whether any of the input came to this frame. */
+  arrived: boolean;
+  /** What the input would have reached instead, had it not been swallowed. */
+  strayed?: string;
+  /** Why the browser did not submit the form. */
+  invalid?: string;
+}
+
+let current: { stop: AbortController; verdict: Verdict; invalid: () => string } | undefined;
+
+function swallow(event: Event): void {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+function watch(element: Element | null, types: string[], listener: (event: Event, verdict: Verdict) => void): void {
+  standDown();
+  const stop = new AbortController();
+  const verdict: Verdict = { arrived: false };
+  // The driver may never come back, as when a dialog opens, and a person may be using this browser too.
+  const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(5000)]);
+  for (const type of types) {
+    addEventListener(type, (event) => event.isTrusted && listener(event, verdict), { capture: true, signal });
+  }
+  current = { stop, verdict, invalid: watchValidation(element, signal) };
+}
+
+export function guardPress(element: Element, surface: Element, presses: number): void {
+  let checked = 0;
+  const types = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+  watch(element, types, (event, verdict) => {
+    // What happens after the first press, such as a menu opening under the pointer, is the page's answer to it.
+    if (event instanceof PointerEvent && event.type === "pointerdown") {
+      verdict.arrived = true;
+      if (checked++ >= presses) standDown();
+      const hit = checked === 1 ? hitAt({ x: event.clientX, y: event.clientY }) : null;
+      if (hit && !reaches(element, surface, hit)) verdict.strayed = nameCover(element, hit);
+    }
+    if (verdict.strayed && checked <= presses) swallow(event);
+  });
+}
+
+/** Keeps typed text from becoming commands, as a space would if the page moved the focus to a button. */
+export function guardTyping(): void {
+  watch(null, ["keydown", "keypress", "keyup"], (event, verdict) => {
+    verdict.arrived = true;
+    const active = focused();
+    if (event.type !== "keyup" && !(active && isEditable(active))) swallow(event);
+  });
+}
+
+/** Watches a key that may submit the focused field's form. */
+export function guardKey(): void {
+  watch(focused(), [], () => {});
+}
+
+/** What the guard has seen so far. */
+export function verdict(): Verdict {
+  return current ? { ...current.verdict, invalid: current.invalid() } : { arrived: true };
+}
+
+export function standDown(): Verdict {
+  const last = verdict();
+  current?.stop.abort();
+  current = undefined;
+  return last;
+}

@@ -1,0 +1,99 @@
+// Scrolls by a little less than what is in view, so that no row of a recycled list goes unseen.
+import { area, hitAt, middle, overlap, type Point, spread, viewport } from "./geometry";
+import { type Ref, resolve } from "./target";
+import { drawn } from "./timing";
+import { enclosing, holds, isRendered, lineage, within } from "./tree";
+
+type Axis = "x" | "y";
+type Direction = "up" | "down" | "left" | "right" | "top" | "bottom";
+
+function page(): Element {
+  return document.scrollingElement ?? document.documentElement;
+}
+
+function scrolls(element: Element, axis: Axis): boolean {
+  const room = axis === "y" ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
+  if (room <= 1) return false;
+  const overflow = (at: Element): string => getComputedStyle(at)[axis === "y" ? "overflowY" : "overflowX"];
+  // The viewport takes its overflow from the root element or, if that has none, from the body.
+  const source = overflow(document.documentElement) === "visible" ? document.body : document.documentElement;
+  if (element === page()) return !/hidden|clip/.test(overflow(source ?? element));
+  return element !== source && /auto|scroll/.test(overflow(element));
+}
+
+export function scrollerAround(element: Element | null, axis: Axis): Element | undefined {
+  return lineage(element).find((at) => at !== page() && scrolls(at, axis));
+}
+
+function portOf(scroller: Element): DOMRect {
+  return scroller === page() ? viewport() : overlap(scroller.getBoundingClientRect(), viewport());
+}
+
+function largestIn(root: Element, axis: Axis): Element | undefined {
+  const size = (at: Element): number => area(portOf(at)) + area(at.getBoundingClientRect()) / 1e6;
+  const all = [root, ...within(root, "*")].filter((at) => at !== page() && scrolls(at, axis) && isRendered(at));
+  return all.sort((a, b) => size(b) - size(a))[0];
+}
+
+function mainScroller(axis: Axis): Element | undefined {
+  const centre = hitAt(middle(viewport()));
+  const dialog =
+    enclosing(centre, "dialog[open],[role=dialog],[role=alertdialog]") ?? within(document, ":modal").at(-1);
+  const inDialog = dialog && (largestIn(dialog, axis) ?? scrollerAround(dialog, axis));
+  if (inDialog) return inDialog;
+  if (scrolls(page(), axis)) return page();
+  const largest = largestIn(document.documentElement, axis);
+  const framed = centre instanceof HTMLIFrameElement && (!largest || area(portOf(centre)) > area(portOf(largest)));
+  return framed ? undefined : largest;
+}
+
+function scrollerFor(element: Element, axis: Axis): Element | undefined {
+  if (scrolls(element, axis)) return element;
+  const inner = largestIn(element, axis);
+  return inner ?? scrollerAround(element, axis) ?? (scrolls(page(), axis) ? page() : undefined);
+}
+
+/** How much of a scroller's height is not under bars pinned to its top and bottom. */
+function clearHeight(scroller: Element, port: DOMRect): number {
+  const bar = (y: number): DOMRect | undefined =>
+    lineage(hitAt({ x: middle(port).x, y }))
+      .find((at) => !holds(at, scroller) && /fixed|sticky/.test(getComputedStyle(at).position))
+      ?.getBoundingClientRect();
+  const clear = (bar(port.bottom - 2)?.top ?? port.bottom) - (bar(port.top + 2)?.bottom ?? port.top);
+  return clear > port.height / 5 ? Math.min(clear, port.height) : port.height;
+}
+
+export interface Scrolled {
+  detail?: string;
+  /** Set when nothing here scrolls natively: a point of the view, where the wheel may still move a map or a frame. */
+  wheel?: Point;
+  view: Point;
+}
+
+export async function scrollView(ref: Ref | null, direction: Direction): Promise<Scrolled> {
+  const axis = direction === "left" || direction === "right" ? "x" : "y";
+  const element = ref && resolve(ref);
+  const scroller = element ? scrollerFor(element, axis) : mainScroller(axis);
+  if (!scroller) {
+    const box = element?.getBoundingClientRect() ?? viewport();
+    return { wheel: spread(viewport())[0], view: { x: box.width, y: box.height } };
+  }
+  if (scroller !== page() && area(portOf(scroller)) < area(scroller.getBoundingClientRect()) / 2) {
+    scroller.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  }
+  const port = portOf(scroller);
+  const view = {
+    x: Math.min(port.width, scroller.clientWidth),
+    y: Math.min(clearHeight(scroller, port), scroller.clientHeight),
+  };
+  const sign = /up|left|top/.test(direction) ? -1 : 1;
+  const distance = sign * (/top|bottom/.test(direction) ? scroller.scrollHeight : 0.85 * view[axis]);
+  const { scrollLeft, scrollTop } = scroller;
+  scroller.scrollBy({ [axis === "y" ? "top" : "left"]: distance, behavior: "instant" });
+  if (scroller.scrollLeft === scrollLeft && scroller.scrollTop === scrollTop) {
+    const end = axis === "x" ? `${direction} edge` : sign < 0 ? "top" : "bottom";
+    return { detail: `${scroller === page() ? "the page" : "the scrolling area"} is already at its ${end}`, view };
+  }
+  await drawn();
+  return { view };
+}

@@ -1,0 +1,67 @@
+// Walks over the flat tree.
+import { flatParent, shadowOf } from "../shadow";
+
+/** An element, then each element that it is drawn inside. */
+export function lineage(element: Element | null): Element[] {
+  const line: Element[] = [];
+  for (let at = element; at; at = flatParent(at)) line.push(at);
+  return line;
+}
+
+export function holds(outer: Element, inner: Element | null): boolean {
+  return outer.contains(inner) || lineage(inner).includes(outer);
+}
+
+export function enclosing(element: Element | null, selector: string): Element | undefined {
+  return lineage(element).find((at) => at.matches(selector));
+}
+
+/** The matching elements inside a root, including those in shadow roots and those slotted into it. */
+export function within(root: Element | Document, selector: string): Element[] {
+  const found = new Set<Element>();
+  const visit = (element: Element): void => {
+    if (element !== root && element.matches(selector)) found.add(element);
+    const slotted = element instanceof HTMLSlotElement ? element.assignedElements() : [];
+    for (const child of slotted) visit(child);
+    if (slotted.length > 0) return;
+    const parent = shadowOf(element) ?? element;
+    for (let child = parent.firstElementChild; child; child = child.nextElementSibling) visit(child);
+  };
+  visit(root instanceof Document ? root.documentElement : root);
+  return [...found];
+}
+
+export function focused(): Element | null {
+  let active = document.activeElement;
+  for (;;) {
+    const inner = active && shadowOf(active)?.activeElement;
+    if (!inner) return active;
+    active = inner;
+  }
+}
+
+export function isRendered(element: Element): boolean {
+  if (element.checkVisibility({ checkVisibilityCSS: true })) return true;
+  return getComputedStyle(element).display === "contents" && [...element.children].some(isRendered);
+}
+
+export function isRoot(element: Element): boolean {
+  return element === document.body || element === document.documentElement;
+}
+
+export function squeeze(text: string): string {
+  return text
+    .replace(/[\u200b\ufeff]/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+/** An element's text with the line breaks that its layout gives it. */
+export function renderedText(element: Element): string {
+  // biome-ignore lint/performance/useDomNodeTextContent: textContent includes hidden text and runs blocks together
+  return element instanceof HTMLElement ? element.innerText : (element.textContent ?? "");
+}
+
+export function textOf(element: Element): string {
+  return squeeze(renderedText(element));
+}
