@@ -89,3 +89,6 @@ type Command struct {
 	Path    string            // upload: the granted file
 	Timeout time.Duration     // does not run while a request is held
 }
+
+// Edits says whether a capability changes what a page holds, as opposed to looking, moving or triggering.
+func (k Kind) Edits() bool { return k == Type || k == Select || k == Check || k == Upload || k == Drag }

@@ -34,7 +34,8 @@ type Request struct {
 
 // Download is a file that the browser saved.
 type Download struct {
-	Path string `json:"path"`
-	URL  string `json:"url"`
-	Size int64  `json:"size"`
+	Path  string `json:"path,omitempty"`
+	URL   string `json:"url"`
+	Size  int64  `json:"size"`
+	Error string `json:"error,omitempty"` // why there is no Path
 }

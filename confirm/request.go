@@ -8,6 +8,7 @@ package confirm
 import (
 	"net/http"
 	"net/url"
+	"time"
 )
 
 // Resource says what a request is for.
@@ -48,4 +49,24 @@ type Request struct {
 	Origin     Origin
 	Step       int      // the step that Origin belongs to; 0 is the loading of the start page
 	Redirected *Request // the request whose answer redirected here
+}
+
+// Decision is the gate's word on a request. The zero value refuses.
+type Decision struct {
+	Send   bool
+	Header http.Header // to set on the request
+
+	// Report is set for a commit. The browser must send that request at most once, and must call Report within
+	// Timeout, with an error if no answer has come. It calls Report again if one comes later.
+	Report  func(Answer)
+	Timeout time.Duration
+}
+
+// Answer is what became of a released commit.
+type Answer struct {
+	Status      int
+	ContentType string
+	Body        []byte // only if it may be JSON
+	Error       string // why there is no Status
+	NotSent     bool   // the browser is sure that no byte of it left
 }

@@ -1,1 +1,19 @@
-export {};
+// The cause script. It runs before the page's own scripts, in their world and in workers, and follows each chain of
+// work back to what started it. The page can tamper with it, so the driver takes its reports as hints.
+import { entryPoint, installed } from "./channel";
+import { followEvents } from "./events";
+import { followMessages } from "./messages";
+import { changed, quiet } from "./quiet";
+import { followRequests } from "./requests";
+import { followSockets, verdict } from "./sockets";
+import { followTimers } from "./timers";
+
+// A popup keeps its first window when it loads a page of its opener's origin.
+if (!installed) {
+  Object.defineProperty(globalThis, entryPoint, { value: Object.freeze({ quiet, changed, verdict }) });
+  followEvents();
+  followTimers();
+  followMessages();
+  followRequests();
+  followSockets();
+}

@@ -1,0 +1,110 @@
+package chrome
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/remote"
+)
+
+// attachedLimits are the guarantees that need our own proxy, which a user's browser does not have.
+var attachedLimits = []string{
+	"in an attached browser, Chrome may resend a commit when a connection drops, a held request is sent if " +
+		"browseragent is killed, and private addresses and the hosts of WebSockets are not checked",
+}
+
+func dial(ctx context.Context, address string) (chromedp.Transport, error) {
+	socket, err := socketAddress(ctx, address)
+	if err == nil {
+		var conn *remote.Conn
+		if conn, err = remote.DialContext(ctx, socket); err == nil {
+			return conn, nil
+		}
+	}
+	return nil, fmt.Errorf("cannot attach to %s: start Chrome with --remote-debugging-port and its own --user-data-dir, "+
+		"or switch on chrome://inspect/#remote-debugging and give --cdp the profile folder: %w", address, err)
+}
+
+func socketAddress(ctx context.Context, address string) (string, error) {
+	if strings.HasPrefix(address, "ws://") || strings.HasPrefix(address, "wss://") {
+		return address, nil
+	}
+	if text, err := os.ReadFile(filepath.Join(address, "DevToolsActivePort")); err == nil {
+		return "ws://127.0.0.1:" + strings.Join(strings.Fields(string(text)), ""), nil
+	}
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(address, "/")+"/json/version", nil)
+	if err != nil {
+		return "", err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	var version struct{ WebSocketDebuggerURL string }
+	if json.NewDecoder(response.Body).Decode(&version) != nil || version.WebSocketDebuggerURL == "" {
+		return "", fmt.Errorf("/json/version answered %s", response.Status)
+	}
+	return version.WebSocketDebuggerURL, nil
+}
+
+// claimant finds the run that a new top-level target belongs to. In a user's browser that is the run that created
+// or opened it or, for a shared worker, one that has a page of its origin open.
+func (p *Process) claimant(info *target.Info) *Browser {
+	p.mu.Lock()
+	b, user := p.contexts[info.BrowserContextID], p.contexts[""]
+	opener := p.owners[string(info.OpenerID)]
+	p.mu.Unlock()
+	switch {
+	case p.child != nil:
+		return b
+	case opener != nil:
+		return opener
+	case user != nil && (info.URL == user.blank || info.Type != "page" && user.shows(info.URL)):
+		return user
+	}
+	return nil
+}
+
+// shows says whether one of the run's frames has the origin of an address.
+func (b *Browser) shows(address string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, f := range b.frames {
+		if origin(f.url) == origin(address) {
+			return true
+		}
+	}
+	return false
+}
+
+func origin(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return address
+	}
+	return u.Scheme + "://" + u.Host
+}
+
+// release lets go of a target that belongs to no run.
+func release(s, parent *session) {
+	resumed := start(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	go func() {
+		_, _ = resumed(context.Background()) // it may have closed already
+		start(parent, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: s.id})
+		s.end(errDetached)
+	}()
+}

@@ -1,0 +1,297 @@
+package chrome
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/browseragent/browseragent/confirm"
+)
+
+type stage int
+
+const (
+	arrived  stage = iota // paused, and not yet put to the gate
+	held                  // the gate has yet to decide
+	sent                  // released
+	finished              // answered in full, or failed
+	refused
+)
+
+// exchange is one request of the run, from its pause to its end. It is guarded by Browser.mu.
+type exchange struct {
+	pause   *pause // nil for a WebSocket frame
+	request *confirm.Request
+	frame   *frame // nil for a worker's
+	arrived time.Time
+
+	stage       stage
+	unexplained bool // it waits for the page's note
+	challenged  bool
+	status      int
+	failure     string
+	commit      *commit
+}
+
+func (x *exchange) document() bool { return x.pause != nil && x.pause.ResourceType == "Document" }
+
+// code says whether a request is for something that the page cannot go on without.
+func (x *exchange) code() bool {
+	return x.pause != nil && (x.pause.ResourceType == "Script" || x.pause.ResourceType == "Stylesheet")
+}
+
+// gating says whether a request is held, or a commit is in flight and not overdue.
+func (b *Browser) gating() bool {
+	for x := range b.exchanges {
+		if x.gating() {
+			return true
+		}
+	}
+	return false
+}
+
+func (x *exchange) gating() bool {
+	return x.stage == held || x.stage == sent && x.commit != nil && !x.commit.reported
+}
+
+func (b *Browser) paused(event *pause) {
+	if event.answered() {
+		b.commitAnswered(event)
+		return
+	}
+	request, err := event.request()
+	if err != nil {
+		b.process.abort(event.RequestID)
+		return
+	}
+	x := &exchange{pause: event, request: request, arrived: time.Now()}
+	var seeding, waiting bool
+	b.update(func() {
+		x.frame = b.frames[event.FrameID]
+		if seeding = x.frame != nil && x.frame.tab.seeding; !seeding {
+			b.admit(x)
+			waiting = x.unexplained
+		}
+	})
+	switch {
+	case seeding:
+		start(b.process.conn.root, fetch.FulfillRequest, fetch.FulfillRequestParams{RequestID: event.RequestID, ResponseCode: http.StatusOK,
+			ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}}, Body: []byte("<link rel=icon href=data:,>")})
+	case waiting:
+		time.AfterFunc(noteLag, func() { b.giveUpOnNote(x) })
+	case request.Resource == confirm.Frame && x.frame != nil && origin(event.Request.URL) != origin(request.Page):
+		go func() {
+			if !x.frame.visible() {
+				request.Resource = confirm.HiddenFrame
+			}
+			b.judge(x)
+		}()
+	default:
+		b.judge(x)
+	}
+}
+
+func (p *pause) request() (*confirm.Request, error) {
+	address, err := url.Parse(p.Request.URL)
+	if err != nil {
+		// Chrome lets a bare % stand in a path, and Go does not.
+		if address, err = url.Parse(escapeBarePercents(p.Request.URL)); err != nil {
+			return nil, err
+		}
+	}
+	r := &confirm.Request{Method: p.Request.Method, URL: address, Header: http.Header{}}
+	for name, value := range p.Request.Headers {
+		r.Header.Set(name, value)
+	}
+	r.Incomplete = p.Request.HasPostData && len(p.Request.PostDataEntries) == 0
+	for _, entry := range p.Request.PostDataEntries {
+		r.Body = append(r.Body, entry.Bytes...)
+		r.Incomplete = r.Incomplete || entry.Bytes == nil
+	}
+	switch p.ResourceType {
+	case "Document":
+		r.Resource = confirm.Frame
+	case "XHR", "Fetch", "EventSource", "Preflight":
+		r.Resource = confirm.Script
+	case "Ping", "CSPViolationReport":
+		r.Resource = confirm.Beacon
+	}
+	return r, nil
+}
+
+// admit registers a request and works out where it comes from.
+func (b *Browser) admit(x *exchange) {
+	event, r := x.pause, x.request
+	previous := b.byPause[string(event.RedirectedRequestID)]
+	if previous != nil {
+		previous.status = cmp.Or(previous.status, http.StatusFound)
+		b.finish(previous)
+	}
+	b.exchanges[x], b.byPause[string(event.RequestID)] = true, x
+	if event.NetworkID != "" {
+		b.byNetwork[event.NetworkID] = x
+	}
+	r.Page = b.sender(x)
+	if x.document() && x.frame != nil && x.frame.parent == nil {
+		r.Resource = confirm.Navigation
+	}
+	now := b.stepAt(x.arrived)
+	switch n := b.takeNote(x); {
+	case previous != nil:
+		r.Redirected = previous.request
+		b.explain(x, previous.request.Origin, b.stepBefore(previous.arrived))
+		r.Step = previous.request.Step
+	case x.frame != nil && x.frame.tab.id == 0:
+		b.explain(x, confirm.Idle, nil)
+	case n != nil:
+		b.explain(x, n.origin, n.step)
+	case (r.Resource == confirm.Script || r.Resource == confirm.Beacon) && r.Method != http.MethodOptions:
+		x.unexplained = true
+	case now == nil:
+		b.explain(x, confirm.Idle, nil)
+	case r.Resource == confirm.Navigation && now.end.IsZero():
+		b.explain(x, confirm.Input, now)
+	default:
+		b.explain(x, confirm.Untraced, now)
+	}
+}
+
+// sender is the address of the document or worker behind a request.
+func (b *Browser) sender(x *exchange) string {
+	f := x.frame
+	switch {
+	case f == nil:
+		for _, a := range b.targets {
+			if string(a.info.TargetID) == string(x.pause.FrameID) {
+				return a.info.URL
+			}
+		}
+		return x.request.Header.Get("Referer")
+	case f.documents == 0 && f.parent != nil:
+		return f.parent.url
+	case f.documents == 0 && f.tab.opener != nil:
+		return f.tab.opener.main.url
+	}
+	return f.url
+}
+
+func (b *Browser) giveUpOnNote(x *exchange) {
+	var waiting bool
+	b.update(func() {
+		if waiting = x.unexplained; waiting {
+			origin, s := b.attribute("", x.arrived)
+			if x.request.Resource == confirm.Beacon {
+				origin, s = confirm.Idle, nil // a link's ping, a report, or a departing page's last word
+			}
+			b.explain(x, origin, s)
+		}
+	})
+	if waiting {
+		b.judge(x)
+	}
+}
+
+// visible says whether a frame is big enough for a person to use. In doubt it is.
+func (f *frame) visible() bool {
+	if f.parent == nil {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	s := f.parent.cdp()
+	owner, err := cdp.Call(ctx, s, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: f.id})
+	if err != nil {
+		return true
+	}
+	box, err := cdp.Call(ctx, s, dom.GetBoxModel, dom.GetBoxModelParams{BackendNodeID: owner.BackendNodeID})
+	return ctx.Err() != nil || err == nil && box.Model.Width > 10 && box.Model.Height > 10
+}
+
+// ask puts a request to the gate, and calls act with the decision: a refusal, once the Browser is closing.
+func (b *Browser) ask(x *exchange, act func(confirm.Decision)) {
+	b.gate.Decide(x.request, func(decision confirm.Decision) {
+		var closing bool
+		b.update(func() {
+			if closing = b.closing || x.stage == refused; closing || !decision.Send {
+				b.finish(x)
+				x.stage = refused
+			} else if x.stage != finished {
+				x.stage = sent
+				if decision.Report != nil {
+					x.commit = &commit{decision: decision}
+					b.stirs++
+				}
+			} else {
+				closing = true // the page withdrew it meanwhile
+			}
+		})
+		if closing {
+			if decision.Report != nil {
+				decision.Report(confirm.Answer{NotSent: true, Error: "the page or the browser had dropped it by then"})
+			}
+			decision = confirm.Decision{}
+		}
+		act(decision)
+	})
+	b.update(func() {
+		if x.stage == arrived {
+			x.stage = held
+			b.stirs++
+		}
+	})
+}
+
+func (b *Browser) judge(x *exchange) {
+	b.ask(x, func(decision confirm.Decision) {
+		if !decision.Send {
+			b.process.abort(x.pause.RequestID)
+			return
+		}
+		if b.proxy != nil {
+			b.proxy.Expect(x.request.URL)
+		}
+		switch {
+		case decision.Report != nil:
+			go b.release(x, decision)
+		case locked(b, func() bool { return b.mustYield(x) }):
+			go b.proceedAfterCommits(x)
+		default:
+			b.process.proceed(x.pause.RequestID)
+		}
+	})
+}
+
+func (b *Browser) finish(x *exchange) {
+	x.stage = finished
+	delete(b.exchanges, x)
+	if x.pause != nil {
+		delete(b.byPause, string(x.pause.RequestID))
+		if b.byNetwork[x.pause.NetworkID] == x {
+			delete(b.byNetwork, x.pause.NetworkID)
+		}
+	}
+}
+
+// refuseHeld fails whatever is still paused: Chrome would send it when interception ends.
+func (b *Browser) refuseHeld(ctx context.Context) {
+	var failures []func(context.Context) (cdp.Empty, error)
+	b.update(func() {
+		for x := range b.exchanges {
+			if x.pause != nil && x.stage <= held {
+				x.stage = refused
+				failures = append(failures, start(b.process.conn.root, fetch.FailRequest,
+					fetch.FailRequestParams{RequestID: x.pause.RequestID, ErrorReason: network.ErrorReasonAborted}))
+			}
+		}
+	})
+	for _, failed := range failures {
+		_, _ = failed(ctx) // an error means that it has gone already
+	}
+}

@@ -1,0 +1,8 @@
+//go:build unix && !linux
+
+package chrome
+
+import "syscall"
+
+// dieWithParent has no counterpart here: Chrome exits when its pipe closes.
+func dieWithParent(*syscall.SysProcAttr) {}

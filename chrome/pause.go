@@ -1,0 +1,118 @@
+package chrome
+
+import (
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
+)
+
+// strayWait is how long a request waits for the announcement of the frame or worker that sent it.
+const strayWait = 250 * time.Millisecond
+
+// pause is Fetch.requestPaused, in plain types so that a Chrome newer than cdproto cannot make it undecodable.
+type pause struct {
+	RequestID fetch.RequestID `json:"requestId"`
+	Request   struct {
+		URL             string            `json:"url"`
+		Method          string            `json:"method"`
+		Headers         map[string]string `json:"headers"`
+		HasPostData     bool              `json:"hasPostData"`
+		PostDataEntries []struct {
+			Bytes []byte `json:"bytes"`
+		} `json:"postDataEntries"`
+	} `json:"request"`
+	FrameID             cdp.FrameID          `json:"frameId"`
+	ResourceType        string               `json:"resourceType"`
+	NetworkID           network.RequestID    `json:"networkId"`
+	RedirectedRequestID fetch.RequestID      `json:"redirectedRequestId"`
+	ResponseErrorReason string               `json:"responseErrorReason"`
+	ResponseStatusCode  int                  `json:"responseStatusCode"`
+	ResponseHeaders     []*fetch.HeaderEntry `json:"responseHeaders"`
+}
+
+func (p *pause) answered() bool { return p.ResponseStatusCode != 0 || p.ResponseErrorReason != "" }
+
+// stray is a paused request that cannot be tied to a run yet.
+type stray struct {
+	pause *pause
+	timer *time.Timer
+}
+
+// paused hands a request to its run. One that belongs to none is refused in our own browser, and is the user's
+// own business in theirs.
+func (p *Process) paused(params jsonv2.Value) {
+	event := new(pause)
+	if jsonv2.Unmarshal(params, event, chromedp.DefaultUnmarshalOptions) != nil {
+		on(params, func(bare *fetch.FailRequestParams) { p.abort(bare.RequestID) })
+		return
+	}
+	if b := p.owner(string(event.FrameID)); b != nil {
+		b.paused(event)
+		return
+	}
+	if p.child == nil && event.Request.Method == http.MethodGet && event.ResourceType != "Document" {
+		p.proceed(event.RequestID)
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := &stray{pause: event}
+	s.timer = time.AfterFunc(strayWait, func() { p.place(s) })
+	if p.owners[string(event.FrameID)] != nil {
+		s.timer.Reset(0)
+	}
+	p.strays = append(p.strays, s)
+}
+
+func (p *Process) place(s *stray) {
+	p.mu.Lock()
+	waiting := slices.Contains(p.strays, s)
+	p.strays = slices.DeleteFunc(p.strays, func(other *stray) bool { return other == s })
+	b := p.owners[string(s.pause.FrameID)]
+	p.mu.Unlock()
+	switch {
+	case !waiting:
+	case b != nil:
+		b.paused(s.pause)
+	case p.child == nil:
+		p.proceed(s.pause.RequestID)
+	default:
+		p.abort(s.pause.RequestID)
+	}
+}
+
+func (p *Process) proceed(id fetch.RequestID) {
+	start(p.conn.root, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: id})
+}
+
+// abort fails a request as Aborted, which leaves a form's page as it was. Any other reason shows an error page.
+func (p *Process) abort(id fetch.RequestID) {
+	start(p.conn.root, fetch.FailRequest, fetch.FailRequestParams{RequestID: id, ErrorReason: network.ErrorReasonAborted})
+}
+
+// challenged gives a run's credentials to the origin that they are for, once for each request.
+func (p *Process) challenged(event *fetch.EventAuthRequired) {
+	answer := &fetch.AuthChallengeResponse{Response: fetch.AuthChallengeResponseResponseDefault}
+	if b := p.owner(string(event.FrameID)); b != nil {
+		answer.Response = fetch.AuthChallengeResponseResponseCancelAuth
+		auth := b.settings.BasicAuth
+		first := locked(b, func() bool {
+			x := b.byPause[string(event.RequestID)]
+			if x == nil || x.challenged {
+				return false
+			}
+			x.challenged = true
+			return true
+		})
+		if first && auth != nil && origin(event.Request.URL) == origin(auth.Origin.String()) {
+			answer = &fetch.AuthChallengeResponse{Response: fetch.AuthChallengeResponseResponseProvideCredentials, Username: auth.User, Password: auth.Password}
+		}
+	}
+	start(p.conn.root, fetch.ContinueWithAuth, fetch.ContinueWithAuthParams{RequestID: event.RequestID, AuthChallengeResponse: answer})
+}

@@ -1,0 +1,195 @@
+// Package chrome drives real Chrome over CDP. It is the only importer of chromedp and cdproto.
+//
+// Invariant: the driver decides nothing. Every request of a run, from any tab, frame or worker, waits for the gate's
+// word, and a commit that the gate releases reaches the network at most once.
+package chrome
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+)
+
+const (
+	startTimeout = 30 * time.Second
+	exitGrace    = time.Second
+)
+
+// Options choose a browser. The zero value starts the first one found, without a window.
+type Options struct {
+	Path      string              // the executable
+	CDP       string              // attach to a running browser instead: its http or ws address, or its profile folder
+	Headed    bool                // show a window
+	NoSandbox bool                // implied when running as root
+	RootCAs   []*x509.Certificate // trusted beside the system's
+}
+
+func (o Options) needsFullBrowser() bool { return o.Headed || len(o.RootCAs) > 0 }
+
+// Process is a running Chrome. It can serve several isolated Browsers at once.
+type Process struct {
+	options   Options
+	version   string
+	userAgent string
+	conn      *conn
+	child     *child // nil for a user's own browser
+	closed    sync.Once
+
+	mu       sync.Mutex
+	contexts map[cdp.BrowserContextID]*Browser
+	owners   map[string]*Browser // by target, frame or download id; the ids of dead ones stay, for their last beacons
+	strays   []*stray
+}
+
+// Launch starts a browser, or attaches to the one that Options.CDP names.
+func Launch(ctx context.Context, options Options) (*Process, error) {
+	p := &Process{options: options, contexts: map[cdp.BrowserContextID]*Browser{}, owners: map[string]*Browser{}}
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, errors.New("no answer within 30 s"))
+	defer cancel()
+	var transport chromedp.Transport
+	var err error
+	if options.CDP != "" {
+		transport, err = dial(ctx, options.CDP)
+	} else {
+		p.child, transport, err = spawn(options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.conn = newConn(transport)
+	p.conn.root.handle = p.handle
+	p.conn.run()
+	if err := p.prepare(ctx); err != nil {
+		if p.child == nil {
+			return nil, errors.Join(err, p.Close())
+		}
+		if errors.Is(err, errLost) {
+			select { // for its last words
+			case <-p.child.exited:
+			case <-time.After(exitGrace):
+			}
+		}
+		p.Close()
+		return nil, p.child.explain(err)
+	}
+	return p, nil
+}
+
+// prepare intercepts on the browser's own session. A tab's session would miss popups, workers and last beacons.
+func (p *Process) prepare(ctx context.Context) error {
+	root := p.conn.root
+	version := start(root, browser.GetVersion, cdp.Empty{})
+	intercept := start(root, fetch.Enable, fetch.EnableParams{HandleAuthRequests: new(true)})
+	attach := start(root, target.SetAutoAttach, autoAttach("page", "service_worker", "shared_worker"))
+	product, err := version(ctx)
+	if err != nil {
+		return err
+	}
+	p.version, p.userAgent = product.Product, product.UserAgent
+	if _, err := intercept(ctx); err != nil {
+		return err
+	}
+	_, err = attach(ctx)
+	return err
+}
+
+func autoAttach(types ...string) target.SetAutoAttachParams {
+	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)}
+	for _, kind := range types {
+		params.Filter = append(params.Filter, target.FilterEntry{Type: kind})
+	}
+	return params
+}
+
+// Version is the browser's name and version.
+func (p *Process) Version() string { return p.version }
+
+// Close ends a browser that Launch started, and leaves a user's own running.
+func (p *Process) Close() error {
+	p.closed.Do(func() {
+		if p.child != nil {
+			p.child.stop()
+		}
+		p.conn.transport.Close()
+	})
+	return nil
+}
+
+func (p *Process) handle(method string, params jsonv2.Value) {
+	switch method {
+	case fetch.RequestPaused.Method:
+		p.paused(params)
+	case fetch.AuthRequired.Method:
+		on(params, p.challenged)
+	case target.AttachedToTarget.Method:
+		on(params, p.attached)
+	case target.DetachedFromTarget.Method:
+		on(params, func(event *target.EventDetachedFromTarget) {
+			if b := p.owner(string(event.SessionID)); b != nil {
+				b.update(func() { b.detached(event.SessionID) })
+			}
+		})
+	case browser.DownloadWillBegin.Method:
+		on(params, func(event *browser.EventDownloadWillBegin) {
+			if b := p.owner(string(event.FrameID)); b != nil {
+				p.own(event.GUID, b)
+				b.update(func() { b.downloadBegan(event) })
+			}
+		})
+	case browser.DownloadProgress.Method:
+		on(params, func(event *browser.EventDownloadProgress) {
+			if b := p.owner(event.GUID); b != nil {
+				b.update(func() { b.downloadMoved(event) })
+			}
+		})
+	}
+}
+
+func (p *Process) attached(event *target.EventAttachedToTarget) {
+	b := p.claimant(event.TargetInfo)
+	if b == nil {
+		s := p.conn.attach(event.SessionID, nil)
+		release(s, p.conn.root)
+		return
+	}
+	p.own(string(event.SessionID), b)
+	b.update(func() { b.attached(event, nil) })
+}
+
+func (p *Process) owner(id string) *Browser {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.owners[id]
+}
+
+// own ties an id to a run, and hands that run the requests that came ahead of the id's announcement.
+func (p *Process) own(id string, b *Browser) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.owners[id] = b
+	for _, s := range p.strays {
+		if string(s.pause.FrameID) == id {
+			s.timer.Reset(0)
+		}
+	}
+}
+
+func (p *Process) forget(b *Browser) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.contexts, b.context)
+	for id, owner := range p.owners {
+		if owner == b {
+			delete(p.owners, id)
+		}
+	}
+}

@@ -1,0 +1,87 @@
+package chrome
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/browseragent/browseragent/confirm"
+)
+
+// networkEvent holds the fields that are used from Network.responseReceived, loadingFinished and loadingFailed.
+type networkEvent struct {
+	RequestID network.RequestID `json:"requestId"`
+	ErrorText string            `json:"errorText"`
+	Response  struct {
+		Status   int    `json:"status"`
+		Protocol string `json:"protocol"`
+	} `json:"response"`
+}
+
+func (b *Browser) responded(event *networkEvent) {
+	b.update(func() {
+		x := b.byNetwork[event.RequestID]
+		if x == nil {
+			return
+		}
+		x.status = event.Response.Status
+		if x.request.Resource == confirm.Navigation {
+			x.frame.tab.method, x.frame.tab.status = x.request.Method, x.status
+		}
+		if b.proxy != nil {
+			b.proxy.Speaks(x.request.URL, event.Response.Protocol)
+		}
+	})
+}
+
+func (b *Browser) ended(event *networkEvent) {
+	var abandoned *exchange
+	b.update(func() {
+		x := b.byNetwork[event.RequestID]
+		if x == nil {
+			return
+		}
+		if event.ErrorText != "" && x.status == 0 {
+			x.failure = b.explainFailure(x, event.ErrorText)
+			if x.request.Resource == confirm.Navigation && event.ErrorText != "net::ERR_ABORTED" {
+				x.frame.tab.status = 0
+			}
+		}
+		switch {
+		case x.commit != nil && !x.commit.over:
+			// A beacon is reported as aborted when its page goes, yet is still sent and answered.
+			if x.request.Resource != confirm.Beacon {
+				abandoned = x
+			}
+		case x.stage == sent || x.request.Resource != confirm.Beacon && x.stage == held:
+			b.finish(x)
+		}
+	})
+	if abandoned != nil {
+		b.conclude(abandoned, confirm.Answer{Error: "the page stopped waiting for the answer"})
+	}
+}
+
+// explainFailure prefers the proxy's account, since to Chrome every failure to connect is the proxy's.
+func (b *Browser) explainFailure(x *exchange, code string) string {
+	if b.proxy != nil && strings.Contains(code, "SOCKS") {
+		return cmp.Or(b.proxy.Failure(x.request.URL), code)
+	}
+	if strings.Contains(code, "CERT_AUTHORITY_INVALID") {
+		return code + " (if a private authority signed it, name that with --ca)"
+	}
+	return code
+}
+
+var percent = regexp.MustCompile(`%([0-9a-fA-F]{2})?`)
+
+func escapeBarePercents(address string) string {
+	return percent.ReplaceAllStringFunc(address, func(escape string) string {
+		if escape == "%" {
+			return "%25"
+		}
+		return escape
+	})
+}

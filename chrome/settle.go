@@ -1,0 +1,143 @@
+package chrome
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/confirm"
+)
+
+const (
+	// patience is how long a step waits for reads and timers before it reports them as pending.
+	patience = 3 * time.Second
+	// loadGrace is how long a parsed document gets to finish loading its images and frames.
+	loadGrace = time.Second
+	// The longest timers that the end of a run waits for. After a click most only hide a message again.
+	afterClick, afterEdit = 3100 * time.Millisecond, 10100 * time.Millisecond
+)
+
+// settle waits for what a step started, and for nothing else. Held requests, commits and the tab's navigation must
+// end; everything else gets a few seconds. Whenever one of the former starts, the wait begins again.
+func (b *Browser) settle(ctx context.Context, s *step) error {
+	for {
+		var t *tab
+		var stirs int
+		var blocked bool
+		err := b.await(ctx, func() bool {
+			t, stirs = b.active, b.stirs
+			// A form whose commit is overdue would keep its tab navigating for another whole timeout.
+			blocked = t == nil || t.crashed || t.dialog != nil || slices.ContainsFunc(s.exchanges, (*exchange).stallsTab)
+			return !b.gating() && (blocked || !t.main.busy())
+		})
+		if err != nil || blocked {
+			return err
+		}
+		stirred := func() bool { return b.stirs != stirs }
+		waiting, cancel := b.until(ctx, errStirred, stirred)
+		b.awaitReads(waiting, s, t)
+		cancel()
+		if ctx.Err() != nil || !locked(b, stirred) {
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// awaitReads alternates between the work that only the page can see and the work that only the driver can,
+// until both are idle at once.
+func (b *Browser) awaitReads(ctx context.Context, s *step, t *tab) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	idle := func() bool { return !b.loading(s, t) }
+	for b.await(ctx, idle) == nil {
+		count := locked(b, func() int { return len(s.exchanges) })
+		if f := locked(b, func() *frame { return s.frame }); f != nil && f != t.main {
+			f.quiet(ctx, s.start, 0)
+		}
+		t.main.quiet(ctx, s.start, 0)
+		if ctx.Err() != nil || locked(b, func() bool { return idle() && !slices.ContainsFunc(s.exchanges[count:], (*exchange).awaited) }) {
+			return
+		}
+	}
+}
+
+// loading says whether something that a step started is still on its way, as far as the driver can tell.
+func (b *Browser) loading(s *step, t *tab) bool {
+	now := time.Now()
+	if s.expected.After(now) || b.downloading() || b.announcedWrite(s) {
+		return true
+	}
+	// Once the top document has had its grace, its images and frames are no longer waited for.
+	lapsed := t.main.parsed.After(s.start) && now.Sub(t.main.parsed) >= loadGrace
+	for _, f := range b.frames {
+		if f.tab == t && (f.expected.After(now) || f.loading.After(s.start) && !lapsed) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.exchanges, func(x *exchange) bool {
+		return x.stage == arrived || !lapsed && x.awaited() && x.stage == sent && x.status == 0 ||
+			!lapsed && x.code() && x.stage == sent
+	})
+}
+
+// awaited says whether only the driver can wait for a request: the page counts its own fetches.
+func (x *exchange) awaited() bool {
+	return x.code() || x.request.Resource == confirm.Script && x.frame == nil
+}
+
+// quiet waits until the page has finished the work that began since a given time. With lingering, it waits
+// for timers of up to that length. The page's answer is only a hint, so a failure just ends the wait.
+func (f *frame) quiet(ctx context.Context, since time.Time, lingering time.Duration) {
+	b := f.tab.browser
+	skew := locked(b, func() time.Duration { return b.skew })
+	f.askCauseScript(ctx, fmt.Sprintf("quiet(%d, %d)", since.Add(skew).UnixMilli(), lingering.Milliseconds()))
+}
+
+func (f *frame) askCauseScript(ctx context.Context, call string) {
+	b := f.tab.browser
+	if w := locked(b, func() world { return f.own }); w.session != nil {
+		_ = evaluate(ctx, w.session, w.unique, b.key+"."+call, nil)
+	}
+}
+
+// awaitChange returns when the page has changed, or may have.
+func (b *Browser) awaitChange(ctx context.Context) (actions.Outcome, error) {
+	_, err := b.look(ctx, func(ctx context.Context, t *tab) error {
+		// Changes in frames and shadow roots are not signalled, so the caller looks again every so often.
+		ctx, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
+		defer cancel()
+		t.main.askCauseScript(ctx, "changed()")
+		return nil
+	})
+	return actions.Outcome{Status: actions.NoChange, Downloads: locked(b, b.takeDownloads)}, err
+}
+
+// awaitDelayedWork gives the last step's debounced saves and downloads time to happen before a run ends.
+func (b *Browser) awaitDelayedWork(ctx context.Context, limit time.Duration) (actions.Outcome, error) {
+	outcome := actions.Outcome{Status: actions.NoChange}
+	s := locked(b, b.lastStep)
+	clock := b.startClock(ctx, limit, errTimeout)
+	defer clock.stop()
+	_, err := b.look(clock.ctx, func(ctx context.Context, t *tab) error {
+		f := cmp.Or(locked(b, func() *frame { return s.frame }), t.main)
+		// An edit a few steps back may have a save pending just as the last one may.
+		lingering := afterClick
+		if s.edit {
+			lingering = afterEdit
+		}
+		f.quiet(ctx, time.Now().Add(-afterEdit), lingering)
+		return nil
+	})
+	if err == nil {
+		err = b.await(clock.ctx, func() bool { return !b.gating() && !b.downloading() && !b.announcedWrite(nil) })
+	}
+	outcome.Downloads = locked(b, b.takeDownloads)
+	if errors.Is(err, errTimeout) {
+		err = nil
+	}
+	return outcome, err
+}

@@ -1,0 +1,169 @@
+package chrome
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/storage"
+
+	"github.com/browseragent/browseragent/internal/textfile"
+)
+
+// State is a signed-in browser's cookies and local storage. Its file is in Playwright's storage-state format.
+type State struct{ file stateFile }
+
+type stateFile struct {
+	Cookies []stateCookie `json:"cookies"`
+	Origins []stateOrigin `json:"origins"`
+}
+
+type stateCookie struct {
+	Name     string  `json:"name"`
+	Value    string  `json:"value"`
+	Domain   string  `json:"domain"`
+	Path     string  `json:"path"`
+	Expires  float64 `json:"expires"` // -1 for a session cookie
+	HTTPOnly bool    `json:"httpOnly"`
+	Secure   bool    `json:"secure"`
+	SameSite string  `json:"sameSite"`
+}
+
+type stateOrigin struct {
+	Origin       string `json:"origin"`
+	LocalStorage []struct {
+		Name  string `json:"name"`
+		Value string `json:"value"`
+	} `json:"localStorage"`
+}
+
+// LoadState reads a storage-state file.
+func LoadState(path string) (*State, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	var s State
+	err = json.Unmarshal([]byte(text), &s.file)
+	if err == nil && s.file.Cookies == nil && s.file.Origins == nil {
+		err = errors.New(`it has neither "cookies" nor "origins"`)
+	}
+	for _, c := range s.file.Cookies {
+		if c.Domain == "" {
+			err = fmt.Errorf("the cookie %q has no domain", c.Name)
+		}
+	}
+	for _, o := range s.file.Origins {
+		if u, bad := url.Parse(o.Origin); bad != nil || u.Scheme != "http" && u.Scheme != "https" {
+			err = fmt.Errorf("the origin %q is not an http or https address", o.Origin)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a saved state (make one with `browseragent login`): %w", path, err)
+	}
+	return &s, nil
+}
+
+// Save writes the state to a file that only its owner can read, replacing any earlier one in a single step.
+func (s *State) Save(path string) error {
+	text, err := json.MarshalIndent(s.file, "", "  ")
+	if err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".state-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(append(text, '\n'))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+func (b *Browser) restore(ctx context.Context, s *State) error {
+	if s == nil {
+		return nil
+	}
+	cookies := []*network.CookieParam{}
+	for _, c := range s.file.Cookies {
+		cookie := &network.CookieParam{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path,
+			HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: network.CookieSameSite(c.SameSite)}
+		if c.Expires > 0 {
+			cookie.Expires = cdp.TimeSinceEpoch(c.Expires)
+		}
+		if c.SameSite == "None" && !c.Secure {
+			cookie.SameSite = "" // how other browsers' files say "not set"; Chrome would drop the cookie
+		}
+		cookies = append(cookies, cookie)
+	}
+	if _, err := cdp.Call(ctx, b.process.conn.root, storage.SetCookies, storage.SetCookiesParams{Cookies: cookies, BrowserContextID: b.context}); err != nil {
+		return fmt.Errorf("the browser refused the saved cookies; sign in again with `browseragent login`: %w", err)
+	}
+	return b.visit(ctx, s.file.Origins, func(t *tab, o *stateOrigin) error {
+		items, err := json.Marshal(o.LocalStorage)
+		if err != nil {
+			return err
+		}
+		return evaluate(ctx, t.session, "", fmt.Sprintf("for (const item of %s ?? []) localStorage.setItem(item.name, item.value)", items), nil)
+	})
+}
+
+// State returns the cookies, and the local storage of every origin that the run has loaded.
+func (b *Browser) State(ctx context.Context) (*State, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	jar, err := cdp.Call(ctx, b.process.conn.root, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: b.context})
+	if err != nil {
+		return nil, err
+	}
+	file := stateFile{Cookies: []stateCookie{}, Origins: []stateOrigin{}}
+	for _, c := range jar.Cookies {
+		sameSite := string(c.SameSite)
+		if sameSite == "" {
+			sameSite = "Lax"
+		}
+		file.Cookies = append(file.Cookies, stateCookie{c.Name, c.Value, c.Domain, c.Path, c.Expires, c.HTTPOnly, c.Secure, sameSite})
+	}
+	for _, origin := range locked(b, func() []string { return slices.Sorted(maps.Keys(b.origins)) }) {
+		file.Origins = append(file.Origins, stateOrigin{Origin: origin})
+	}
+	err = b.visit(ctx, file.Origins, func(t *tab, o *stateOrigin) error {
+		return evaluate(ctx, t.session, "", "Object.keys(localStorage).map(name => ({name, value: localStorage.getItem(name)}))", &o.LocalStorage)
+	})
+	file.Origins = slices.DeleteFunc(file.Origins, func(o stateOrigin) bool { return len(o.LocalStorage) == 0 })
+	return &State{file}, err
+}
+
+// visit shows an empty page of each origin in turn, without touching the network, so that its storage can be reached.
+func (b *Browser) visit(ctx context.Context, origins []stateOrigin, use func(*tab, *stateOrigin) error) error {
+	if len(origins) == 0 {
+		return nil
+	}
+	t, err := b.newTab(ctx, true)
+	if err != nil {
+		return err
+	}
+	b.update(func() { t.seeding = true })
+	defer b.closeTab(ctx, t)
+	start(t.session, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
+	for i := range origins {
+		if err = t.load(ctx, origins[i].Origin+"/"); err == nil {
+			err = use(t, &origins[i])
+		}
+		if err != nil {
+			return fmt.Errorf("cannot reach the local storage of %s: %w", origins[i].Origin, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package chrome
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// afterglow is how long after a step something with no traceable cause is still put down to it.
+const afterglow = 2 * time.Second
+
+// step is one command's span of time, and what happened in it. It is guarded by Browser.mu.
+type step struct {
+	number     int
+	start, end time.Time // end is zero while it runs
+	person     bool      // a person has the page
+	edit       bool      // it changed a field
+	frame      *frame    // where its input went
+	expected   time.Time // a new tab was announced, and should be here by then
+	opened     []*tab
+	exchanges  []*exchange
+}
+
+func (b *Browser) beginStep(number int) *step {
+	// The page's clock counts whole milliseconds.
+	s := &step{number: number, start: time.Now().Truncate(time.Millisecond)}
+	b.update(func() {
+		if b.handedOver() {
+			b.lastStep().end = s.start
+			b.interceptFileChoosers(true)
+		}
+		if last := b.lastStep(); last != nil {
+			last.exchanges, last.opened, last.frame = nil, nil, nil
+		}
+		b.steps = append(b.steps, s)
+	})
+	return s
+}
+
+func (b *Browser) lastStep() *step {
+	if len(b.steps) == 0 {
+		return nil
+	}
+	return b.steps[len(b.steps)-1]
+}
+
+func (b *Browser) handedOver() bool { return b.lastStep() != nil && b.lastStep().person }
+
+// stepBefore is the last step that began by a given time.
+func (b *Browser) stepBefore(at time.Time) *step {
+	for _, s := range slices.Backward(b.steps) {
+		if !s.start.After(at) {
+			return s
+		}
+	}
+	return nil
+}
+
+// stepAt is the step that was running, or had only just ended, at a given time.
+func (b *Browser) stepAt(at time.Time) *step {
+	if s := b.stepBefore(at); s != nil && (s.end.IsZero() || at.Before(s.end.Add(afterglow))) {
+		return s
+	}
+	return nil
+}
+
+// clock is a deadline that stands still while a request is held or a commit is in flight: a person may take their
+// time, and a commit has a deadline of its own.
+type clock struct {
+	ctx  context.Context
+	stop func()
+}
+
+func (b *Browser) startClock(ctx context.Context, limit time.Duration, cause error) clock {
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		for b.await(ctx, func() bool { return !b.gating() }) == nil {
+			resumed := time.Now()
+			running, stop := context.WithTimeout(ctx, limit)
+			err := b.await(running, b.gating)
+			stop()
+			if err != nil {
+				break
+			}
+			limit -= time.Since(resumed)
+		}
+		cancel(cause)
+	}()
+	return clock{ctx, func() { cancel(nil) }}
+}

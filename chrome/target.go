@@ -1,0 +1,155 @@
+package chrome
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/browseragent/browseragent/web"
+)
+
+const worldName = "browseragent"
+
+// attachment is a target of the run: a tab, a cross-site frame or a worker.
+type attachment struct {
+	info    *target.Info
+	session *session
+	parent  *attachment
+	tab     *tab // nil for a shared or service worker
+}
+
+// attached prepares a new target while Chrome keeps it paused, so that none of its scripts runs before ours.
+func (b *Browser) attached(event *target.EventAttachedToTarget, parent *attachment) {
+	a := &attachment{info: event.TargetInfo, parent: parent}
+	a.session = b.process.conn.attach(event.SessionID, func(method string, params jsonv2.Value) { b.handle(a, method, params) })
+	b.targets[event.SessionID] = a
+	if parent != nil {
+		a.tab = parent.tab
+	}
+	s, id := a.session, cdp.FrameID(a.info.TargetID)
+	switch a.info.Type {
+	case "page":
+		a.tab = b.addTab(a)
+	case "iframe":
+		b.addFrame(a, id, a.info.ParentFrameID).moveTo(s)
+	}
+	b.process.own(string(id), b)
+
+	cause := strings.ReplaceAll(web.Cause, "BROWSERAGENT_KEY", b.key)
+	start(s, runtime.AddBinding, runtime.AddBindingParams{Name: b.key + "_report"})
+	start(s, runtime.Enable, cdp.Empty{})
+	// Bodies are read from paused requests, so Chrome need keep none.
+	start(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(1)), MaxResourceBufferSize: new(int64(1)), MaxPostDataSize: new(int64(1))})
+	if a.info.Type == "page" || a.info.Type == "iframe" {
+		start(s, page.Enable, page.EnableParams{})
+		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: web.Page, WorldName: worldName, RunImmediately: new(true)})
+		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: cause, RunImmediately: new(true)})
+		start(s, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: !b.handedOver()})
+		b.emulate(a)
+	} else {
+		start(s, runtime.Evaluate, runtime.EvaluateParams{Expression: cause})
+	}
+	start(s, target.SetAutoAttach, autoAttach("iframe", "worker"))
+	start(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+}
+
+func (b *Browser) emulate(a *attachment) {
+	s, settings := a.session, b.settings
+	if a.info.Type == "page" {
+		start(s, inspector.Enable, cdp.Empty{})
+		start(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		if b.process.child != nil && !b.options.Headed {
+			start(s, emulation.SetDeviceMetricsOverride,
+				emulation.SetDeviceMetricsOverrideParams{Width: int64(settings.Width), Height: int64(settings.Height), DeviceScaleFactor: 1})
+		}
+	}
+	if settings.Locale != "" {
+		start(s, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: settings.Locale})
+		start(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: b.process.userAgent, AcceptLanguage: settings.Locale})
+	}
+	if settings.TimeZone != "" {
+		start(s, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: settings.TimeZone})
+	}
+}
+
+// checkEmulation surfaces a time zone that Chrome refused.
+func (b *Browser) checkEmulation(ctx context.Context, t *tab) error {
+	if zone := b.settings.TimeZone; zone != "" {
+		if _, err := cdp.Call(ctx, t.session, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone}); err != nil {
+			return fmt.Errorf("the browser does not know the time zone %q: use a name such as Europe/Berlin: %w", zone, err)
+		}
+	}
+	return nil
+}
+
+// measureSkew compares clocks with an attached browser, which may run on another machine.
+func (b *Browser) measureSkew(ctx context.Context, t *tab) error {
+	if b.process.child != nil {
+		return nil
+	}
+	before := time.Now().Truncate(time.Millisecond)
+	var millis int64
+	if err := evaluate(ctx, t.session, "", "Date.now()", &millis); err != nil {
+		return err
+	}
+	if theirs, now := time.UnixMilli(millis), time.Now(); theirs.Before(before) || theirs.After(now) {
+		b.update(func() { b.skew = theirs.Sub(now) })
+	}
+	return nil
+}
+
+func (b *Browser) detached(id target.SessionID) {
+	a := b.targets[id]
+	if a == nil {
+		return
+	}
+	delete(b.targets, id)
+	a.session.end(errDetached)
+	for childID, child := range b.targets {
+		if child.parent == a {
+			b.detached(childID)
+		}
+	}
+	switch f := b.frames[cdp.FrameID(a.info.TargetID)]; {
+	case a.info.Type == "page":
+		b.removeTab(a.tab)
+	case f != nil && f.session == a.session && f.parent != nil:
+		f.moveTo(f.parent.session) // it is back in its parent's process, or about to be reported gone
+	}
+}
+
+// handle takes the events of one target.
+func (b *Browser) handle(a *attachment, method string, params jsonv2.Value) {
+	switch method {
+	case runtime.BindingCalled.Method:
+		on(params, func(event *runtime.EventBindingCalled) { b.reported(a, event) })
+	case network.ResponseReceived.Method:
+		on(params, b.responded)
+	case network.LoadingFinished.Method, network.LoadingFailed.Method:
+		on(params, b.ended)
+	case target.AttachedToTarget.Method:
+		on(params, func(event *target.EventAttachedToTarget) { b.update(func() { b.attached(event, a) }) })
+	case target.DetachedFromTarget.Method:
+		on(params, func(event *target.EventDetachedFromTarget) { b.update(func() { b.detached(event.SessionID) }) })
+	case inspector.TargetCrashed.Method:
+		if a.info.Type == "page" {
+			b.update(func() { a.tab.crashed = true })
+			a.session.end(errCrashed)
+		}
+	default:
+		if a.tab != nil && (strings.HasPrefix(method, "Page.") || strings.HasPrefix(method, "Runtime.executionContext")) &&
+			!strings.HasSuffix(a.info.Type, "worker") {
+			b.update(func() { b.pageEvent(a, method, params) })
+		}
+	}
+}

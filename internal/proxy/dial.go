@@ -1,0 +1,146 @@
+package proxy
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	socks "golang.org/x/net/proxy"
+)
+
+const dialTimeout = 20 * time.Second
+
+var errPrivate = errors.New("it is a private address that the run was not given: add it with --allow")
+
+// dial connects to a destination, directly or through the user's proxy.
+func (p *Proxy) dial(scheme, destination string) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(p.ctx, dialTimeout)
+	defer cancel()
+	name, portText, _ := net.SplitHostPort(destination)
+	port, _ := strconv.Atoi(portText)
+	upstream, err := p.upstream(&url.URL{Scheme: strings.Replace(scheme, "ws", "http", 1), Host: destination})
+	if err != nil {
+		return nil, err
+	}
+	if upstream != nil {
+		// The upstream proxy resolves names, so only a literal address can be checked here.
+		if ip, err := netip.ParseAddr(name); err == nil && !p.gate.Reaches(name, port, ip.Unmap()) {
+			return nil, fmt.Errorf("cannot connect to %s: %w", destination, errPrivate)
+		}
+		conn, err := through(ctx, upstream, scheme, destination)
+		if err != nil {
+			return nil, fmt.Errorf("cannot connect to %s through the proxy %s (check HTTPS_PROXY, HTTP_PROXY and NO_PROXY): %w", destination, upstream.Host, err)
+		}
+		return conn, nil
+	}
+	// The check is on the very address being connected to, so a name cannot resolve differently in between.
+	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
+		if ip, err := netip.ParseAddrPort(address); err != nil || !p.gate.Reaches(name, port, ip.Addr().Unmap()) {
+			return errPrivate
+		}
+		return nil
+	}}
+	address := destination
+	if strings.HasSuffix(name, ".localhost") {
+		address = net.JoinHostPort("localhost", portText) // as Chrome resolves it
+	}
+	conn, err := dialer.DialContext(ctx, "tcp", address)
+	if failure := new(net.OpError); errors.As(err, &failure) {
+		return nil, fmt.Errorf("cannot connect to %s: %w", destination, failure.Err)
+	}
+	return conn, err
+}
+
+func through(ctx context.Context, upstream *url.URL, scheme, destination string) (net.Conn, error) {
+	if strings.HasPrefix(upstream.Scheme, "socks5") {
+		dialer, err := socks.FromURL(upstream, &net.Dialer{Timeout: dialTimeout})
+		if err != nil {
+			return nil, err
+		}
+		return dialer.Dial("tcp", destination)
+	}
+	dial, port := new(net.Dialer).DialContext, "80"
+	if upstream.Scheme == "https" {
+		dial, port = new(tls.Dialer).DialContext, "443"
+	}
+	conn, err := dial(ctx, "tcp", net.JoinHostPort(upstream.Hostname(), cmp.Or(upstream.Port(), port)))
+	if err != nil {
+		return nil, err
+	}
+	header := http.Header{}
+	if user := upstream.User; user != nil {
+		password, _ := user.Password()
+		header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+	}
+	if scheme == "http" {
+		return forwarding(conn, destination, header), nil
+	}
+	stop := context.AfterFunc(ctx, func() { conn.Close() })
+	defer stop()
+	if err := requestTunnel(conn, destination, header); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+func requestTunnel(conn net.Conn, destination string, header http.Header) error {
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: destination}, Host: destination, Header: header}
+	if err := request.Write(conn); err != nil {
+		return err
+	}
+	// The client speaks first in the tunnel, so the reader cannot have buffered any of it.
+	response, err := http.ReadResponse(bufio.NewReader(conn), request) //nolint:bodyclose // the body is the tunnel
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("it answered %d", response.StatusCode)
+	}
+	return err
+}
+
+// forwarder rewrites plain HTTP requests for a forward proxy, most of which refuse to tunnel to port 80.
+type forwarder struct {
+	net.Conn
+	requests *io.PipeWriter
+}
+
+func forwarding(conn net.Conn, destination string, header http.Header) net.Conn {
+	written, requests := io.Pipe()
+	go func() {
+		defer written.Close()
+		for reader := bufio.NewReader(written); ; {
+			request, err := http.ReadRequest(reader)
+			if err != nil {
+				return
+			}
+			request.URL.Scheme, request.URL.Host = "http", destination
+			for name, values := range header {
+				request.Header[name] = values
+			}
+			if request.WriteProxy(conn) != nil {
+				return
+			}
+			if request.Header.Get("Upgrade") != "" {
+				_, _ = io.Copy(conn, reader) // ends when either side closes
+				return
+			}
+		}
+	}()
+	return forwarder{conn, requests}
+}
+
+func (f forwarder) Write(data []byte) (int, error) { return f.requests.Write(data) }
+
+func (f forwarder) Close() error { return errors.Join(f.requests.Close(), f.Conn.Close()) }

@@ -1,0 +1,17 @@
+import type { Cause } from "./context";
+
+/** The driver replaces this name with a random one. */
+export const entryPoint: string = "BROWSERAGENT_KEY";
+export const installed: boolean = entryPoint in globalThis;
+
+const binding = `${entryPoint}_report`;
+const send = Reflect.get(globalThis, binding) as ((payload: string) => void) | undefined;
+const stringify = JSON.stringify;
+Reflect.deleteProperty(globalThis, binding);
+
+export const connected: boolean = send !== undefined;
+
+/** Tells the driver what is about to be sent, and why. */
+export function report(method: string, url: string, cause: Cause, extra: object = {}): void {
+  send?.(stringify({ method, url: url.split("#")[0], origin: cause.origin, at: cause.at, ...extra }));
+}

@@ -1,0 +1,99 @@
+// Knows what work is still to come, and tells the driver when a step's share of it is over.
+import { type Cause, later, nextTask, now } from "./context";
+
+/** How much timer delay a chain may add up before it is no longer waited for. */
+const allowance: Record<Cause["origin"], number> = { input: 1150, untraced: 1150, load: 350, idle: -1 };
+const longestAnimation = 1100;
+
+interface Work {
+  cause: Cause;
+  /** The delay of the timer that it waits for, if it does. */
+  timer: number;
+}
+
+const pending = new Set<Work>();
+let wake: (() => void) | undefined;
+const nextFrame = typeof requestAnimationFrame === "function" ? requestAnimationFrame.bind(globalThis) : undefined;
+const Native = { Promise, MutationObserver: globalThis.MutationObserver };
+
+/** Records work to come, and returns the function that ends it. It ends by itself after `limit` milliseconds. */
+export function pend(cause: Cause, timer: number, limit?: number): () => void {
+  if (cause.origin === "idle") return () => {};
+  const work = { cause, timer };
+  const finish = (): void => {
+    if (pending.delete(work)) wake?.();
+  };
+  pending.add(work);
+  if (limit !== undefined) later(finish, limit);
+  return finish;
+}
+
+function busy(since: number, lingering: number): boolean {
+  for (const { cause, timer } of pending) {
+    const limit = !lingering ? allowance[cause.origin] : timer > 0 && cause.origin !== "load" ? lingering : -1;
+    if (cause.at >= since && cause.delay <= limit) return true;
+  }
+  return false;
+}
+
+/** Colours and shadows change under every pointer, and hide nothing. */
+const cosmetic = /color|shadow|outline|border|background|filter|fill|stroke|text-decoration/;
+
+function animations(since: number): Promise<unknown>[] {
+  const elapsed = now() - since;
+  return document
+    .getAnimations()
+    .filter((animation) => {
+      const age = Number(animation.currentTime ?? 0);
+      const length = Number(animation.effect?.getComputedTiming().endTime ?? Number.POSITIVE_INFINITY);
+      const property = animation instanceof CSSTransition ? animation.transitionProperty : "";
+      const fresh = animation.playState === "running" && age <= elapsed;
+      return fresh && length <= longestAnimation && !cosmetic.test(property);
+    })
+    .map((animation) => animation.finished.catch(() => {}));
+}
+
+/** Lets observers, event handlers and the tasks that they post have their turn. A hidden frame never draws. */
+function turn(): Promise<void> {
+  return new Native.Promise((resolve) => {
+    nextFrame?.(() => nextTask(resolve, false));
+    later(resolve, 50);
+  });
+}
+
+/**
+ * Resolves once the work that began since a given time is over. With `lingering`, it waits only for timers, of up to
+ * that many milliseconds. Only the latest call is served.
+ */
+export async function quiet(since: number, lingering: number): Promise<void> {
+  if (!lingering) await turn();
+  for (let rounds = 0; ; ) {
+    if (busy(since, lingering)) {
+      await new Native.Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      await new Native.Promise<void>((resolve) => nextTask(resolve, false));
+      continue;
+    }
+    const running = lingering || rounds++ > 2 ? [] : animations(since);
+    if (running.length === 0) return;
+    await Native.Promise.race([
+      Native.Promise.all(running),
+      new Native.Promise<void>((resolve) => later(resolve, longestAnimation)),
+    ]);
+    await turn();
+  }
+}
+
+/** Resolves after the document next changes, or after a second. */
+export function changed(): Promise<void> {
+  return new Native.Promise((resolve) => {
+    const end = (): void => {
+      observer.disconnect();
+      turn().then(resolve);
+    };
+    const observer = new Native.MutationObserver(end);
+    observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+    later(end, 1000);
+  });
+}

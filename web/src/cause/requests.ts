@@ -1,0 +1,97 @@
+import { report } from "./channel";
+import { type Cause, current, enter } from "./context";
+import { pend } from "./quiet";
+import { listen, onNew, prototypeOf, wrap } from "./wrap";
+
+const then = Promise.prototype.then;
+
+function absolute(url: unknown): string {
+  try {
+    return new URL(String(url), typeof document === "undefined" ? location.href : document.baseURI).href;
+  } catch {
+    return "";
+  }
+}
+
+/** Keeps a promise pending for the step, and gives its continuations the cause. */
+function carry(promise: unknown, cause: Cause): unknown {
+  const finish = pend(cause, 0);
+  // Each hop counts as a little delay, so that a poll that restarts itself is not waited for for ever.
+  const resume = (): void => {
+    finish();
+    enter(cause.origin === "idle" ? cause : { ...cause, delay: cause.delay + 20 });
+  };
+  const pass = (value: unknown): unknown => {
+    resume();
+    return value;
+  };
+  const fail = (error: unknown): never => {
+    resume();
+    throw error;
+  };
+  return Reflect.apply(then, promise, [pass, fail]);
+}
+
+/** Reports the cause of each request, and follows it to the code that takes the answer. */
+export function followRequests(): void {
+  // A request that a service worker merely passes on was reported by its page.
+  const relayed = new Set<string>();
+  listen(globalThis, "fetch", (event) => {
+    if (relayed.size > 100) relayed.clear();
+    relayed.add((event as Event & { request: Request }).request.url);
+  });
+  wrap(globalThis, "fetch", (proceed, [input, init]) => {
+    const cause = current();
+    const request = input instanceof Request ? input : undefined;
+    const url = absolute(request?.url ?? input);
+    const method = String((init as RequestInit | undefined)?.method ?? request?.method ?? "GET");
+    if (url.startsWith("http") && !relayed.delete(url)) report(method.toUpperCase(), url, cause);
+    return carry(proceed(), cause);
+  });
+  for (const name of ["json", "text", "blob", "arrayBuffer", "formData", "bytes"]) {
+    wrap(prototypeOf("Response"), name, (proceed) => carry(proceed(), current()));
+  }
+  wrap(prototypeOf("ReadableStreamDefaultReader"), "read", (proceed) => carry(proceed(), current()));
+  wrap(prototypeOf("Navigator"), "sendBeacon", (proceed, [url]) => {
+    report("POST", absolute(url), current());
+    return proceed();
+  });
+  onNew<EventSource>("EventSource", (source) => report("GET", source.url, current()));
+  listen(Reflect.get(globalThis, "navigation"), "navigate", (event) => {
+    const { destination } = event as Event & { destination: { url: string; sameDocument: boolean } };
+    const cause = current();
+    // A form is submitted in a task of its own, which says nothing about its cause.
+    if (!destination.sameDocument && cause.origin !== "untraced") report("", destination.url, cause);
+  });
+  followXHR();
+}
+
+function followXHR(): void {
+  const calls = new WeakMap<object, { method: string; url: string; cause?: Cause; finish?: () => void }>();
+  onNew<XMLHttpRequest>("XMLHttpRequest", (xhr) => {
+    listen(xhr, "readystatechange load error timeout loadend", (event) => {
+      const call = calls.get(xhr);
+      if (call?.cause) enter(call.cause);
+      if (event.type === "loadend") call?.finish?.();
+    });
+  });
+  wrap(prototypeOf("XMLHttpRequest"), "open", (proceed, [method, url], xhr) => {
+    calls.get(xhr as object)?.finish?.();
+    calls.set(xhr as object, { method: String(method).toUpperCase(), url: absolute(url) });
+    return proceed();
+  });
+  wrap(prototypeOf("XMLHttpRequest"), "send", (proceed, _, xhr) => {
+    const call = calls.get(xhr as object);
+    if (!call || call.cause) return proceed();
+    const cause = current();
+    report(call.method, call.url, cause);
+    call.cause = cause.origin === "idle" ? cause : { ...cause, delay: cause.delay + 20 };
+    call.finish = pend(cause, 0);
+    try {
+      return proceed();
+    } catch (error) {
+      call.finish();
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,75 @@
+// CDP cannot pause a WebSocket frame, so each one waits here for the gate's word.
+import { connected, report } from "./channel";
+import { current, enter, idle } from "./context";
+import { pend } from "./quiet";
+import { listen, onNew, prototypeOf, wrap } from "./wrap";
+
+interface Socket {
+  waiting: number;
+  close?: () => void;
+  answered?: () => void;
+}
+
+const sockets = new WeakMap<object, Socket>();
+const frames = new Map<number, (send: boolean) => boolean>();
+let lastFrame = 0;
+
+/** Sends or drops a frame, and says whether it was written to an open socket. */
+export function verdict(id: number, send: boolean): boolean {
+  const settle = frames.get(id);
+  frames.delete(id);
+  return settle?.(send) ?? false;
+}
+
+/** Copies what a page may reuse before the frame is sent, and reads it as text if it is text. */
+function capture(data: unknown): { data: unknown; text?: string } {
+  if (data instanceof Blob) return { data };
+  if (!(data instanceof ArrayBuffer || ArrayBuffer.isView(data))) return { data: String(data), text: String(data) };
+  const view = data instanceof ArrayBuffer ? new Uint8Array(data) : data;
+  const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
+  return { data: bytes, text: new TextDecoder().decode(bytes) };
+}
+
+export function followSockets(): void {
+  // It would be a way around the wrapper, and pages that use it fall back on WebSocket.
+  Reflect.deleteProperty(globalThis, "WebSocketStream");
+  onNew<WebSocket>("WebSocket", (ws) => {
+    const cause = current();
+    const opened = pend(cause, 0, 1000);
+    const socket: Socket = { waiting: 0 };
+    sockets.set(ws, socket);
+    listen(ws, "open error message close", (event) => {
+      opened();
+      socket.answered?.();
+      enter(event.type === "open" ? cause : idle);
+    });
+  });
+  wrap(prototypeOf("WebSocket"), "send", (proceed, args, self) => {
+    const ws = self as WebSocket;
+    if (!connected || args.length === 0 || ws.readyState !== WebSocket.OPEN) return proceed();
+    const socket = sockets.get(ws) ?? { waiting: 0 };
+    const { data, text } = capture(args[0]);
+    const cause = current();
+    const finish = pend(cause, 0);
+    socket.waiting++;
+    frames.set(++lastFrame, (send) => {
+      const written = send && ws.readyState === WebSocket.OPEN;
+      if (written) {
+        proceed([data]);
+        socket.answered?.();
+        socket.answered = pend(cause, 0, 300); // the server's reply, if there is one, is part of the effect
+      }
+      finish();
+      if (--socket.waiting === 0) socket.close?.();
+      return written;
+    });
+    report("WS", ws.url, cause, { id: lastFrame, text });
+    return undefined;
+  });
+  wrap(prototypeOf("WebSocket"), "close", (proceed, _, self) => {
+    const socket = sockets.get(self as object);
+    if (!socket?.waiting) return proceed();
+    socket.close = proceed;
+    return undefined;
+  });
+}

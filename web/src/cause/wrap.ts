@@ -1,0 +1,44 @@
+type Callable = (...args: never[]) => unknown;
+type Around = (proceed: (args?: unknown[]) => unknown, args: unknown[], self: unknown) => unknown;
+
+const { apply, construct } = Reflect;
+
+/** Puts code around a method, if it exists. A proxy keeps its name, its length and its native look. */
+export function wrap(owner: object | undefined, name: string, around: Around): void {
+  const original = owner && Object.getOwnPropertyDescriptor(owner, name)?.value;
+  if (!owner || typeof original !== "function") {
+    const inherited = owner && Object.getPrototypeOf(owner);
+    if (inherited) wrap(inherited, name, around);
+    return;
+  }
+  const trap = (target: Callable, self: unknown, args: unknown[]): unknown =>
+    around((changed = args) => apply(target, self, changed), args, self);
+  Reflect.set(owner, name, new Proxy(original, { apply: trap }));
+}
+
+/** Calls back with each new instance of a global class, if it exists. */
+export function onNew<T>(name: string, created: (instance: T) => void): void {
+  const original = Reflect.get(globalThis, name);
+  if (typeof original !== "function") return;
+  const proxy: object = new Proxy(original, {
+    construct(target: Callable, args: unknown[], subclass: Callable): object {
+      const instance = construct(target, args, subclass === proxy ? target : subclass);
+      created(instance);
+      return instance;
+    },
+  });
+  original.prototype.constructor = proxy;
+  Reflect.set(globalThis, name, proxy);
+}
+
+export function prototypeOf(name: string): object | undefined {
+  return Reflect.get(globalThis, name)?.prototype;
+}
+
+const addListener = EventTarget.prototype.addEventListener;
+
+/** Listens ahead of the page's own listeners. */
+export function listen(target: EventTarget | undefined, types: string, listener: (event: Event) => void): void {
+  if (!target) return;
+  for (const type of types.split(" ")) apply(addListener, target, [type, listener, { capture: true, passive: true }]);
+}
