@@ -1,7 +1,7 @@
 // The flat tree: shadow roots, closed ones too, and slots.
 const closedRoots = new WeakMap<Element, ShadowRoot>();
 
-/** Takes a closed root that the driver found through CDP. */
+/** Takes a closed root that the driver or the page's own world found. */
 export function adoptRoot(root: ShadowRoot): void {
   closedRoots.set(root.host, root);
 }
@@ -12,7 +12,46 @@ export function shadowOf(element: Element): ShadowRoot | undefined {
 
 /** The element that a node is drawn inside. */
 export function flatParent(node: Node): Element | null {
-  const slot = (node as Element | Text).assignedSlot;
-  if (slot) return slot;
-  return node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement;
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const closed = closedRoots.get(parent);
+  if (!closed) return (node as Element | Text).assignedSlot ?? parent;
+  // assignedSlot does not reveal the slots of a closed root.
+  return [...closed.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+/** The nodes that are drawn inside an element. */
+export function flatChildren(element: Element): Node[] {
+  if (element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length > 0) return assigned;
+  }
+  const children: Node[] = [];
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+/** Whether a node is an element, or is drawn inside it. */
+export function flatContains(element: Element, node: Node | null): boolean {
+  for (let at = node; at; at = flatParent(at)) if (at === element) return true;
+  return false;
+}
+
+/** The element that has the focus, inside any shadow roots. */
+export function deepFocus(): Element | undefined {
+  let focused = document.activeElement;
+  for (let inner = focused; inner; inner = shadowOf(inner)?.activeElement ?? null) focused = inner;
+  return focused && (focused !== document.body || document.body.isContentEditable) ? focused : undefined;
+}
+
+/** The element that a pointer at this place would hit, inside any shadow roots. */
+export function deepHit(x: number, y: number): Element | null {
+  let hit = document.elementFromPoint(x, y);
+  while (hit) {
+    const inner = shadowOf(hit)?.elementFromPoint(x, y);
+    if (!inner || inner === hit || !flatContains(hit, inner)) break;
+    hit = inner;
+  }
+  return hit;
 }

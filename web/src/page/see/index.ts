@@ -1,1 +1,2 @@
-export {};
+export { describe, signedInAs } from "./describe";
+export { look } from "./look";

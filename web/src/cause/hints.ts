@@ -1,0 +1,93 @@
+// Notes what only the page's own world can see: which elements have listeners, and closed shadow roots. The page
+// script asks for them through events on `performance`, which both worlds share and document.open() does not reset.
+import { ASK_DELEGATES, ASK_HINTS, DELEGATES, HINT, HOOKED, listenerFlags } from "../page/see/signals";
+
+interface JQuery {
+  _data?(target: Node, key: "events"): Record<string, { selector?: string }[]> | undefined;
+}
+
+const MAX_PENDING = 200_000;
+
+export function installHints(): void {
+  const channel = performance;
+  const { apply, getOwnPropertyDescriptor, defineProperty } = Reflect;
+  const { addEventListener, dispatchEvent } = EventTarget.prototype;
+  const { UIEvent, MouseEvent, InputEvent, CustomEvent, StaticRange, Element, WeakRef } = globalThis;
+  const late = document.readyState !== "loading";
+  const flags = new WeakMap<Node, number>();
+  let pending: WeakRef<Node>[] = [];
+
+  const send = (event: Event): void => void apply(dispatchEvent, channel, [event]);
+  const note = (node: Node, flag: number): void => {
+    const known = flags.get(node);
+    if (known !== undefined && (known | flag) === known) return;
+    flags.set(node, (known ?? 0) | flag);
+    if (pending.push(new WeakRef(node)) > MAX_PENDING) pending = pending.slice(MAX_PENDING / 2);
+  };
+  const noteListener = (target: unknown, type: unknown): void => {
+    const flag = typeof type === "string" ? listenerFlags.get(type) : undefined;
+    if (flag && target instanceof Element) note(target, flag);
+  };
+  /** A proxy keeps the native function's name, length and look. */
+  const watch = (owner: object, key: string, part: "value" | "set", after: Watcher): void => {
+    const descriptor = getOwnPropertyDescriptor(owner, key);
+    if (!descriptor?.[part]) return;
+    const proxy = new Proxy(descriptor[part], {
+      apply(native: () => unknown, self: unknown, args: unknown[]): unknown {
+        const result: unknown = apply(native, self, args);
+        after(self, args, result);
+        return result;
+      },
+    });
+    defineProperty(owner, key, { ...descriptor, [part]: proxy });
+  };
+
+  watch(EventTarget.prototype, "addEventListener", "value", (self, args) => noteListener(self, args[0]));
+  watch(Element.prototype, "attachShadow", "value", (_self, _args, root) => {
+    if ((root as ShadowRoot).mode === "closed") note(root as ShadowRoot, 0);
+  });
+  for (const type of listenerFlags.keys()) {
+    for (const owner of [HTMLElement.prototype, SVGElement.prototype]) {
+      watch(owner, `on${type}`, "set", (self, args) => args[0] && noteListener(self, type));
+    }
+  }
+
+  const flush = (): void => {
+    const batch = pending;
+    pending = [];
+    for (const reference of batch) {
+      const node = reference.deref();
+      if (!node) continue;
+      const detail = flags.get(node) ?? 0;
+      if (!node.isConnected) {
+        pending.push(reference);
+      } else if (node.getRootNode() === document) {
+        send(new MouseEvent(HINT, { detail, relatedTarget: node }));
+      } else {
+        // A relatedTarget inside a shadow tree would arrive as its host. A range arrives as it is.
+        const range = new StaticRange({ startContainer: node, startOffset: 0, endContainer: node, endOffset: 0 });
+        send(new InputEvent(HINT, { detail, targetRanges: [range] }));
+      }
+    }
+    send(new UIEvent(HOOKED, { detail: late ? 0 : 1 }));
+  };
+  const tellDelegates = (event: Event): void => {
+    const selectors = delegatedSelectors((event as MouseEvent).relatedTarget as Node);
+    if (selectors) send(new CustomEvent(DELEGATES, { detail: selectors.join("\n") }));
+  };
+  apply(addEventListener, channel, [ASK_HINTS, flush]);
+  apply(addEventListener, channel, [ASK_DELEGATES, tellDelegates]);
+}
+
+type Watcher = (self: unknown, args: unknown[], result: unknown) => unknown;
+
+/** The selectors of the click handlers that jQuery keeps on a node; "" stands for the node itself. */
+function delegatedSelectors(node: Node): string[] | undefined {
+  try {
+    const events = (globalThis as { jQuery?: JQuery }).jQuery?._data?.(node, "events");
+    const handlers = ["click", "dblclick", "mousedown"].flatMap((type) => events?.[type] ?? []);
+    return handlers.length > 0 ? handlers.map((handler) => String(handler.selector ?? "")) : undefined;
+  } catch {
+    return undefined;
+  }
+}

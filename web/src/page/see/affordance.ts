@@ -1,0 +1,159 @@
+// What a person could do with an element that neither HTML nor ARIA calls a control.
+import { flatChildren, flatParent } from "../shadow";
+import { height, width } from "./geometry";
+import { delegationOf, flagsOf, isDelegate } from "./listeners";
+import { memo } from "./pass";
+import { controlRole, explicitRole, FIELDS } from "./roles";
+import { isVisible, showsText, sightOf, viewport } from "./sight";
+import { CLICK, DRAG, DROP, FRAMEWORK, HOVER, PRESS } from "./signals";
+import { hasWords } from "./text";
+
+const MAX_TEXT = 400;
+
+const cursorOf = memo((element: Element): string => sightOf(element).style.cursor);
+
+/** The cursor that an element sets, as opposed to the one it inherits. */
+function ownCursor(element: Element): string {
+  const cursor = cursorOf(element);
+  if (cursor === "auto") return "";
+  const parent = flatParent(element);
+  return parent && cursorOf(parent) === cursor ? "" : cursor;
+}
+
+function isPage(element: Element): boolean {
+  return element === document.body || element === document.documentElement;
+}
+
+function ownFlags(element: Element): number {
+  const flags = flagsOf(element);
+  if (flags === 0 || flags & FRAMEWORK || isPage(element)) return 0;
+  return delegationOf(element)?.only ? flags & ~(CLICK | PRESS | HOVER) : flags;
+}
+
+/** Whether an element's children are alike, so that a listener on it is really for each of them. */
+const isCollection = memo((element: Element): boolean => {
+  const first = element.firstElementChild;
+  if (!first || controlRole(element)) return false;
+  if (/^(ul|ol|table|tbody|thead)$/.test(element.localName)) return true;
+  if (element.localName === "tr") return !flagsOf(element) && [...element.children].every((cell) => cell.textContent.trim().length < 4);
+  if (first === element.lastElementChild) return /^(ul|ol|table)$/.test(first.localName);
+  if (/^(p|br|path|option)$/.test(first.localName)) return false;
+  let count = 0;
+  for (let child: Element | null = first; child && count < 6; child = child.nextElementSibling, count++) {
+    if (child.localName !== first.localName || child.classList[0] !== first.classList[0]) return false;
+  }
+  return count > 2 || first.classList.length > 0;
+});
+
+const POINTER = 128;
+
+/** The listeners that act for an element: its own, and those that its collection hands down. */
+const interest: (element: Element) => number = memo((element) => {
+  let flags = ownFlags(element);
+  if (ownCursor(element) === "pointer" && !isPage(element)) flags |= POINTER;
+  if (isDelegate(element)) flags |= CLICK;
+  const parent = flatParent(element);
+  const handed = parent ? interest(parent) : 0;
+  if (!parent || !handed || !isCollection(parent)) return flags;
+  // A list that takes both presses and drops is sorted by dragging its items.
+  if (handed & DROP && handed & PRESS) return flags | DRAG;
+  return flags | (handed & (CLICK | PRESS | POINTER));
+});
+
+export function isDraggable(element: Element): boolean {
+  if (element.getAttribute("draggable") === "true") return true;
+  if (/^(move|grab|all-scroll|.*-resize)$/.test(ownCursor(element))) return true;
+  if (interest(element) & DRAG && !isCollection(element) && !element.querySelector("[draggable=true]")) return true;
+  const classes = element.getAttribute("class");
+  if (!classes || /disabled/.test(classes)) return false;
+  return /(^|[\s_-])(draggable|sortable-handle|drag-?handle)(\s|$)/i.test(classes) && !element.querySelector("[class*=draggable-handle]");
+}
+
+export function isDropZone(element: Element): boolean {
+  if (ownFlags(element) & DROP) return true;
+  const classes = element.getAttribute("class");
+  if (!classes) return false;
+  return /(^|[\s_-])(droppable|drop-?(zone|target|area))(\s|$)/i.test(classes) || (/sortable(\s|$)/.test(classes) && !element.firstElementChild);
+}
+
+interface Contents {
+  /** There are controls inside, and fields among them. */
+  controls: boolean;
+  fields: boolean;
+  /** Words show inside those controls, and outside them. */
+  wordsInside: boolean;
+  wordsOutside: boolean;
+}
+
+export const contentsOf: (element: Element) => Contents = memo((element) => {
+  const found: Contents = { controls: false, fields: false, wordsInside: false, wordsOutside: false };
+  for (const child of flatChildren(element).slice(0, 200)) {
+    if (child instanceof Text) {
+      found.wordsOutside ||= hasWords(child.data) && showsText(child, element);
+    } else if (child instanceof Element && !sightOf(child).gone) {
+      const role = controlRole(child);
+      const drawsControl = child instanceof HTMLLabelElement && child.control !== null;
+      if (role || drawsControl || (isClickable(child) && isVisible(child))) {
+        found.controls = true;
+        found.fields ||= FIELDS.has(role);
+        found.wordsInside ||= hasWords(child.textContent);
+        continue;
+      }
+      const inner = contentsOf(child);
+      for (const key of ["controls", "fields", "wordsInside", "wordsOutside"] as const) found[key] ||= inner[key];
+    }
+  }
+  return found;
+});
+
+function isLarge(element: Element): boolean {
+  const { box } = sightOf(element);
+  const view = viewport();
+  return height(box) > Math.max(height(view), 600) || width(box) * height(box) > Math.max(width(view) * height(view), 500_000) / 2;
+}
+
+const isClickable: (element: Element) => boolean = memo((element) => {
+  const flags = interest(element);
+  const focusable = element.getAttribute("tabindex") === "0" && !element.firstElementChild;
+  if (!(flags & (CLICK | PRESS | HOVER | POINTER)) && !focusable) return false;
+  if (element instanceof HTMLLabelElement && element.control) return false;
+  if (flags & (CLICK | PRESS | POINTER) && isCollection(element) && !(element instanceof SVGElement)) return false;
+  const pointer = (flags & POINTER) !== 0;
+  if (isLarge(element) && element.firstElementChild) return false;
+  if (!pointer && element.textContent.replace(/\s+/g, " ").length > MAX_TEXT) return false;
+  const { controls, fields, wordsOutside } = contentsOf(element);
+  if (!controls) return true;
+  return wordsOutside && (pointer || (!fields && (ownFlags(element) & CLICK) !== 0));
+});
+
+/** A drawing that is operated by pointing at places in it. */
+function isSurface(element: Element): boolean {
+  if (element instanceof HTMLCanvasElement) return true;
+  const { box } = sightOf(element);
+  return element instanceof SVGSVGElement && width(box) > 64 && height(box) > 64 && (ownFlags(element) & (CLICK | PRESS)) !== 0;
+}
+
+/** The role under which an element is offered to the model, or "" if it is not a control. */
+export const offeredRole = memo((element: Element): string => {
+  const role = controlRole(element);
+  if (role) return role;
+  if (element === document.documentElement) return "";
+  if (isSurface(element)) return "canvas";
+  let kind = "";
+  if (sightOf(element).scrolls) kind = "scrollable";
+  else if (isPage(element)) return "";
+  else if (isDraggable(element)) kind = "draggable";
+  else if (isClickable(element)) kind = "clickable";
+  else if (isDropZone(element)) kind = "dropzone";
+  return kind && (explicitRole(element) || kind);
+});
+
+/** The role of any element, offered or not. */
+export function roleOf(element: Element): string {
+  return offeredRole(element) || explicitRole(element) || "generic";
+}
+
+/** Whether an element has a listener of its own, and so does something other than the control around it. */
+export function actsAlone(element: Element): boolean {
+  return (ownFlags(element) & (CLICK | PRESS)) !== 0 || isDelegate(element);
+}

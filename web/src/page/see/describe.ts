@@ -1,0 +1,101 @@
+// A control as it stands just before an action; snapshot.Target on the Go side.
+import { elementOf, handleOf } from "../handles";
+import { type Identity, identityOf } from "../identity";
+import { deepFocus, flatParent, shadowOf } from "../shadow";
+import { account } from "./account";
+import { controlName } from "./caption";
+import { refreshHints } from "./listeners";
+import { beginPass } from "./pass";
+import { controlRole, isEditingHost, isNativeField, isPassword } from "./roles";
+import { isRepeated } from "./rows";
+import { isVisible } from "./sight";
+import { visibleText } from "./text";
+
+interface Field {
+  node: number;
+  name: string;
+  label: string;
+  type: string;
+}
+
+interface Description {
+  url: string;
+  account: string;
+  control?: Identity & { node: number };
+  /** The focus is inside the frame that this element holds. */
+  frame?: number;
+  fields?: Field[];
+  submit?: string;
+}
+
+const MAX_FIELDS = 300;
+
+/** Describes the element with this handle or, given 0, the focused one. */
+export function describe(handle: number): Description {
+  beginPass();
+  refreshHints();
+  const description: Description = { url: location.href, account: signedInAs() };
+  const element = handle ? elementOf(handle) : deepFocus();
+  if (!element) return description;
+  if (element.matches("iframe,frame")) return { ...description, frame: handleOf(element) };
+  const form = formOf(element);
+  // A field named "elements" hides the form's property of that name.
+  const members = form ? [...(Reflect.get(HTMLFormElement.prototype, "elements", form) as HTMLFormControlsCollection)] : [];
+  const fields = form ? [...new Set([...members.filter(isField), ...fieldsIn(form)])] : nearestGroup(element);
+  const submit = members.find((member) => /^(submit|image)$/.test((member as HTMLButtonElement).type));
+  return {
+    ...description,
+    control: { node: handleOf(element), ...identityOf(element) },
+    fields: fields.slice(0, MAX_FIELDS).map(fieldOf),
+    submit: submit && identityOf(submit).name,
+  };
+}
+
+export function signedInAs(): string {
+  beginPass();
+  return window === top ? account() : "";
+}
+
+function formOf(element: Element): HTMLFormElement | undefined {
+  const { form } = element as Partial<HTMLInputElement>;
+  if (form instanceof HTMLFormElement) return form;
+  for (let at: Element | null = element; at; at = flatParent(at)) if (at instanceof HTMLFormElement) return at;
+  return undefined;
+}
+
+function isField(element: Element): boolean {
+  return isNativeField(element) ? !/^(submit|reset|button|image)$/.test(element.type) : isEditingHost(element);
+}
+
+function fieldsIn(root: Element): Element[] {
+  const fields: Element[] = [];
+  let visits = 5000;
+  const scan = (parent: ParentNode): void => {
+    for (let child = parent.firstElementChild; child && visits-- > 0; child = child.nextElementSibling) {
+      if (isField(child)) fields.push(child);
+      const shadow = shadowOf(child);
+      if (shadow) scan(shadow);
+      scan(child);
+    }
+  };
+  scan(shadowOf(root) ?? root);
+  if (shadowOf(root)) scan(root);
+  return fields;
+}
+
+/** The fields of the nearest ancestor that has any besides the element, and that is in no form. */
+function nearestGroup(element: Element): Element[] {
+  for (let at = flatParent(element); at; at = flatParent(at)) {
+    const fields = fieldsIn(at).filter((field) => !formOf(field));
+    const bounded = at.matches("dialog,[role=dialog],body") || (at.matches("tr,li,article") && isRepeated(at));
+    if (bounded || fields.some((field) => field !== element && isVisible(field))) return fields;
+  }
+  return isField(element) ? [element] : [];
+}
+
+function fieldOf(field: Element): Field {
+  const type = isPassword(field) ? "password" : field instanceof HTMLInputElement ? field.type : field.localName === "select" ? "select" : "textarea";
+  const legend = type === "radio" ? field.closest("fieldset")?.querySelector("legend") : undefined;
+  const label = type === "hidden" ? "" : (legend && visibleText(legend, 80)) || controlName(field, controlRole(field));
+  return { node: handleOf(field), name: field.getAttribute("name") ?? "", label, type };
+}

@@ -1,0 +1,46 @@
+import { flatParent } from "../shadow";
+import { hasArea, height, intersect, width } from "./geometry";
+import { labelsOf } from "./names";
+import { memo } from "./pass";
+import { isNativeField } from "./roles";
+import { isVisible, sightOf } from "./sight";
+
+/**
+ * The element that a person sees as a control, if any. Usually that is the control itself, but pages hide native
+ * inputs and draw them with a label, lay them transparently over a drawing, or put an editor around them.
+ */
+export const faceOf = memo((control: Element): Element | undefined => {
+  if (control instanceof HTMLAreaElement) {
+    const image = document.querySelector(`img[usemap="#${CSS.escape(control.closest("map")?.name ?? "")}"]`);
+    return image && isVisible(image) ? image : undefined;
+  }
+  if (isVisible(control)) return control;
+  if (!isNativeField(control)) return undefined;
+  const parent = flatParent(control);
+  const sight = sightOf(control);
+  const drawn = /^(checkbox|radio|file)$/.test(control.type);
+  const label = drawn ? labelsOf(control).find(isVisible) : undefined;
+  if (label) return label;
+  if (!parent || sightOf(parent).gone) return undefined;
+  if (control.type === "file") return isVisible(parent) || parent === document.body ? parent : surroundings(parent);
+  if (!sight.laidOut || sight.style.visibility !== "visible") return undefined;
+  const overlay = hasArea(intersect(sight.box, sight.room.reach)) && sight.style.pointerEvents !== "none";
+  if (overlay && (drawn || /^(select|range|color|date)/.test(control.type))) return control;
+  if (drawn) return isVisible(parent) && height(sightOf(parent).box) < 80 ? parent : undefined;
+  return control instanceof HTMLTextAreaElement ? editorAround(parent) : undefined;
+});
+
+function surroundings(element: Element): Element | undefined {
+  const parent = flatParent(element);
+  return parent && isVisible(parent) ? parent : undefined;
+}
+
+/** A code editor takes its keys in a text area that it keeps out of sight, beside the lines that it draws. */
+function editorAround(parent: Element): Element | undefined {
+  const editor = hasArea(sightOf(parent).box) ? parent : flatParent(parent);
+  if (!editor || editor === document.body || !isVisible(editor) || width(sightOf(editor).box) < 50) return undefined;
+  const { left, top } = sightOf(editor).box;
+  const inside = document.elementFromPoint(left + 45, top + 10);
+  const typed = /editor|code|mirror|term/i.test(editor.getAttribute("class") ?? "");
+  return typed || (inside && editor.contains(inside) && sightOf(inside).style.cursor === "text") ? editor : undefined;
+}

@@ -1,0 +1,138 @@
+// Answers a snapshot.Query for this frame.
+import { elementOf } from "../handles";
+import { flatParent } from "../shadow";
+import { veil } from "./cover";
+import { type Box, height, intersect } from "./geometry";
+import { inspect } from "./inspect";
+import { dialogsAndAlerts, outline } from "./landmarks";
+import type { Line } from "./lines";
+import { refreshHints } from "./listeners";
+import { takeMessages, watch } from "./messages";
+import { beginPass } from "./pass";
+import { controlRole, FIELDS } from "./roles";
+import { around, everything, only } from "./scope";
+import { blockAround, candidates } from "./search";
+import { modalDialog, sightOf, viewport } from "./sight";
+import { fold } from "./text";
+import { distinguish, type Plan, Walk } from "./walk";
+
+interface Query {
+  reach: "near" | "full" | "find" | "read" | "inspect" | "picture";
+  text: string;
+  node: number;
+  part: number;
+  budget: number;
+  /** The screen in this frame's coordinates; missing in the top frame. */
+  view?: Box;
+}
+
+interface Answer {
+  url: string;
+  title: string;
+  type?: string;
+  lines: Line[];
+  scroll?: { above: number; viewport: number; below: number };
+  messages?: string[];
+  password?: boolean;
+  captcha?: boolean;
+  omitted?: number;
+  share?: number;
+  /** The element asked about has left the page. */
+  missing?: boolean;
+  /** The page's scripts ran before the hooks did, so the driver has to look for listeners. */
+  unhooked?: boolean;
+}
+
+/** Above this many elements, a search or a reading does not walk the whole page. */
+const LARGE_PAGE = 4000;
+/** No token stands for more characters than this, on average over a part. */
+const CHARACTERS_PER_TOKEN = 8;
+
+/** The answer is a JSON string, which crosses to the driver much faster than an object does. */
+export function look(query: Query): string {
+  beginPass();
+  const unhooked = !refreshHints();
+  watch(document);
+  const type = /html|svg|^image/.test(document.contentType) ? undefined : document.contentType;
+  const answer: Answer = { url: location.href, title: document.title.slice(0, 300), type, lines: [], unhooked };
+  const element = query.node ? elementOf(query.node) : undefined;
+  if (query.node && !element) answer.missing = true;
+  else if (element && (query.reach === "inspect" || FIELDS.has(controlRole(element)))) answer.lines = inspect(element);
+  else if (document.documentElement) gather(query, element, answer);
+  beginPass();
+  return JSON.stringify(answer, (_key, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value));
+}
+
+function gather(query: Query, element: Element | undefined, answer: Answer): void {
+  const view = query.view ? clamp(query.view) : viewport();
+  const plan: Plan = { scope: everything, view, detail: { characters: 300, options: 24 } };
+  const large = (): boolean => document.getElementsByTagName("*").item(LARGE_PAGE) !== null;
+  if (query.reach === "near") {
+    planNear(plan, query, answer);
+  } else if (query.reach === "picture") {
+    plan.scope = around(view, 0, dialogsAndAlerts().dialogs);
+  } else if (query.reach === "find") {
+    plan.group = true;
+    plan.detail.needle = fold(query.text);
+    if (plan.detail.needle && large()) {
+      const { blocks, omitted } = candidates(plan.detail.needle);
+      plan.scope = only(blocks);
+      answer.omitted = omitted;
+    }
+  } else {
+    plan.detail = { characters: 2000, options: 60 };
+    if (element) plan.scope = only([readable(element)]);
+    if (query.reach === "read" && document.getElementsByTagName("*").item(LARGE_PAGE * 4)) {
+      plan.limit = (Math.max(query.part, 1) + 1) * query.budget * CHARACTERS_PER_TOKEN;
+    }
+  }
+  const walk = new Walk(plan);
+  distinguish(walk.offered);
+  Object.assign(answer, { lines: walk.lines.all, password: walk.password, captcha: walk.captcha });
+  if (walk.stoppedAt) answer.share = shareBefore(walk.stoppedAt);
+  if (query.reach === "near" && !query.view && answer.lines.some((line) => line.kind === "gap")) {
+    const { above, below } = outline((heading) => walk.headings.has(heading));
+    answer.lines = [...above, ...answer.lines, ...below];
+  }
+  const root = document.scrollingElement ?? document.documentElement;
+  const above = Math.round(Math.abs(root.scrollTop));
+  answer.scroll = { above, viewport: innerHeight, below: Math.max(root.scrollHeight - innerHeight - above, 0) };
+}
+
+/** The part of this frame that is on the screen or, if none is, the edge that is nearest to it. */
+function clamp(screen: Box): Box {
+  const shown = intersect(screen, viewport());
+  const top = Math.min(shown.top, innerHeight);
+  return { ...viewport(), top, bottom: Math.max(shown.bottom, top) };
+}
+
+function planNear(plan: Plan, query: Query, answer: Answer): void {
+  const { dialogs, alerts } = dialogsAndAlerts();
+  const { gone, fresh } = takeMessages(alerts);
+  answer.messages = gone;
+  plan.measure = true;
+  plan.pressing = new Map();
+  for (const message of fresh) {
+    plan.pressing.set(message, height(intersect(sightOf(message).box, plan.view)) > 0 ? "in place" : "first");
+  }
+  for (const dialog of dialogs) plan.pressing.set(dialog, "first");
+  // A sparse page is read further, as the budget has room for it. Behind a dialog nothing can be used.
+  const blocked = dialogs.length > 0 && (modalDialog() || veil());
+  const sparse = document.getElementsByTagName("*").item(query.budget / 5) === null;
+  const reach = blocked ? 0 : query.budget * (sparse ? 3 : 0.3);
+  plan.scope = around(plan.view, reach, [...plan.pressing.keys()]);
+}
+
+/** What `read` gives for a ref: a container's content, or the item or section around a small control. */
+function readable(element: Element): Element {
+  if (sightOf(element).scrolls || element.textContent.length > 200) return element;
+  const block = blockAround(element);
+  if (block.textContent.trim() !== element.textContent.trim()) return block;
+  return block.closest("section,article,form,dialog,main") ?? flatParent(block) ?? block;
+}
+
+/** About how much of the page comes before an element. */
+function shareBefore(element: Element): number {
+  const { box, room } = sightOf(sightOf(element).laidOut ? element : (element.previousElementSibling ?? element));
+  return Math.min(Math.max((box.top - room.reach.top) / (height(room.reach) || 1), 0.0001), 0.99);
+}

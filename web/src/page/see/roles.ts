@@ -1,0 +1,97 @@
+// Roles as HTML and ARIA give them.
+import { memo } from "./pass";
+
+const words = (list: string): ReadonlySet<string> => new Set(list.split(" "));
+
+/** Controls that take their name from their content. */
+export const LABELLED_BY_CONTENT = words(
+  "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem",
+);
+/** Controls that hold a value. */
+export const FIELDS = words("textbox searchbox combobox slider spinbutton");
+/** Roles whose content is no part of the name of a control around them. */
+export const SELF_CONTAINED = words(
+  "alert alertdialog application article banner combobox complementary contentinfo dialog document feed figure form " +
+    "grid group listbox log main marquee menu menubar meter navigation note progressbar radiogroup scrollbar search " +
+    "separator slider spinbutton status table tablist tabpanel textbox timer toolbar tree treegrid",
+);
+const STRUCTURES = words("cell columnheader gridcell heading img image list listitem region row rowheader tooltip");
+const LINKS = words("doc-backlink doc-biblioref doc-glossref doc-noteref");
+
+const INPUT_ROLES: Readonly<Record<string, string>> = {
+  button: "button",
+  checkbox: "checkbox",
+  file: "button",
+  hidden: "",
+  image: "button",
+  number: "spinbutton",
+  radio: "radio",
+  range: "slider",
+  reset: "button",
+  search: "searchbox",
+  submit: "button",
+};
+
+/** The role that an element's role attribute gives it, or "". */
+export function explicitRole(element: Element): string {
+  const attribute = element.getAttribute("role");
+  for (const role of attribute ? attribute.toLowerCase().split(/\s+/) : []) {
+    if (LINKS.has(role)) return "link";
+    if (LABELLED_BY_CONTENT.has(role) || FIELDS.has(role) || SELF_CONTAINED.has(role) || STRUCTURES.has(role)) return role;
+  }
+  return "";
+}
+
+function nativeRole(element: Element): string {
+  switch (element.localName) {
+    case "a":
+    case "area":
+      return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
+    case "button":
+      return "button";
+    case "summary":
+      return element.parentElement?.localName === "details" ? "button" : "";
+    case "textarea":
+      return "textbox";
+    case "select": {
+      const select = element as HTMLSelectElement;
+      return select.size > 1 || (select.multiple && select.size !== 1) ? "listbox" : "combobox";
+    }
+    case "input": {
+      const input = element as HTMLInputElement;
+      const role = INPUT_ROLES[input.type] ?? "textbox";
+      return input.list && /^(text|search|url|tel|email|number)$/.test(input.type) ? "combobox" : role;
+    }
+  }
+  return isEditingHost(element) ? "textbox" : "";
+}
+
+export function isEditingHost(element: Element): boolean {
+  if (!element.hasAttribute("contenteditable") && element !== document.body) return false;
+  if (!(element instanceof HTMLElement) || !element.isContentEditable) return false;
+  return element === document.body || !element.parentElement?.isContentEditable;
+}
+
+/** The role of an element that HTML or ARIA makes a control, or "". */
+export const controlRole = memo((element: Element): string => {
+  const explicit = explicitRole(element);
+  if (LABELLED_BY_CONTENT.has(explicit) || FIELDS.has(explicit)) return explicit;
+  const native = nativeRole(element);
+  return native && (explicit || native);
+});
+
+export type NativeField = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+
+export function isNativeField(element: Element): element is NativeField {
+  return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
+}
+
+const passwords = new WeakSet<Element>();
+
+/** Whether a field holds a password. It still does after a "show password" button has changed its type. */
+export function isPassword(element: Element): boolean {
+  if (!(element instanceof HTMLInputElement)) return false;
+  const masked = getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none";
+  if (element.type === "password" || masked || /(current|new)-password/.test(element.autocomplete)) passwords.add(element);
+  return passwords.has(element);
+}

@@ -1,0 +1,62 @@
+// The row, item or card that holds a control, and so tells it from its like.
+import { flatParent } from "../shadow";
+import { memo } from "./pass";
+import { controlRole } from "./roles";
+import { sightOf } from "./sight";
+import { hasWords, steady, visibleText } from "./text";
+
+const MAX_CONTEXT = 160;
+
+/** Whether an element is one of several of its kind. */
+export const isRepeated = memo((element: Element): boolean => {
+  if (/^(tr|li|article)$/.test(element.localName)) return true;
+  if (/^(row|listitem|article)$/.test(element.getAttribute("role") ?? "")) return true;
+  if (/^(td|th|tbody|ul|ol|body|html|slot)$/.test(element.localName) || sightOf(element).display === "inline") return false;
+  if (/cell|header/.test(element.getAttribute("role") ?? "")) return false;
+  return alikeNeighbours(element).length > 0;
+});
+
+function alikeNeighbours(element: Element): Element[] {
+  const before = element.previousElementSibling;
+  const after = element.nextElementSibling;
+  return [before, after, before?.previousElementSibling, after?.nextElementSibling].filter(
+    (other): other is Element => other?.localName === element.localName && other.classList[0] === element.classList[0],
+  );
+}
+
+/** Buttons come and go with the pointer, and fields, menus and messages change with use. None says which row it is. */
+function isIncidental(element: Element): boolean {
+  const role = controlRole(element);
+  if (role !== "" && role !== "link") return true;
+  if (/^(relative-time|time-ago|output)$/.test(element.localName)) return true;
+  return /^(timer|status|alert|tooltip|menu|listbox|progressbar)$/.test(element.getAttribute("role") ?? "");
+}
+
+const rowText = memo((row: Element): string => {
+  // The cut is made after the clocks are gone, or their changing length would move it.
+  const text = steady(visibleText(row, MAX_CONTEXT * 2, isIncidental));
+  return text.length > MAX_CONTEXT ? `${text.slice(0, MAX_CONTEXT).replace(/\s\S{0,30}$|[\ud800-\udbff]$/, "")}…` : text;
+});
+
+/** The nearest repeated element around a control that says more than the control's name does. */
+export function rowOf(control: Element, name: string): Element | undefined {
+  const leadsAway = control instanceof HTMLAnchorElement && /^[^#j]/.test(control.getAttribute("href") ?? "");
+  let row = flatParent(control);
+  for (let depth = 0; row && depth < 10; row = flatParent(row), depth++) {
+    if (row.localName === "p" && (leadsAway || row.textContent.length > MAX_CONTEXT)) return undefined;
+    const { box } = sightOf(row);
+    if (box.bottom - box.top > 700 || row.localName === "dialog") return undefined;
+    if (!isRepeated(row)) continue;
+    const marked = row.matches("tr,li,article,[role]");
+    if (!marked && !alikeNeighbours(row).some((other) => other.shadowRoot || other.querySelector(CSS.escape(control.localName)))) continue;
+    if (hasWords(rowText(row).replace(name, ""))) return row;
+    if (leadsAway && row.localName === "li") return undefined;
+  }
+  return undefined;
+}
+
+export function contextOf(control: Element, name: string): string {
+  if (sightOf(control).scrolls) return "";
+  const row = rowOf(control, name);
+  return row ? rowText(row) : "";
+}

@@ -1,0 +1,180 @@
+// Whether a person could see an element or a text, if they scrolled to it.
+import { flatParent } from "../shadow";
+import { blendsIn } from "./colour";
+import { type Box, boxOf, encloses, hasArea, height, intersect, textBox, width } from "./geometry";
+import { flagsOf } from "./listeners";
+import { memo, once } from "./pass";
+import { WHEEL } from "./signals";
+
+/** Where content can show. */
+interface Room {
+  /** All that scrolling can bring into view. */
+  reach: Box;
+  /** What the enclosing scroll containers show now; undefined if there are none. */
+  port?: Box;
+}
+
+export interface Sight {
+  style: CSSStyleDeclaration;
+  display: string;
+  box: Box;
+  /** Neither the element nor anything in it shows. */
+  gone: boolean;
+  /** The element is laid out, even if it is gone by being transparent or clipped. */
+  laidOut: boolean;
+  /** The room that the element is in. */
+  room: Room;
+  /** The room of its children, and of its absolutely positioned descendants. */
+  inner: Room;
+  innerAbsolute: Room;
+  /** It clips content that can be scrolled into view. */
+  scrolls: boolean;
+  /** The nearest fixed or sticky element around it, itself included. */
+  pinned?: Element;
+  inert: boolean;
+}
+
+const NOWHERE: Box = { left: 0, top: 0, right: 0, bottom: 0 };
+
+export const viewport = once((): Box => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight }));
+
+export const modalDialog = once((): Element | undefined => {
+  const open = [...document.getElementsByTagName("dialog")].filter((dialog) => dialog.matches(":modal"));
+  return open.length > 1 ? (document.activeElement?.closest("dialog:modal") ?? open.at(-1)) : open[0];
+});
+
+const pageRoom = once((): Room => {
+  const root = document.scrollingElement ?? document.documentElement;
+  const reach = extent(root, viewport(), getComputedStyle(document.body ?? root));
+  const hidesSides = [document.documentElement, document.body].some(
+    (element) => element && /hidden|clip/.test(getComputedStyle(element).overflowX),
+  );
+  return { reach: hidesSides ? { ...reach, left: 0, right: innerWidth } : reach };
+});
+
+/** The box of all of a scroller's content. */
+function extent(element: Element, box: Box, style: CSSStyleDeclaration): Box {
+  const { scrollLeft, scrollTop } = element;
+  const wide = Math.max(element.scrollWidth, width(box));
+  const tall = Math.max(element.scrollHeight, height(box));
+  const leftwards = scrollLeft < 0 || style.direction === "rtl" || style.writingMode === "vertical-rl";
+  const upwards = scrollTop < 0 || style.flexDirection === "column-reverse";
+  const left = (leftwards ? box.right - wide : box.left) - scrollLeft;
+  const top = (upwards ? box.bottom - tall : box.top) - scrollTop;
+  return { left, top, right: left + wide, bottom: top + tall };
+}
+
+export const sightOf: (element: Element) => Sight = memo((element) => {
+  const parentElement = flatParent(element);
+  const parent = parentElement ? sightOf(parentElement) : undefined;
+  const style = getComputedStyle(element);
+  const display = style.display;
+  const room = parent?.inner ?? pageRoom();
+  const sight: Sight = {
+    style,
+    display,
+    box: NOWHERE,
+    gone: true,
+    laidOut: false,
+    room,
+    inner: room,
+    innerAbsolute: parent?.innerAbsolute ?? room,
+    scrolls: false,
+    pinned: parent?.pinned,
+    inert: element !== modalDialog() && ((parent ? parent.inert : !!modalDialog()) || element.hasAttribute("inert")),
+  };
+  if (display === "none" || (parent && !parent.laidOut)) return sight;
+  if (display === "contents") {
+    return Object.assign(sight, { laidOut: true, gone: parent?.gone ?? false, box: parent?.box ?? NOWHERE });
+  }
+  if (!element.checkVisibility()) return sight;
+  sight.laidOut = true;
+  sight.box = boxOf(element);
+  sight.gone = (parent?.gone ?? false) || Number(style.opacity) < 0.05;
+
+  const position = style.position;
+  if (position === "absolute") {
+    sight.room = sight.innerAbsolute;
+  } else if (position === "fixed") {
+    // Only a transformed ancestor makes a fixed element scroll, and then it is the offset parent.
+    const held = element instanceof HTMLElement && element.offsetParent && element.offsetParent !== document.body;
+    sight.room = held ? sight.innerAbsolute : { reach: viewport() };
+  }
+  if (position === "fixed" || position === "sticky") sight.pinned = element;
+  sight.inner = sight.room;
+  if (display !== "inline" || element instanceof SVGSVGElement) {
+    sight.gone ||= isCutAway(style, position, sight.box);
+    clip(element, sight);
+  }
+  if (position !== "static" || (sight.inner !== sight.innerAbsolute && style.transform !== "none")) {
+    sight.innerAbsolute = sight.inner;
+  }
+  return sight;
+});
+
+function isCutAway(style: CSSStyleDeclaration, position: string, box: Box): boolean {
+  if (position === "absolute" || position === "fixed") {
+    const [top = 0, right = 9, bottom = 9, left = 0] = style.clip.match(/-?[\d.]+|auto(?=[,)])/g)?.map(Number) ?? [];
+    if (right - left <= 1 || bottom - top <= 1) return true;
+  }
+  const path = style.clipPath;
+  if (path !== "none" && /^(inset\((?:[5-9]\d|100)%\)|inset\(.*100%|circle\(0(px|%)|polygon\((0px 0px,? ?)+\))/.test(path)) return true;
+  if (!hasArea(box) && style.transform !== "none" && /^matrix\((0, 0|[^,]+, [^,]+, 0, 0),/.test(style.transform)) return true;
+  return style.filter.includes("opacity(0)");
+}
+
+function clip(element: Element, sight: Sight): void {
+  const { style, box, room } = sight;
+  if (style.overflow === "visible" || element === document.documentElement) return;
+  // The body's overflow belongs to the viewport, unless the root has its own.
+  if (element === document.body && getComputedStyle(document.documentElement).overflow === "visible") return;
+  if (sight.display.startsWith("table-row")) return;
+  const wheel = (flagsOf(element) & WHEEL) !== 0;
+  const pans = (overflow: string): boolean => /auto|scroll/.test(overflow) || (wheel && overflow === "hidden");
+  const { overflowX, overflowY } = style;
+  const sideways = pans(overflowX) && element.scrollWidth > element.clientWidth + 2;
+  const upright = pans(overflowY) && element.scrollHeight > element.clientHeight + 2;
+  let reach = intersect(room.reach, box);
+  sight.scrolls = (sideways || upright) && hasArea(reach);
+  const content = sight.scrolls ? extent(element, box, style) : box;
+  const across = overflowX === "visible" ? room.reach : sight.scrolls && sideways ? content : reach;
+  const down = overflowY === "visible" ? room.reach : sight.scrolls && upright ? content : reach;
+  reach = { left: across.left, right: across.right, top: down.top, bottom: down.bottom };
+  sight.inner = { reach, port: sight.scrolls ? intersect(room.port ?? box, box) : room.port };
+}
+
+/** Whether some of an element's own box shows. */
+export function isVisible(element: Element): boolean {
+  const sight = sightOf(element);
+  return !sight.gone && sight.style.visibility === "visible" && hasArea(intersect(drawnBox(element), sight.room.reach));
+}
+
+/** An element's box or, if its content is all floated or positioned, the box of its first child that has one. */
+export function drawnBox(element: Element): Box {
+  const sight = sightOf(element);
+  if (hasArea(sight.box) || sight.inner !== sight.room) return sight.box;
+  for (let child = element.firstElementChild; child; child = child.nextElementSibling) {
+    const box = sightOf(child).gone ? NOWHERE : drawnBox(child);
+    if (hasArea(box)) return box;
+  }
+  return sight.box;
+}
+
+/** "all" or "none" of an element's own text shows, or each run has to be measured. */
+const legibility = memo((element: Element): "all" | "none" | "measure" => {
+  const { gone, style, display, box, inner, room } = sightOf(element);
+  if (gone || style.visibility !== "visible" || Number.parseFloat(style.fontSize) < 3) return "none";
+  if (element instanceof HTMLDetailsElement && !element.open) return "none";
+  if (display !== "inline" && style.contentVisibility === "hidden") return "none";
+  if (blendsIn(element)) return "none";
+  const plain = inner === room && display !== "contents" && (display === "inline" || style.textIndent === "0px");
+  return plain && height(box) > 3 && width(box) > 1 && encloses(inner.reach, box) ? "all" : "measure";
+});
+
+/** Whether a text node, drawn inside parent, shows. */
+export function showsText(node: Text, parent: Element): boolean {
+  const verdict = legibility(parent);
+  if (verdict !== "measure") return verdict === "all";
+  const shown = intersect(textBox(node), sightOf(parent).inner.reach);
+  return width(shown) > 1 && height(shown) > 3;
+}

@@ -1,0 +1,168 @@
+// The facts shown after a control's name.
+import { deepFocus } from "../shadow";
+import { isDraggable, isDropZone } from "./affordance";
+import { height, width } from "./geometry";
+import { referenced } from "./names";
+import { once } from "./pass";
+import { controlRole, FIELDS, isEditingHost, isNativeField, isPassword } from "./roles";
+import { isVisible, sightOf } from "./sight";
+import { fold, shorten, tidy, visibleText } from "./text";
+
+/** snapshot.Property on the Go side. */
+export interface Property {
+  name: string;
+  value?: string;
+}
+
+/** How much of a long value or list of options to give. */
+export interface Detail {
+  characters: number;
+  options: number;
+  /** Folded text that is being searched for, whose matches must survive the cut. */
+  needle?: string;
+}
+
+const FORMATS: Readonly<Record<string, string>> = {
+  date: "YYYY-MM-DD",
+  "datetime-local": "YYYY-MM-DDTHH:MM",
+  month: "YYYY-MM",
+  week: "YYYY-Www",
+  time: "HH:MM",
+  color: "#rrggbb",
+};
+
+const focused = once(deepFocus);
+
+export function stateOf(element: Element, role: string, name: string, detail: Detail): Property[] {
+  const state: Property[] = [];
+  const flag = (label: string, on: unknown): void => void (on && state.push({ name: label }));
+  const fact = (label: string, value?: string | null): void => void (value && state.push({ name: label, value }));
+  const aria = (attribute: string): string | null => element.getAttribute(`aria-${attribute}`);
+
+  if (element instanceof HTMLSelectElement) state.push(...choices(element, detail));
+  else if (element instanceof HTMLInputElement) state.push(...inputState(element, detail));
+  else if (FIELDS.has(role)) fact("value", excerpt(aria("valuetext") ?? aria("valuenow") ?? textOf(element), detail));
+
+  if (role === "link" && !element.getAttributeNames().some((attribute) => /^(aria-|draggable|download)/.test(attribute))) {
+    flag("selected", looksSelected(element));
+    flag("focused", element === focused());
+    return state;
+  }
+  const placeholder = tidy(element.getAttribute("placeholder") ?? "");
+  if (placeholder !== name && !state.some((one) => one.name === "value")) fact("placeholder", shorten(placeholder, 80));
+  fact("min", aria("valuemin"));
+  fact("max", aria("valuemax"));
+
+  const native = element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type);
+  const checked = native ? (element.indeterminate ? "mixed" : String(element.checked)) : aria("checked");
+  flag(checked === "mixed" ? "partly checked" : "checked", checked === "true" || checked === "mixed");
+  flag("pressed", aria("pressed") === "true");
+  const details = element.localName === "summary" ? element.closest("details") : null;
+  const expanded = details ? String(details.open) : aria("expanded");
+  flag("expanded", expanded === "true");
+  flag("collapsed", expanded === "false");
+  flag("selected", aria("selected") === "true" || (!aria("selected") && !checked && looksSelected(element)));
+  flag("current", aria("current") && aria("current") !== "false");
+  fact("sorted", aria("sort") === "none" ? "" : aria("sort"));
+  flag("disabled", element.matches(":disabled") || element.closest("[aria-disabled=true]"));
+  flag("read-only", (isNativeField(element) && element.hasAttribute("readonly")) || aria("readonly") === "true");
+  flag("required", (isNativeField(element) && element.required) || aria("required") === "true");
+  if (aria("invalid") === "true" || element.matches(":user-invalid")) {
+    flag("invalid", true);
+    fact("error", errorText(element));
+  }
+  flag("multiline", element instanceof HTMLTextAreaElement || isEditingHost(element));
+  flag("draggable", role !== "draggable" && isDraggable(element));
+  flag("takes drops", role !== "dropzone" && !FIELDS.has(role) && isDropZone(element));
+  if (sightOf(element).scrolls) fact("more", moreContent(element));
+  if (role === "canvas" || (role === "dropzone" && !name)) {
+    const { box } = sightOf(element);
+    fact("size", `${Math.round(width(box))}x${Math.round(height(box))}`);
+  }
+  flag("focused", element === focused());
+  return state;
+}
+
+/** Widgets without ARIA mark their choice with a class. */
+function looksSelected(element: Element): boolean {
+  return /(^|\s)(is-|ui-state-|ui-)?(selected|active|checked|current)(\s|$)/.test(element.getAttribute("class") ?? "");
+}
+
+/** The whole text of a field that is not an input. */
+export function textOf(element: Element): string {
+  if (element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLElement && element.isContentEditable) {
+    return visibleText(element, 50) === "" ? "" : editedText(element);
+  }
+  return visibleText(element, 500, (inner) => /^(listbox|menu)$/.test(inner.getAttribute("role") ?? "") || controlRole(inner) === "option");
+}
+
+function editedText(editor: Element): string {
+  const blocks = [...editor.childNodes].every((child) => child instanceof Element && sightOf(child).display !== "inline");
+  if (!blocks && !editor.firstElementChild) return editor.textContent.trim();
+  return (blocks ? [...editor.children] : [editor]).map((block) => visibleText(block, 100_000)).join("\n");
+}
+
+function excerpt(value: string, { characters, needle }: Detail): string {
+  if (needle && value.length > characters) {
+    for (let from = 0; from < value.length; from += characters / 2) {
+      if (!fold(value.slice(from, from + characters - 1)).includes(needle)) continue;
+      return (from > 0 ? "…" : "") + shorten(value.slice(from), characters);
+    }
+  }
+  return shorten(value, characters);
+}
+
+function inputState(input: HTMLInputElement, detail: Detail): Property[] {
+  if (isPassword(input)) return [{ name: "password" }, { name: input.value ? "filled" : "empty" }];
+  if (/^(checkbox|radio|submit|reset|button|image)$/.test(input.type)) return [];
+  const facts: Property[] = [];
+  if (input.type === "file") {
+    facts.push({ name: input.multiple ? "takes files by upload" : "takes a file by upload" });
+    const chosen = [...(input.files ?? [])].map((file) => file.name).join(", ");
+    facts.push({ name: "value", value: shorten(chosen, detail.characters) }, { name: "accept", value: shorten(input.accept, 80) });
+  } else {
+    facts.push({ name: "value", value: excerpt(input.value, detail) }, { name: "format", value: FORMATS[input.type] ?? "" });
+    const range = input.type === "range";
+    facts.push({ name: "min", value: input.min || (range ? "0" : "") }, { name: "max", value: input.max || (range ? "100" : "") });
+    facts.push({ name: "step", value: /^(1|any)$/.test(input.step) ? "" : input.step });
+    if (input.list) facts.push({ name: "options", value: listed([...input.list.options].map((option) => option.value), detail) });
+  }
+  return facts.filter((one) => one.value !== "");
+}
+
+function choices(select: HTMLSelectElement, detail: Detail): Property[] {
+  const label = (option: HTMLOptionElement): string => shorten(tidy(option.label), detail.characters);
+  const offered = [...select.options].filter((option) => !option.hidden && !option.disabled).map(label);
+  return [
+    { name: "value", value: shorten([...select.selectedOptions].map(label).join(" | "), detail.characters) },
+    { name: "options", value: listed(offered, detail) },
+    ...(select.multiple ? [{ name: "multiple" }] : []),
+  ].filter((one) => one.value !== "");
+}
+
+function listed(all: string[], { options, needle }: Detail): string {
+  const labels = all.filter(Boolean);
+  if (labels.length <= options) return labels.join(" | ");
+  const matching = needle ? labels.filter((label) => fold(label).includes(needle)) : [];
+  const shown = (matching.length > 0 ? matching : labels).slice(0, options / 2);
+  return `${shown.join(" | ")} | ${labels.length - shown.length} more…`;
+}
+
+function errorText(field: Element): string {
+  const messages = [...referenced(field, "aria-errormessage"), ...referenced(field, "aria-describedby")].filter(isVisible);
+  const shown = messages.map((message) => visibleText(message, 200)).join(" ");
+  // Chrome's own message can quote the value.
+  return shown || (isNativeField(field) && !isPassword(field) ? shorten(field.validationMessage, 200) : "");
+}
+
+function moreContent(scroller: Element): string {
+  const { box, inner } = sightOf(scroller);
+  const sides: [string, number][] = [
+    ["above", box.top - inner.reach.top],
+    ["below", inner.reach.bottom - box.bottom],
+    ["left", box.left - inner.reach.left],
+    ["right", inner.reach.right - box.right],
+  ];
+  return sides.flatMap(([side, pixels]) => (pixels > 2 ? side : [])).join(", ");
+}

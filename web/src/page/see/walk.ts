@@ -1,0 +1,308 @@
+// Turns the elements in a scope into lines.
+import { handleOf } from "../handles";
+import { identityOf } from "../identity";
+import { shadowOf } from "../shadow";
+import { actsAlone, offeredRole } from "./affordance";
+import { clue, isBrief, MAX_NAME } from "./caption";
+import { isCovered, veil } from "./cover";
+import { faceOf } from "./face";
+import { type Box, height, textBox, width } from "./geometry";
+import { type Format, Lines, type Part } from "./lines";
+import { isCaptcha } from "./landmarks";
+import { watch } from "./messages";
+import { accessibleName } from "./names";
+import { controlRole, FIELDS, isNativeField, isPassword, SELF_CONTAINED } from "./roles";
+import { isRepeated } from "./rows";
+import { isHeader, remoteness, type Scope } from "./scope";
+import { isVisible, type Sight, showsText, sightOf } from "./sight";
+import { type Detail, stateOf } from "./state";
+import { fold, hasWords, OPAQUE, shorten, tidy, visibleText } from "./text";
+
+export interface Plan {
+  scope: Scope;
+  /** The part of this frame that is on the screen. */
+  view: Box;
+  detail: Detail;
+  /** Measure each line's distance from the view. */
+  measure?: boolean;
+  /** Lines to keep whatever else is cut, and whether they go first. */
+  pressing?: Map<Element, "first" | "in place">;
+  /** Number the items and cards that lines belong to. */
+  group?: boolean;
+  /** Stop after about this many characters. */
+  limit?: number;
+}
+
+/** What an element's surroundings mean for it. */
+interface Setting {
+  /** Its text has been given already, as a control's name. */
+  said?: boolean;
+  /** The role of the control around it. */
+  within?: string;
+  /** It shares one line with its neighbours, as in a table row. */
+  inline?: boolean;
+  pressing?: boolean;
+  lists: number;
+}
+
+export class Walk {
+  readonly lines = new Lines();
+  readonly offered = new Map<Element, Part>();
+  readonly headings = new Set<Element>();
+  password = false;
+  captcha = false;
+  /** The element before which the limit was reached. */
+  stoppedAt?: Element;
+  private groups = 0;
+
+  constructor(private readonly plan: Plan) {
+    if (document.documentElement) this.element(document.documentElement, { lists: 0 });
+  }
+
+  private distance(box: Box, port: Box | undefined, setting: Setting): number {
+    if (setting.pressing) return -1;
+    return this.plan.measure ? remoteness(box, port, this.plan.view) : 0;
+  }
+
+  private element(element: Element, outer: Setting): void {
+    const sight = sightOf(element);
+    const tag = element.localName;
+    if (sight.gone) {
+      if (isNativeField(element) || tag === "area") this.control(element, outer);
+      return;
+    }
+    if (tag === "br") {
+      if (outer.inline || outer.said) this.lines.space();
+      else this.lines.end();
+      return;
+    }
+    this.captcha ||= isCaptcha(element);
+    const shadow = shadowOf(element);
+    if (shadow) watch(shadow);
+    if (tag === "iframe" || tag === "frame" || tag === "object" || tag === "embed") {
+      this.frame(element, sight, outer);
+      return;
+    }
+    const { lines } = this;
+    const setting = { ...outer };
+    const before = lines.format;
+    const format = this.formatOf(element, sight, setting);
+    const flows = /^(inline|contents|ruby|math)/.test(sight.display) && tag !== "text";
+    const breaks = (!flows || !!format?.urgent) && !outer.inline && (!outer.said || !setting.said);
+    const apart = (): void => {
+      if (breaks) lines.end();
+      else if (!flows || (sight.display !== "inline" && sight.display !== "contents")) lines.space();
+    };
+    apart();
+    if (format) lines.format = format;
+    if (outer.inline && isCell(element, sight)) lines.cell(!element.previousElementSibling);
+    if (this.plan.pressing?.get(element) === "first") this.announce(element);
+
+    const enter = this.control(element, setting);
+    if (!setting.said && !this.offered.has(element)) this.picture(element, sight, setting);
+    if (enter && !OPAQUE.has(tag)) this.children(element, setting);
+    apart();
+    lines.format = before;
+  }
+
+  /** The format of an element's lines if it has its own. It also changes the setting for what is inside. */
+  private formatOf(element: Element, sight: Sight, setting: Setting): Format | undefined {
+    const { format: outer } = this.lines;
+    const tag = element.localName;
+    const role = element.getAttribute("role") ?? "";
+    let format: Format | undefined;
+    const pressing = this.plan.pressing?.get(element);
+    if (pressing) setting.pressing = true;
+    if (pressing === "first") format = { urgent: true };
+    if (SELF_CONTAINED.has(role) && !FIELDS.has(role)) Object.assign(setting, { said: false, within: undefined });
+    if (tag === "label" && namesItsControl(element as HTMLLabelElement)) setting.said = true;
+    if (sight.display === "inline" || setting.inline) return format;
+
+    if (/^h[1-6]$/.test(tag) || role === "heading") {
+      format = { ...outer, ...format, kind: "heading", level: Number(element.getAttribute("aria-level") ?? tag[1]) || 2 };
+      this.headings.add(element);
+      setting.inline = true;
+    } else if ((tag === "tr" || role === "row") && height(sight.box) < 400 && !element.querySelector("table,iframe,h1,h2")) {
+      format = { ...outer, ...format, kind: isHeader(element) ? "header" : "row" };
+      setting.inline = true;
+      setting.pressing ||= format.kind === "header" && this.plan.measure && this.isInView(element.closest("table,[role=grid],[role=table]"));
+    } else if (tag === "li" || role === "listitem" || role === "treeitem") {
+      format = { ...outer, ...format, kind: "item", level: ++setting.lists };
+    } else if (height(sight.box) <= 56 && sight.display === "flex" && sight.style.flexDirection === "row") {
+      setting.inline = !element.querySelector("ul,ol,h1,h2,h3,[role=menu],[role=listbox],[role=dialog],dialog");
+    }
+    if (this.plan.group && !outer.group && height(sight.box) < 500 && tag !== "p" && isRepeated(element)) {
+      format = { ...(format ?? outer), group: ++this.groups };
+    }
+    return format;
+  }
+
+  private isInView(element: Element | null): boolean {
+    return !!element && remoteness(sightOf(element).box, sightOf(element).room.port, this.plan.view) === 0;
+  }
+
+  private announce(element: Element): void {
+    const kind = element.matches("dialog,[role$=dialog],[aria-modal]") || element === veil() ? "dialog" : "new message";
+    const name = shorten(accessibleName(element).text, 80);
+    this.lines.whole({ kind: "remark", urgent: true, distance: -1, parts: [{ text: name ? `${kind}: ${name}` : kind }] });
+  }
+
+  private children(element: Element, setting: Setting): void {
+    const { lines, plan } = this;
+    for (const child of plan.scope.children(element)) {
+      if (this.stoppedAt) return;
+      if (child === null) {
+        if (!setting.inline && !setting.said) lines.whole({ kind: "gap", urgent: lines.format.urgent });
+      } else if (child.nodeType === Node.TEXT_NODE) {
+        if (!setting.said) this.text(child as Text, element, setting);
+      } else if (child.nodeType === Node.ELEMENT_NODE) {
+        if (plan.limit && lines.characters > plan.limit && !setting.inline) this.stoppedAt = child as Element;
+        else this.element(child as Element, setting);
+      }
+    }
+  }
+
+  private text(node: Text, parent: Element, setting: Setting): void {
+    const { lines, plan } = this;
+    const { style, inner, box } = sightOf(parent);
+    const blank = !/\S/.test(node.data);
+    if (blank && !parent.closest("pre")) {
+      lines.space();
+      return;
+    }
+    if (!blank && !showsText(node, parent)) return;
+    const [from, to] = plan.scope.stretch?.(node) ?? [0, node.length];
+    const data = node.data.slice(from, to).replace(/[\ue000-\uf8ff\u00ad]/g, "");
+    const where = plan.measure && height(box) > 100 && !blank ? textBox(node, from, Math.max(from, to)) : box;
+    if (from > 0) lines.whole({ kind: "gap" });
+    if (setting.inline || !/\n|\s\s|^\s+$/.test(data) || style.whiteSpaceCollapse === "collapse") {
+      lines.text(data.replace(/\s+/g, " ") + (to < node.length ? "…" : ""), this.distance(where, inner.port, setting));
+    } else {
+      const rows = data.split("\n");
+      rows.forEach((row, i) => {
+        const top = where.top + (height(where) * i) / rows.length;
+        if (i > 0) lines.end();
+        const cut = i === rows.length - 1 && to < node.length ? "…" : "";
+        lines.text(row + cut, this.distance({ ...where, top, bottom: top + 16 }, inner.port, setting), true);
+      });
+    }
+    if (to < node.length) lines.whole({ kind: "gap" });
+  }
+
+  /** Says what an image or a gauge shows. */
+  private picture(element: Element, sight: Sight, setting: Setting): void {
+    const tag = element.localName;
+    let text = "";
+    if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
+      text = `${tag}: ${element.value} of ${element.max}`;
+    } else if (tag === "img" || tag === "svg" || element.getAttribute("role") === "img") {
+      const name = accessibleName(element).text;
+      text = name && width(sight.box) > 4 ? `image: ${shorten(name, 150)}` : "";
+    }
+    if (text && isVisible(element)) this.lines.text(` (${text}) `, this.distance(sight.box, sight.room.port, setting));
+  }
+
+  /** Offers an element if it is a control, and says whether its children have more to give. */
+  private control(element: Element, setting: Setting): boolean {
+    // An input that is hidden elsewhere is offered where its label draws it.
+    if (element instanceof HTMLLabelElement && element.control && faceOf(element.control) === element) {
+      this.offer(element.control, element, setting);
+      return true;
+    }
+    const role = offeredRole(element);
+    const face = role ? faceOf(element) : undefined;
+    if (!face || (face instanceof HTMLLabelElement && face !== element)) return true;
+    const semantic = controlRole(element) !== "";
+    const { scrolls } = sightOf(element);
+    if (!semantic && setting.within && !scrolls && (/^(button|link)$/.test(setting.within) || !actsAlone(element))) return true;
+    const part = this.offer(element, face, setting);
+
+    if (FIELDS.has(role)) {
+      if (!part.state?.some((fact) => fact.name === "value" && fact.value?.endsWith("…") && !isNativeField(element))) setting.said = true;
+      setting.within = "button";
+    } else if (semantic || !(scrolls || role === "dropzone" || role === "canvas")) {
+      const named = accessibleName(element);
+      const brief = semantic ? named.from !== "content" || named.text.length <= MAX_NAME : isBrief(element);
+      const text = semantic && named.from === "content" ? "" : visibleText(element, MAX_NAME, (inner) => !!controlRole(inner));
+      setting.said = brief && text.length < MAX_NAME;
+      if (setting.said && hasWords(text) && !fold(part.name ?? "").includes(fold(text))) addFact(part, "text", text);
+      if (setting.said) setting.within = role;
+      else this.lines.space();
+    } else {
+      setting.said = part.name !== "" && part.name === visibleText(element, 60);
+      if (!setting.inline) this.lines.end();
+    }
+    return !setting.said || element.firstElementChild !== null || shadowOf(element) !== undefined;
+  }
+
+  private offer(element: Element, face: Element, setting: Setting): Part {
+    const identity = identityOf(element);
+    const { box, room, inert } = sightOf(face);
+    const part: Part = { node: handleOf(element), ...identity };
+    const state = stateOf(element, identity.role, identity.name, this.plan.detail);
+    if (state.length > 0) part.state = state;
+    if (inert) part.unusable = "inert";
+    else if (isCovered(element, face)) part.unusable = "covered";
+    if (identity.name !== "" && !hasWords(identity.name)) addHint(element, part);
+    this.password ||= isPassword(element);
+    this.offered.set(element, part);
+    this.lines.control(part, this.distance(box, room.port, setting));
+    return part;
+  }
+
+  private frame(element: Element, sight: Sight, setting: Setting): void {
+    if (!isVisible(element)) return;
+    const { box, room } = sight;
+    const { view } = this.plan;
+    const scale = width(box) / ((element as HTMLElement).offsetWidth || 1) || 1;
+    const shown = {
+      left: (view.left - box.left) / scale,
+      top: (view.top - box.top) / scale,
+      right: (view.right - box.left) / scale,
+      bottom: (view.bottom - box.top) / scale,
+    };
+    const unusable = sight.inert ? "inert" : isCovered(element, element) ? "covered" : undefined;
+    this.lines.whole({
+      urgent: this.lines.format.urgent,
+      distance: this.distance(box, room.port, setting),
+      parts: [{ text: shorten(tidy(accessibleName(element).text), 80) }],
+      frame: { node: handleOf(element), view: shown, unusable },
+    });
+  }
+}
+
+function isCell(element: Element, sight: Sight): boolean {
+  return sight.display === "table-cell" || /^(gridcell|cell|columnheader|rowheader)$/.test(element.getAttribute("role") ?? "");
+}
+
+/** Whether a label's text will be shown as its control's name. */
+function namesItsControl(label: HTMLLabelElement): boolean {
+  if (!label.control || !controlRole(label.control) || !faceOf(label.control)) return false;
+  const { text, from } = accessibleName(label.control);
+  return text.length <= MAX_NAME && (from === "label" || text === visibleText(label, MAX_NAME));
+}
+
+function addFact(part: Part, name: string, value: string): void {
+  part.state = [{ name, value }, ...(part.state ?? [])];
+}
+
+function addHint(element: Element, part: Part): void {
+  const hint = clue(element);
+  if (hint && hint !== part.name && !part.state?.some((fact) => fact.name === "hint")) addFact(part, "hint", hint);
+}
+
+/** Adds hints to controls that nothing else tells apart, where the hints would. */
+export function distinguish(offered: Map<Element, Part>): void {
+  const alike = new Map<string, Element[]>();
+  for (const [element, part] of offered) {
+    if (part.role === "link" && /^[^#j]/.test(element.getAttribute("href") ?? "")) continue;
+    const key = `${part.role}\n${part.name}\n${part.context}\n${part.destination}`;
+    const group = alike.get(key);
+    if (group) group.push(element);
+    else alike.set(key, [element]);
+  }
+  for (const group of alike.values()) {
+    if (group.length < 2 || group.length > 50 || new Set(group.map(clue)).size < 2) continue;
+    for (const element of group) addHint(element, offered.get(element) as Part);
+  }
+}
