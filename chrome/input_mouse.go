@@ -1,0 +1,199 @@
+package chrome
+
+import (
+	"context"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
+
+	"github.com/browseragent/browseragent/actions"
+)
+
+// aimOptions and aimed are AimOptions and Aim in web/src/page/act/aim.ts.
+type aimOptions struct {
+	At      *actions.Point `json:"at,omitempty"`
+	Presses int64          `json:"presses,omitempty"`
+	Passive bool           `json:"passive,omitempty"`
+	Steady  bool           `json:"steady,omitempty"`
+}
+
+type aimed struct {
+	Points   []actions.Point `json:"points"`
+	Scrolled bool            `json:"scrolled"`
+	Obstacle string          `json:"obstacle"`
+	Hover    *nodeRef        `json:"hover"`
+}
+
+// inputVerdict is Verdict in web/src/page/act/guard.ts.
+type inputVerdict struct {
+	Arrived bool   `json:"arrived"`
+	Strayed string `json:"strayed"`
+	Invalid string `json:"invalid"`
+}
+
+const (
+	maxHovers = 3 // menus within menus
+	maxAims   = 4 // for a target that moves away as it is pressed
+)
+
+// aim returns a point of the top frame at which the pointer reaches an element.
+func (t *tab) aim(ctx context.Context, el element, opts aimOptions) (actions.Point, error) {
+	var hovered nodeRef
+	for hovers := 0; ; hovers++ {
+		found, err := runStep[aimed](ctx, el.frame, "aim", el.ref, opts)
+		if err != nil {
+			return actions.Point{}, err
+		}
+		if found.Obstacle == "" {
+			return t.outward(ctx, el.frame, found)
+		}
+		if found.Hover == nil || *found.Hover == hovered || hovers == maxHovers {
+			return actions.Point{}, refuse("%s", found.Obstacle)
+		}
+		hovered = *found.Hover
+		holder, err := runStep[aimed](ctx, el.frame, "aim", hovered, aimOptions{Passive: true})
+		if err != nil || holder.Obstacle != "" {
+			return actions.Point{}, refuse("%s", found.Obstacle)
+		}
+		point, err := t.outward(ctx, el.frame, holder)
+		if err != nil {
+			return point, err
+		}
+		if err := t.send(ctx, mouseMove(point)); err != nil {
+			return point, err
+		}
+		opts.Steady = true
+	}
+}
+
+// outward carries points from a frame through each of its ancestors, and returns the best that none of them covers.
+func (t *tab) outward(ctx context.Context, f *frame, found aimed) (actions.Point, error) {
+	for ; f.parent != nil; f = f.parent {
+		var err error
+		if found, err = stepOnOwner[aimed](ctx, f, "aimThrough", found.Points, found.Scrolled); err != nil {
+			return actions.Point{}, err
+		}
+	}
+	return found.Points[0], nil
+}
+
+func mouseMove(to actions.Point) *input.DispatchMouseEventParams {
+	return &input.DispatchMouseEventParams{Type: "mouseMoved", X: to.X, Y: to.Y}
+}
+
+// clicking says how to click.
+type clicking struct {
+	at     *actions.Point
+	right  bool
+	double bool
+	hold   []key
+}
+
+func (c clicking) presses() int64 {
+	if c.double {
+		return 2
+	}
+	return 1
+}
+
+func (c clicking) events(point actions.Point) []any {
+	held, down, up := holding(c.hold)
+	move := mouseMove(point)
+	move.Modifiers = held
+	events := append(down, move)
+	for n := range c.presses() {
+		press := *move
+		press.Type, press.Button, press.Buttons, press.ClickCount, press.Force = "mousePressed", "left", 1, n+1, 0.5
+		if c.right {
+			press.Button, press.Buttons = "right", 2
+		}
+		release := press
+		release.Type, release.Buttons, release.Force = "mouseReleased", 0, 0
+		events = append(events, &press, &release)
+	}
+	return append(events, up...)
+}
+
+// click presses an element, and aims again if the page script had to swallow a press that would have missed it.
+// Its detail says why a form was not submitted.
+func (t *tab) click(ctx context.Context, el element, how clicking) (string, error) {
+	var verdict inputVerdict
+	for attempt := range maxAims {
+		point, err := t.aim(ctx, el, aimOptions{At: how.at, Presses: how.presses(), Steady: attempt > 0})
+		if err != nil {
+			return "", err
+		}
+		if err := t.send(ctx, how.events(point)...); err != nil {
+			return "", err
+		}
+		var seen bool
+		if verdict, seen = afterwards[inputVerdict](ctx, el.frame, "standDown"); !seen || verdict.Strayed == "" {
+			if seen && !verdict.Arrived && el.frame.parent != nil {
+				return "the click may not have reached the frame that holds it; check the page before trying again", nil
+			}
+			return verdict.Invalid, nil
+		}
+	}
+	return "", refuse("each click would have landed on %s, which moves in front of it; try press", verdict.Strayed)
+}
+
+func (t *tab) clickAsAsked(ctx context.Context, el element, a actions.Action) (string, error) {
+	hold, err := parseModifiers(a.Hold)
+	if err != nil {
+		return "", err
+	}
+	choosers, stop := el.frame.cdp().Subscribe(page.FileChooserOpened.Method)
+	defer stop()
+	detail, err := t.click(ctx, el, clicking{at: a.At, right: a.Button == "right", double: a.Button == "double", hold: hold})
+	select {
+	case <-choosers:
+		return "it opens a file chooser; use upload on it instead", nil
+	default:
+		return detail, err
+	}
+}
+
+func (t *tab) hover(ctx context.Context, el element, at *actions.Point) error {
+	point, err := t.aim(ctx, el, aimOptions{At: at, Passive: true})
+	if err != nil {
+		return err
+	}
+	return t.send(ctx, mouseMove(point))
+}
+
+// scroll moves the nearest thing that scrolls, looking outwards through frames, and as a last resort turns the wheel.
+func (t *tab) scroll(ctx context.Context, el *element, direction string) (string, error) {
+	unit, ok := map[string]actions.Point{
+		"up": {Y: -1}, "down": {Y: 1}, "left": {X: -1}, "right": {X: 1}, "top": {Y: -1000}, "bottom": {Y: 1000},
+	}[direction]
+	if !ok {
+		return "", refuse("%q is not a direction; use up, down, left, right, top or bottom", direction)
+	}
+	type scrolled struct {
+		Detail string         `json:"detail"`
+		Wheel  *actions.Point `json:"wheel"`
+		View   actions.Point  `json:"view"`
+	}
+	f, ref := t.main, (*nodeRef)(nil)
+	if el != nil {
+		f, ref = el.frame, &el.ref
+	}
+	result, err := runStep[scrolled](ctx, f, "scrollView", ref, direction)
+	if err != nil || result.Wheel == nil {
+		return result.Detail, err
+	}
+	point := *result.Wheel
+	if el != nil {
+		if point, err = t.aim(ctx, *el, aimOptions{Passive: true}); err != nil {
+			return "", err
+		}
+	}
+	const share = 0.85 // of the view, as in scrollView
+	wheel := mouseMove(point)
+	wheel.Type, wheel.DeltaX, wheel.DeltaY = "mouseWheel", share*unit.X*result.View.X, share*unit.Y*result.View.Y
+	if err := t.send(ctx, mouseMove(point), wheel); err != nil {
+		return "", err
+	}
+	afterwards[any](ctx, f, "drawn")
+	return "nothing here has a scrollbar for that direction, so the mouse wheel was turned over it", nil
+}

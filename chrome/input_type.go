@@ -1,0 +1,235 @@
+package chrome
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/chromedp/cdproto/input"
+)
+
+// typingPlan and fieldReading are TypingPlan and Reading in web/src/page/act/field.ts.
+type typingPlan struct {
+	Kind  string    `json:"kind"`
+	Field nodeRef   `json:"field"`
+	Boxes []nodeRef `json:"boxes"`
+}
+
+type fieldReading struct {
+	Detail  string `json:"detail"`
+	Garbled bool   `json:"garbled"`
+}
+
+// maxKeyed is the longest text that is typed key by key. Masks and key-driven widgets take short texts.
+const maxKeyed = 40
+
+// typeInto replaces what a field holds. It never presses Enter, and leaves the focus in the field.
+func (t *tab) typeInto(ctx context.Context, el element, text string) (string, error) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	plan, err := runStep[typingPlan](ctx, el.frame, "planTyping", el.ref, text)
+	if err != nil {
+		return "", err
+	}
+	if plan.Kind != "unknown" {
+		if _, err := t.aim(ctx, el, aimOptions{}); err != nil {
+			return "", err
+		}
+		return t.fill(ctx, el.beside(plan.Field), plan, text)
+	}
+	// A cell or a title may turn into a field under a click.
+	if _, err := t.click(ctx, el, clicking{}); err != nil {
+		return "", err
+	}
+	if plan, err = runStep[typingPlan](ctx, el.frame, "planTypingAtFocus", text); err != nil {
+		return partway("it was clicked", "", err)
+	}
+	detail, err := t.fill(ctx, el.beside(plan.Field), plan, text)
+	return partway("it was clicked", detail, err)
+}
+
+func (t *tab) fill(ctx context.Context, field element, plan typingPlan, text string) (string, error) {
+	switch plan.Kind {
+	case "picker":
+		return runStep[string](ctx, field.frame, "setPicker", field.ref, text)
+	case "stepper":
+		return t.stepTo(ctx, field, text)
+	case "boxes":
+		return t.fillBoxes(ctx, field, plan.Boxes, text)
+	case "editor":
+		return t.fillEditor(ctx, field, text)
+	case "line":
+		text = strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", " ")
+	}
+	if err := t.overtype(ctx, field, text); err != nil {
+		return "", err
+	}
+	field = field.touched()
+	reading, _ := afterwards[fieldReading](ctx, field.frame, "readBack", []nodeRef{field.ref}, text)
+	if !reading.Garbled || utf8.RuneCountInString(text) > maxKeyed {
+		return reading.Detail, nil
+	}
+	// Chrome runs queued input ahead of timers, so a script that moves the caret in one needs a pause after each key.
+	if err := t.overtype(ctx, field, ""); err != nil {
+		return partway("text was typed", "", err)
+	}
+	for _, r := range text {
+		afterwards[any](ctx, field.frame, "nextFrame")
+		if err := t.send(ctx, typed(string(r))...); err != nil {
+			return "", err
+		}
+	}
+	reading, _ = afterwards[fieldReading](ctx, field.frame, "readBack", []nodeRef{field.ref}, text)
+	return reading.Detail, nil
+}
+
+// enter focuses a field, selects what it holds, and reports whether it holds anything.
+func enter(ctx context.Context, field element) (filled bool, err error) {
+	return runStep[bool](ctx, field.frame, "enterField", field.ref)
+}
+
+func (t *tab) overtype(ctx context.Context, field element, text string) error {
+	filled, err := enter(ctx, field)
+	if err != nil {
+		return err
+	}
+	// In an empty field Backspace means something else, such as removing the last tag.
+	if filled {
+		return t.send(ctx, append(strike("Backspace"), typed(text)...)...)
+	}
+	return t.send(ctx, typed(text)...)
+}
+
+// typed returns the events that type a text: a key for each character of a short one, or else one insertion.
+func typed(text string) []any {
+	if utf8.RuneCountInString(text) > maxKeyed || strings.ContainsFunc(text, needsInsertion) {
+		return inserted(text)
+	}
+	var events []any
+	for _, r := range text {
+		events = append(events, chord{key: characterKey(r)}.events()...)
+	}
+	return events
+}
+
+// needsInsertion holds for characters that no key types alone, and for those whose key is a command, like Enter and Tab.
+func needsInsertion(r rune) bool {
+	return r > 0xffff || unicode.In(r, unicode.Cc, unicode.Cf, unicode.M)
+}
+
+// inserted returns the events that insert a text at once, and then a key for listeners that wait for one.
+func inserted(text string) []any {
+	last, size := utf8.DecodeLastRuneInString(text)
+	if last < utf8.RuneSelf && size < len(text) && (unicode.IsLetter(last) || unicode.IsDigit(last)) {
+		return append([]any{&input.InsertTextParams{Text: text[:len(text)-size]}}, strike(string(last))...)
+	}
+	return append([]any{&input.InsertTextParams{Text: text}}, strike("Shift")...)
+}
+
+// fillEditor works through the editor's own commands, because it keeps the text and the selection in its own model.
+func (t *tab) fillEditor(ctx context.Context, editor element, text string) (string, error) {
+	filled, err := enter(ctx, editor)
+	if err != nil {
+		return "", err
+	}
+	editor = editor.touched()
+	if filled {
+		for _, events := range [][]any{strike("a", namedKeys()["mod"]), strike("Backspace")} {
+			if err := t.send(ctx, events...); err != nil {
+				return "", err
+			}
+			afterwards[any](ctx, editor.frame, "nextFrame")
+		}
+	}
+	if pasted, _ := afterwards[bool](ctx, editor.frame, "offerPaste", text); !pasted && text != "" {
+		if err := t.send(ctx, append([]any{&input.InsertTextParams{Text: text}}, strike("Shift")...)...); err != nil {
+			return "", err
+		}
+	}
+	reading, _ := afterwards[fieldReading](ctx, editor.frame, "readBack", []nodeRef{editor.ref}, text)
+	return reading.Detail, nil
+}
+
+// fillBoxes types a code into one box for each character. It moves the focus itself, as a page may do so late or never.
+func (t *tab) fillBoxes(ctx context.Context, first element, boxes []nodeRef, text string) (string, error) {
+	code := []rune(text)
+	if len(code) > len(boxes) {
+		code = slices.DeleteFunc(code, func(r rune) bool { return unicode.IsSpace(r) || r == '-' })
+	}
+	if len(code) > len(boxes) {
+		return "", refuse("the text has %d characters, and there are %d boxes from this one on", len(code), len(boxes))
+	}
+	// The old code goes first, or a page that sends a complete one would send a mixture.
+	for _, box := range slices.Backward(boxes) {
+		if filled, _ := afterwards[bool](ctx, first.frame, "enterField", box); filled {
+			if err := t.send(ctx, strike("Backspace")...); err != nil {
+				return "", err
+			}
+		}
+	}
+	for i, r := range code {
+		if _, err := enter(ctx, first.beside(boxes[i])); err != nil {
+			return partway(fmt.Sprintf("typing reached box %d", i+1), "", err)
+		}
+		if err := t.send(ctx, typed(string(r))...); err != nil {
+			return "", err
+		}
+	}
+	reading, _ := afterwards[fieldReading](ctx, first.frame, "readBack", boxes, string(code))
+	return reading.Detail, nil
+}
+
+// stepTo brings an ARIA slider or spin button to a value with the arrow keys, learning its step from the first press.
+func (t *tab) stepTo(ctx context.Context, stepper element, text string) (string, error) {
+	const maxRounds, maxPresses = 12, 500
+	want, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil {
+		return "", refuse("it takes a number, not %q", text)
+	}
+	if _, err := enter(ctx, stepper); err != nil {
+		return "", err
+	}
+	stepper = stepper.touched()
+	now, err := runStep[float64](ctx, stepper.frame, "stepperValue", stepper.ref, nil)
+	if err != nil {
+		return "", err
+	}
+	more, less, size := "ArrowUp", "ArrowDown", 0.0
+	for range maxRounds {
+		presses, arrow := 1, more
+		if size > 0 {
+			presses = int(min(math.Round(math.Abs(want-now)/size), maxPresses))
+		}
+		if want == now || presses == 0 {
+			break
+		}
+		if want < now {
+			arrow = less
+		}
+		if err := t.send(ctx, slices.Repeat(strike(arrow), presses)...); err != nil {
+			return "", err
+		}
+		before := now
+		if now, err = runStep[float64](ctx, stepper.frame, "stepperValue", stepper.ref, before); err != nil {
+			return partway("arrow keys were pressed", "", err)
+		}
+		switch {
+		case now == before && (size > 0 || more != "ArrowUp"):
+			return fmt.Sprintf("the arrow keys do not move it from %v; try drag", now), nil
+		case now == before:
+			more, less = "ArrowRight", "ArrowLeft"
+		case (now > before) != (want > before):
+			more, less = less, more
+		case size == 0:
+			size = math.Abs(now - before)
+		}
+	}
+	if math.Abs(want-now) > 1e-9 {
+		return fmt.Sprintf("it now reads %v", now), nil
+	}
+	return "", nil
+}
