@@ -1,0 +1,129 @@
+package actions
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Tool describes a capability to a model.
+type Tool struct {
+	Kind        Kind
+	Description string
+	Parameters  json.RawMessage // a JSON Schema
+}
+
+type shape int
+
+const (
+	text shape = iota
+	number
+	flag
+	point
+	texts // a string, or a list of them
+	anything
+)
+
+type parameter struct {
+	name     string
+	shape    shape
+	required bool
+	choices  []string
+}
+
+type capability struct {
+	kind        Kind
+	description string
+	parameters  []parameter
+}
+
+func must(name string, s shape, choices ...string) parameter {
+	return parameter{name, s, true, choices}
+}
+func may(name string, s shape, choices ...string) parameter {
+	return parameter{name, s, false, choices}
+}
+
+var ref = must("ref", number)
+
+// capabilities is the closed set. Every word here is paid for at every step.
+var capabilities = []capability{
+	{Click, "Click a control. at: [x,y] pixels within it, for canvases. hold: keys such as Shift.",
+		[]parameter{ref, may("button", text, "left", "right", "double"), may("at", point), may("hold", text)}},
+	{Type, "Replace a field's text; also sets dates and sliders. Does not press Enter.", []parameter{ref, must("text", text)}},
+	{Select, "Choose an option of a dropdown or list by its label. For several, put each on its own line.", []parameter{ref, must("option", texts)}},
+	{Check, "Turn a checkbox, radio or switch on or off.", []parameter{ref, must("on", flag)}},
+	{Submit, "Submit the form that a control is in.", []parameter{ref}},
+	{Press, "Press a key or chord (Enter, Escape, Control+A), in a control if given.", []parameter{must("key", text), may("ref", number)}},
+	{Hover, "Move the pointer onto a control.", []parameter{ref, may("at", point)}},
+	{Drag, "Drag a control onto another (to). at and to_at: [x,y] pixels within each; with no to, to_at is from the first one's corner.",
+		[]parameter{ref, may("to", number), may("at", point), may("to_at", point)}},
+	{Upload, "Attach one of the user's files.", []parameter{ref, must("file", text)}},
+	{Scroll, "Scroll the page, or the area that ref is in.",
+		[]parameter{must("direction", text, "down", "up", "left", "right", "top", "bottom"), may("ref", number)}},
+	{Open, "Go to a URL.", []parameter{must("url", text)}},
+	{Back, "Go to the previous page.", nil},
+	{Tab, "Switch to a tab, or close it.", []parameter{must("id", number), may("close", flag)}},
+	{Dialog, "Answer the open alert, confirm or prompt dialog.", []parameter{must("accept", flag), may("text", text)}},
+	{Find, "Search the whole page for text; shows each match with its controls.", []parameter{must("text", text)}},
+	{Read, "Read the whole page, one control's area or a downloaded file, a part at a time.",
+		[]parameter{may("ref", number), may("file", text), may("part", number)}},
+	{Inspect, "Show a control's details: address, full value, all options.", []parameter{ref}},
+	{Screenshot, "See the viewport, with refs drawn on it.", nil},
+	{Wait, "Wait for text to appear, or for any change. Actions already wait for their own effects.", []parameter{may("text", text)}},
+	{Verify, "Settle a commit whose outcome is unknown. evidence: an exact quote, containing a value you sent, from a page opened after it.",
+		[]parameter{must("happened", flag), must("evidence", text)}},
+	{Ask, "Ask the user for what you cannot find or decide, or to pass a sign-in or CAPTCHA. Not for approval.", []parameter{must("question", text)}},
+	{Done, "End the task. answer: the result, or why it could not be done.", []parameter{must("success", flag), must("answer", anything)}},
+}
+
+// Kinds lists every capability.
+func Kinds() []Kind {
+	kinds := make([]Kind, len(capabilities))
+	for i, c := range capabilities {
+		kinds[i] = c.kind
+	}
+	return kinds
+}
+
+// Tools describes the given capabilities, in a fixed order.
+func Tools(kinds []Kind) []Tool {
+	var tools []Tool
+	for _, c := range capabilities {
+		if slices.Contains(kinds, c.kind) {
+			tools = append(tools, Tool{c.kind, c.description, c.schema()})
+		}
+	}
+	return tools
+}
+
+func (c capability) schema() json.RawMessage {
+	var properties, required []string
+	for _, p := range append(slices.Clone(c.parameters), may("note", text)) {
+		properties = append(properties, fmt.Sprintf("%q:%s", p.name, p.schema()))
+		if p.required {
+			required = append(required, fmt.Sprintf("%q", p.name))
+		}
+	}
+	schema := `{"type":"object","properties":{` + strings.Join(properties, ",") + "}"
+	if required != nil {
+		schema += `,"required":[` + strings.Join(required, ",") + "]"
+	}
+	return json.RawMessage(schema + "}")
+}
+
+// schema keeps to the plain types that every provider accepts.
+func (p parameter) schema() string {
+	switch {
+	case p.choices != nil:
+		return `{"type":"string","enum":["` + strings.Join(p.choices, `","`) + `"]}`
+	case p.shape == number:
+		return `{"type":"integer"}`
+	case p.shape == flag:
+		return `{"type":"boolean"}`
+	case p.shape == point:
+		return `{"type":"array","items":{"type":"number"}}`
+	}
+	return `{"type":"string"}`
+}

@@ -1,0 +1,120 @@
+package actions
+
+import (
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// Phrase words an action for a history or a progress line. It names controls without their refs, which expire.
+// target and drop are what Ref and To stood for, or nil.
+func (a Action) Phrase(target, drop *snapshot.Control) string {
+	words := []string{string(a.Kind)}
+	add := func(when bool, more ...string) {
+		if when {
+			words = append(words, more...)
+		}
+	}
+	add(a.Button != "" && a.Button != "left", "("+a.Button+")")
+	add(a.Hold != "", "holding", provenance.Line(a.Hold, 30))
+	add(a.Kind == Check && !a.On, "off")
+	add(a.Kind == Dialog && a.Accept, "accept")
+	add(a.Kind == Dialog && !a.Accept, "dismiss")
+	add(a.Kind == Tab, strconv.Itoa(a.ID))
+	add(a.Close, "close")
+	add(a.Direction != "", a.Direction)
+	add(a.Key != "", provenance.Line(a.Key, 30))
+	add(a.URL != "", provenance.Line(a.URL, 150))
+	object := a.Text + a.File + a.Question + a.Evidence + strings.Join(a.Options, ", ")
+	add(object != "" || a.Kind == Type, quote(object, 100))
+	add(a.Ref != 0 && (object != "" || a.Kind == Type || a.Key != "" || a.Direction != ""), "in")
+	add(a.Ref != 0, name(a.Ref, target))
+	add(a.At != nil, "at", a.At.phrase())
+	add(a.To != 0, "to", name(a.To, drop))
+	add(a.ToAt != nil, "to", a.ToAt.phrase())
+	add(a.Part > 1, "part", strconv.Itoa(a.Part))
+	return strings.Join(words, " ")
+}
+
+func (p *Point) phrase() string {
+	if p == nil {
+		return ""
+	}
+	return fmt.Sprintf("%g,%g", p.X, p.Y)
+}
+
+func name(ref int, control *snapshot.Control) string {
+	switch {
+	case control == nil:
+		return "ref " + strconv.Itoa(ref)
+	case control.Context != "" && control.Context != control.Name:
+		return fmt.Sprintf("%s %s (%s)", control.Role, quote(control.Name, 60), provenance.Line(control.Context, 40))
+	}
+	return control.Role + " " + quote(control.Name, 60)
+}
+
+func quote(text string, limit int) string { return `"` + provenance.Line(text, limit) + `"` }
+
+// Phrase words an outcome in one line. Of its requests it names those that failed or are still pending.
+func (o Outcome) Phrase() string {
+	var parts []string
+	add := func(when bool, part string) {
+		if when {
+			parts = append(parts, part)
+		}
+	}
+	detail := provenance.Line(o.Detail, 600)
+	switch o.Status {
+	case NotDispatched:
+		return "not done: " + detail
+	case Unknown:
+		parts = append(parts, "effect unknown")
+	}
+	add(detail != "", detail)
+	add(o.TabClosed, "the tab closed")
+	add(o.NewTab, "a new tab opened")
+	add(o.Navigated != "", "now at "+short(o.Navigated))
+	add(o.Dialog != "", "a dialog says "+quote(o.Dialog, 200))
+	for _, download := range o.Downloads {
+		add(download.Error != "", "download failed: "+provenance.Line(download.Error, 200))
+		add(download.Error == "", fmt.Sprintf("downloaded %s (%d bytes)", quote(filepath.Base(download.Path), 100), download.Size))
+	}
+	for _, message := range o.Messages {
+		add(true, "the page said "+quote(message, 200))
+	}
+	troubles := 0
+	for _, request := range o.Requests {
+		if trouble := request.trouble(); trouble != "" && troubles < 3 {
+			troubles++
+			add(true, request.Method+" "+short(request.URL)+" "+trouble)
+		}
+	}
+	if len(parts) == troubles {
+		parts = append([]string{map[Status]string{NoChange: "no visible change", Changed: "page changed"}[o.Status]}, parts...)
+	}
+	return strings.Join(parts, "; ")
+}
+
+func (r Request) trouble() string {
+	switch {
+	case r.Status >= 400:
+		return "answered " + strconv.Itoa(r.Status)
+	case r.Error != "" && r.Error != "net::ERR_ABORTED":
+		return "failed: " + provenance.Line(r.Error, 200)
+	case r.Status == 0 && r.Error == "":
+		return "is still pending"
+	}
+	return ""
+}
+
+func short(address string) string {
+	if u, err := url.Parse(address); err == nil && u.Host != "" {
+		address = strings.TrimPrefix(address, u.Scheme+"://")
+	}
+	return provenance.Line(address, 100)
+}
