@@ -113,13 +113,13 @@ func TestProvidersGetTheirPathAndKey(t *testing.T) {
 
 func TestUntidyBaseURLs(t *testing.T) {
 	for raw, want := range map[string]string{
-		"":                        "https://api.openai.com/v1",
-		"localhost:11434":         "http://localhost:11434/v1",
-		" 192.168.1.4:8000/v1/ ":  "http://192.168.1.4:8000/v1",
-		"[::1]:8000":              "http://[::1]:8000/v1",
-		"ollama:11434/api/chat":   "http://ollama:11434/v1",
-		"llm.example.com:8443":    "https://llm.example.com:8443/v1",
-		"llm.example.com/paas/v4": "https://llm.example.com/paas/v4",
+		"":                         "https://api.openai.com/v1",
+		"localhost:11434":          "http://localhost:11434/v1",
+		"192.168.1.4:8000/v1/\r\n": "http://192.168.1.4:8000/v1",
+		"[::1]:8000":               "http://[::1]:8000/v1",
+		"ollama:11434/api/chat":    "http://ollama:11434/v1",
+		"llm.example.com:8443":     "https://llm.example.com:8443/v1",
+		"llm.example.com/paas/v4":  "https://llm.example.com/paas/v4",
 		"HTTP://ada:pw@LLM.example.com/v1/chat/completions/?key=k": "http://llm.example.com/v1",
 	} {
 		if got, err := parseEndpoint(raw); err != nil || got.String() != want {

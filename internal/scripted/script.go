@@ -88,7 +88,7 @@ func (s *Script) play(system, user string) (loop.Call, error) {
 
 func (s *Script) next(prompt string) (string, map[string]any, error) {
 	if err := s.Unseen(); err != nil {
-		return giveUp(err)
+		return "done", giveUp(err), nil
 	}
 	if len(s.steps) == 0 {
 		return Done("Finished.")(prompt)
@@ -105,9 +105,9 @@ func (s *Script) next(prompt string) (string, map[string]any, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.unseen = unseen
-	return giveUp(unseen)
+	return "done", giveUp(unseen), nil
 }
 
-func giveUp(why error) (string, map[string]any, error) {
-	return "done", map[string]any{"success": false, "answer": "The script stopped: " + why.Error() + "."}, nil
+func giveUp(why error) map[string]any {
+	return map[string]any{"success": false, "answer": "The script stopped: " + why.Error() + "."}
 }
