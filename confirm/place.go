@@ -1,0 +1,211 @@
+package confirm
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/browseragent/browseragent/internal/hostname"
+)
+
+// placePattern is the [HOST]/PATH of a rule. In path, a percent-encoded character is always literal.
+type placePattern struct {
+	host hostname.Pattern
+	path string
+}
+
+const idWildcard = "{id}"
+
+func parsePlace(text string) (p placePattern, err error) {
+	rest := strings.TrimSpace(text)
+	if i := strings.IndexAny(rest, "?#"); i >= 0 {
+		rest = rest[:i]
+	}
+	if rest == "*" || rest == "**" {
+		return placePattern{path: "/**"}, nil
+	}
+	scheme := ""
+	if i := strings.Index(rest, "://"); i >= 0 && !strings.Contains(rest[:i], "/") {
+		scheme, rest = rest[:i+3], rest[i+3:]
+	}
+	host, below, hasPath := strings.Cut(rest, "/")
+	if !hasPath && scheme == "" {
+		return p, fmt.Errorf("%q has no path; write /PATH or HOST/PATH, with /** for every path", text)
+	}
+	if host != "" || scheme != "" {
+		if p.host, err = hostname.Parse(scheme + host); err != nil {
+			return p, err
+		}
+	}
+	if p.path = "/" + below; strings.Contains(p.path, "***") {
+		return p, fmt.Errorf("%q has three stars in a row; * matches within a segment and ** across segments", text)
+	}
+	return p, nil
+}
+
+func (p placePattern) String() string { return p.host.String() + p.path }
+
+func (p placePattern) anyHost() bool { return p.host == hostname.Pattern{} }
+
+// sentPath is a URL's path as it goes on the wire. EscapedPath would turn %2F into a slash in a path that also has a bare | or ^.
+func sentPath(u *url.URL) string {
+	sent := u.EscapedPath()
+	if decoded, err := url.PathUnescape(u.RawPath); err == nil && u.RawPath != "" && decoded == u.Path {
+		sent = u.RawPath
+	}
+	return "/" + strings.TrimPrefix(sent, "/")
+}
+
+// percentDecode reads the valid escapes and keeps the rest, as servers do.
+func percentDecode(text string) string {
+	if decoded, err := url.PathUnescape(text); err == nil {
+		return decoded
+	}
+	return percentEscape.ReplaceAllStringFunc(text, func(escape string) string {
+		decoded, _ := url.PathUnescape(escape)
+		return decoded
+	})
+}
+
+var (
+	percentEscape = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
+	wildcards     = regexp.MustCompile(`\*\*|\*|\{id\}`)
+	// idSegment is a number, a UUID, a hash, or a long token with several runs of digits.
+	idSegment = regexp.MustCompile(`^(\d+|[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}|[0-9A-Fa-f]{7,}|[A-Z]{1,5}-\d+|([a-z]{2,5}_)?([A-Za-z]*\d+){3,}[A-Za-z]*)$`)
+)
+
+func looksLikeID(segment string) bool {
+	return strings.ContainsAny(segment, "0123456789") && idSegment.MatchString(segment)
+}
+
+// slippery reports whether some server would take a decoded segment for something other than one step down.
+func slippery(segment string) bool {
+	again := norm.NFKC.String(percentDecode(segment))
+	return again != "" && strings.Trim(again, ". ") == "" || strings.ContainsAny(again, `/\;`) ||
+		strings.ContainsFunc(again, unicode.IsControl) || percentEscape.MatchString(again)
+}
+
+// spellSegment writes a decoded segment in one way, with nothing that a rule would read as a wildcard or a separator.
+func spellSegment(segment string) string {
+	return strings.ReplaceAll(url.PathEscape(segment), "*", "%2A")
+}
+
+// patternOf returns the pattern that matches a URL's path, with id in place of identifiers unless it is empty.
+func patternOf(u *url.URL, id string) string {
+	segments := strings.Split(sentPath(u), "/")
+	for i, segment := range segments {
+		if segments[i] = spellSegment(percentDecode(segment)); id != "" && looksLikeID(segments[i]) {
+			segments[i] = id
+		}
+	}
+	return strings.Join(segments, "/")
+}
+
+// surelyCovers matches the path alone. A slippery or empty segment matches only where the pattern spells it out.
+func (p placePattern) surelyCovers(u *url.URL) bool {
+	if p.path == "/**" {
+		return true
+	}
+	segments := strings.Split(sentPath(u)[1:], "/")
+	for i := range segments {
+		segments[i] = percentDecode(segments[i])
+	}
+	return matchSegments(strings.Split(p.path[1:], "/"), segments, true)
+}
+
+// mayCover matches host and path in every way that a server might read them.
+func (p placePattern) mayCover(u *url.URL) bool {
+	subdomains := p.host
+	subdomains.Below = true
+	if host, port := hostname.Of(u); !p.anyHost() && !p.host.Matches(host, port) && !subdomains.Matches(host, port) {
+		return false
+	}
+	pattern := strings.FieldsFunc(strings.ToLower(p.path), func(r rune) bool { return r == '/' })
+	if last := len(pattern) - 1; last >= 0 && strings.HasSuffix(pattern[last], "*") {
+		if strings.Trim(pattern[last], "*") == "" {
+			pattern = pattern[:last]
+		}
+		pattern = append(pattern, "**")
+	}
+	literal := !strings.ContainsAny(p.path, "*{")
+	for sent := sentPath(u); ; sent = percentDecode(sent) {
+		segments := strings.FieldsFunc(strings.ToLower(sent), func(r rune) bool { return r == '/' })
+		for i := range segments {
+			segments[i] = strings.ToLower(percentDecode(segments[i]))
+		}
+		if matchSegments(pattern, segments, false) || matchSegments(pattern, resolvedSegments(sent), false) ||
+			literal && slices.Equal(resolvedSegments(p.path), resolvedSegments(sent)) {
+			return true
+		}
+		if percentDecode(sent) == sent {
+			return false
+		}
+	}
+}
+
+// resolvedSegments is a path as the most lenient server reads it: decoded once, in lower case, and without
+// parameters, trailing dots, dot segments or empty ones.
+func resolvedSegments(sent string) []string {
+	decoded, _, _ := strings.Cut(norm.NFKC.String(percentDecode(sent)), "\x00")
+	segments := strings.Split(strings.ReplaceAll(strings.ToLower(decoded), `\`, "/"), "/")
+	for i, segment := range segments {
+		segment, _, _ = strings.Cut(segment, ";")
+		if segments[i] = strings.TrimSpace(segment); segments[i] != ".." {
+			segments[i] = strings.TrimRight(segments[i], ". ")
+		}
+	}
+	return strings.FieldsFunc(path.Clean("/"+strings.Join(segments, "/")), func(r rune) bool { return r == '/' })
+}
+
+// matchSegments matches decoded segments. Each becomes "/" and its one spelling; when strict, one that no wildcard
+// may touch is wrapped in "!", which a spelling never holds.
+func matchSegments(pattern, segments []string, strict bool) bool {
+	guarded := func(segment string, last bool) bool { return strict && (slippery(segment) || segment == "" && !last) }
+	var subject, expression strings.Builder
+	for i, segment := range segments {
+		switch {
+		case guarded(segment, i == len(segments)-1):
+			subject.WriteString("/!" + spellSegment(segment) + "!")
+		case looksLikeID(segment):
+			subject.WriteString("/#" + segment)
+		default:
+			subject.WriteString("/" + spellSegment(segment))
+		}
+	}
+	literal := func(text string) string {
+		if text = percentDecode(text); !strict {
+			text = strings.ToLower(text)
+		}
+		return regexp.QuoteMeta(spellSegment(text))
+	}
+	for i, part := range pattern {
+		last := i == len(pattern)-1
+		switch {
+		case part == "**" && (!last || !strict):
+			expression.WriteString(`(/[^!]*)?`)
+		case part == "*" || part == idWildcard && !strict:
+			expression.WriteString(`/[^/!]+`)
+		case part == idWildcard:
+			expression.WriteString(`/#[^/]+`)
+		case !wildcards.MatchString(part) && guarded(percentDecode(part), last):
+			expression.WriteString("/!" + literal(part) + "!")
+		default:
+			expression.WriteString("/#?")
+			stars := wildcards.FindAllString(part, -1)
+			for j, text := range wildcards.Split(part, -1) {
+				expression.WriteString(literal(text))
+				if j < len(stars) {
+					expression.WriteString(map[string]string{"**": `[^!]*`, "*": `[^/!]*`, idWildcard: `\d+`}[stars[j]])
+				}
+			}
+		}
+	}
+	matched, _ := regexp.MatchString("^"+expression.String()+"$", subject.String())
+	return matched
+}

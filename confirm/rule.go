@@ -1,0 +1,227 @@
+package confirm
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/browseragent/browseragent/internal/hostname"
+	"github.com/browseragent/browseragent/internal/strictyaml"
+	"github.com/browseragent/browseragent/provenance"
+)
+
+// Rule picks out requests. Max, Verify and IdempotencyHeader belong to approve rules only.
+type Rule struct {
+	Request           string           // METHOD [HOST]/PATH
+	Max               int              // how many commits it approves in one run; 0 means one
+	Fields            map[string]Limit // what the named fields of the body or query must hold
+	Names             []string         // unless nil, the exact set of field names, with * for a list index
+	Verify            *Verify          // what shows that the commit happened
+	IdempotencyHeader string           // a header to carry one key through every attempt
+	Expires           time.Time        // zero is never
+}
+
+// Verify is text that a page shows once a commit has happened.
+type Verify struct {
+	URL  string // relative to the commit's; empty is the page that the commit leads to
+	Text string
+}
+
+// httpMethods are those of HTTP and WebDAV. A closed list turns a misspelt deny rule into an error.
+var httpMethods = strings.Fields(`GET HEAD POST PUT PATCH DELETE OPTIONS QUERY TRACE CONNECT PROPFIND PROPPATCH MKCOL COPY MOVE LOCK UNLOCK
+	REPORT SEARCH MERGE PURGE LINK UNLINK ACL BIND UNBIND REBIND MKCALENDAR MKACTIVITY MKWORKSPACE CHECKIN CHECKOUT UNCHECKOUT UPDATE LABEL
+	ORDERPATCH VERSION-CONTROL BASELINE-CONTROL MKREDIRECTREF UPDATEREDIRECTREF`)
+
+var ruleMethods = slices.Concat(httpMethods, []string{"WS", "TYPE", "USE", "*"})
+
+// ParseRule reads "METHOD [HOST]/PATH". METHOD is an HTTP method, WS for a WebSocket frame, TYPE for typing text from
+// another site, USE for operating a control listed under confirm, or * for any. In PATH, * matches within a segment,
+// ** across segments and {id} a segment that looks like an identifier. A query is dropped, and a full URL is accepted.
+func ParseRule(text string) (Rule, error) {
+	method, where, err := splitRule(text)
+	if err != nil {
+		return Rule{}, err
+	}
+	return Rule{Request: method + " " + where.String()}, nil
+}
+
+func splitRule(text string) (method string, where placePattern, err error) {
+	words := strings.Fields(text)
+	if len(words) != 2 {
+		return "", where, fmt.Errorf("cannot read the rule %q; write METHOD [HOST]/PATH, as in \"POST /orders\", with %%20 for a space in the path", text)
+	}
+	if method = strings.ToUpper(words[0]); !slices.Contains(ruleMethods, method) {
+		return "", where, fmt.Errorf("unknown method %q in the rule %q; the nearest is %s, and * is any",
+			words[0], text, strictyaml.Nearest(method, ruleMethods))
+	}
+	where, err = parsePlace(words[1])
+	return method, where, err
+}
+
+// String gives the rule on one line. For a rule with nothing but a request, that is what ParseRule reads.
+func (r Rule) String() string {
+	var terms []string
+	for _, name := range slices.Sorted(maps.Keys(r.Fields)) {
+		terms = append(terms, name+" "+r.Fields[name].describe())
+	}
+	if r.Names != nil {
+		terms = append(terms, "fields exactly ["+strings.Join(r.Names, " ")+"]")
+	}
+	if r.Max > 1 {
+		terms = append(terms, "up to "+strconv.Itoa(r.Max)+" times")
+	}
+	if !r.Expires.IsZero() {
+		terms = append(terms, "until "+r.Expires.UTC().Format(time.RFC3339))
+	}
+	if len(terms) == 0 {
+		return r.Request
+	}
+	return r.Request + " (" + provenance.Line(strings.Join(terms, ", "), 300) + ")"
+}
+
+func (r Rule) validate() error {
+	if _, _, err := splitRule(r.Request); err != nil {
+		return err
+	}
+	var problems []error
+	if r.Max < 0 {
+		problems = append(problems, errors.New("max is negative; give 1 or more"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Fields)) {
+		if err := r.Fields[name].validate(); err != nil {
+			problems = append(problems, fmt.Errorf("field %q: %w", name, err))
+		}
+	}
+	if r.Verify != nil {
+		problems = append(problems, r.Verify.validate())
+	}
+	if r.IdempotencyHeader != "" {
+		problems = append(problems, validateHeaderName(r.IdempotencyHeader))
+	}
+	if err := errors.Join(problems...); err != nil {
+		return fmt.Errorf("%s: %w", r.Request, err)
+	}
+	return nil
+}
+
+// validatePlain checks a rule that does not approve.
+func (r Rule) validatePlain() error {
+	if r.Max != 0 || r.Verify != nil || r.IdempotencyHeader != "" {
+		return fmt.Errorf("%s: max, verify and idempotency_header apply only under approve; remove them", r.Request)
+	}
+	return r.validate()
+}
+
+func (v Verify) validate() error {
+	if strings.TrimSpace(v.Text) == "" {
+		return errors.New("verify has no text; give what the page shows once the commit has happened")
+	}
+	if u, err := url.Parse(v.URL); err != nil || u.Scheme != "" && u.Scheme != "http" && u.Scheme != "https" {
+		return fmt.Errorf("verify cannot load %q; give a path or an http(s) URL", v.URL)
+	}
+	return nil
+}
+
+func validateHeaderName(name string) error {
+	if !httpguts.ValidHeaderFieldName(name) {
+		return fmt.Errorf("%q is not the name of a header; write one such as Idempotency-Key", name)
+	}
+	return nil
+}
+
+// matches decides for approve and reads rules, so whatever is in doubt does not match.
+// A rule without a host stands for the site of home.
+func (r Rule) matches(m *parsed, home *url.URL, now time.Time) bool {
+	method, where, err := splitRule(r.Request)
+	if err != nil || lapsed(r.Expires, now) || method != "*" && (method != m.method || m.methodInDoubt()) {
+		return false
+	}
+	if where.anyHost() {
+		if site := provenance.Site(home); site == "" || site != provenance.Site(m.URL) {
+			return false
+		}
+	} else if !where.host.Matches(hostname.Of(m.URL)) {
+		return false
+	}
+	if !where.surelyCovers(m.URL) || m.opaque && (r.Names != nil || len(r.Fields) > 0) {
+		return false
+	}
+	if r.Names != nil && !slices.Equal(nameSet(r.Names), m.fieldNames()) {
+		return false
+	}
+	for name, limit := range r.Fields {
+		if !limit.surelyHolds(m, name) {
+			return false
+		}
+	}
+	return true
+}
+
+// denies decides for deny rules, so whatever is in doubt matches. A rule without a host stands for every host.
+func (r Rule) denies(m *parsed, now time.Time) bool {
+	method, where, err := splitRule(r.Request)
+	if err != nil {
+		return true
+	}
+	sent := append([]string{strings.ToUpper(m.Method)}, m.overrides...)
+	if slices.Contains(sent, http.MethodHead) { // servers answer HEAD with their handler for GET
+		sent = append(sent, http.MethodGet)
+	}
+	if lapsed(r.Expires, now) || method != "*" && !slices.Contains(sent, method) || !where.mayCover(m.URL) {
+		return false
+	}
+	if m.opaque {
+		return true
+	}
+	for _, name := range nameSet(r.Names) { // adding a field must not get a request past the rule
+		if !slices.Contains(m.fieldNames(), name) {
+			return false
+		}
+	}
+	for name, limit := range r.Fields {
+		if !limit.mayHold(m, name) {
+			return false
+		}
+	}
+	return true
+}
+
+// approveRule returns the narrowest short rule that matches the request.
+func (m *parsed) approveRule(home *url.URL) Rule {
+	where := placePattern{path: patternOf(m.URL, "")}
+	site := provenance.Site(m.URL)
+	homeHost, _ := hostname.Of(home)
+	if host, _ := hostname.Of(m.URL); site != provenance.Site(home) || host != homeHost {
+		where.host = hostname.Exactly(m.URL)
+	}
+	return Rule{Request: m.ruleMethod() + " " + where.String()}
+}
+
+// readsRule returns a rule that matches requests of this kind on this host and no others.
+// Nothing tells opaque requests apart, so the rule for one of them does not match it.
+func (m *parsed) readsRule() Rule {
+	where := placePattern{host: hostname.Exactly(m.URL), path: patternOf(m.URL, idWildcard)}
+	r := Rule{Request: m.ruleMethod() + " " + where.String(), Names: m.fieldNames()}
+	for _, f := range m.selectors() {
+		if r.Fields == nil {
+			r.Fields = map[string]Limit{}
+		}
+		r.Fields[f.name] = Limit{OneOf: []string{f.value}}
+	}
+	return r
+}
+
+func (m *parsed) ruleMethod() string {
+	if m.methodInDoubt() || !slices.Contains(ruleMethods, m.method) {
+		return "*"
+	}
+	return m.method
+}

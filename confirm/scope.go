@@ -1,0 +1,122 @@
+package confirm
+
+import (
+	"fmt"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/browseragent/browseragent/internal/hostname"
+	"github.com/browseragent/browseragent/provenance"
+)
+
+// scope is where a run may go. It is safe for concurrent use.
+type scope struct {
+	site  string           // the start URL's
+	start hostname.Pattern // its host
+	paths []placePattern
+
+	mu       sync.Mutex
+	allowed  []allowedHost
+	intranet bool // the start host resolved to a private address
+}
+
+// newScope takes a nil start for a run that has only its policy's hosts.
+func newScope(start *url.URL, p Policy) (*scope, error) {
+	s := &scope{site: provenance.Site(start)}
+	if s.start.Host, s.start.Port = hostname.Of(start); !hostname.Local(s.start.Host) {
+		s.start.Port = 0
+	}
+	for _, entry := range p.Allow {
+		allowed, err := parseAllowed(entry)
+		if err != nil {
+			return nil, fmt.Errorf("allow: %w", err)
+		}
+		s.allowed = append(s.allowed, allowed)
+	}
+	for _, entry := range p.Paths {
+		path, err := parsePlace(entry)
+		if err != nil {
+			return nil, fmt.Errorf("paths: %w", err)
+		}
+		s.paths = append(s.paths, path)
+		if folder, ok := strings.CutSuffix(path.path, "/**"); ok && folder != "" {
+			s.paths = append(s.paths, placePattern{path.host, folder})
+		}
+	}
+	return s, nil
+}
+
+// allowsHost reports whether a URL is on the start site or an allowed host. Allowing a host allows its www too.
+func (s *scope) allowsHost(u *url.URL) bool {
+	host, port := hostname.Of(u)
+	if host == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, strings.ToLower(u.Scheme)) {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	site := hostname.Site(host, port)
+	return site == s.site || s.named(host, port) || host == "www."+site && s.named(site, port)
+}
+
+func (s *scope) named(host string, port int) bool {
+	now := time.Now()
+	return slices.ContainsFunc(s.allowed, func(a allowedHost) bool { return a.Matches(host, port) && !lapsed(a.expires, now) })
+}
+
+// allowsPath reports whether a URL is within the policy's paths. A pattern without a host applies to every host.
+func (s *scope) allowsPath(u *url.URL) bool {
+	return len(s.paths) == 0 || u != nil && slices.ContainsFunc(s.paths, func(p placePattern) bool {
+		return (p.anyHost() || p.host.Matches(hostname.Of(u))) && p.surelyCovers(u)
+	})
+}
+
+// add widens the scope to a URL's host, once a person has allowed it.
+func (s *scope) add(u *url.URL) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.allowed = append(s.allowed, allowedHost{Pattern: hostname.Exactly(u)})
+}
+
+// reaches reports whether the browser may connect to the address that a host resolved to. A private one needs a host that
+// the user named, or one on the site of a start host that is private itself.
+func (s *scope) reaches(host string, port int, ip netip.Addr) bool {
+	if !ip.IsValid() {
+		return false
+	}
+	if publicAddress(ip) {
+		return true
+	}
+	host = hostname.Canonical(host)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.start.Matches(host, port) {
+		s.intranet = true
+		return true
+	}
+	return s.named(host, port) || s.intranet && hostname.Site(host, port) == s.site
+}
+
+var (
+	// reservedRanges are the ranges that netip counts as global although the internet does not route them.
+	reservedRanges = []netip.Prefix{
+		netip.MustParsePrefix("0.0.0.0/8"), netip.MustParsePrefix("100.64.0.0/10"), netip.MustParsePrefix("192.0.0.0/24"),
+		netip.MustParsePrefix("198.18.0.0/15"), netip.MustParsePrefix("240.0.0.0/4"), netip.MustParsePrefix("::/96"),
+		netip.MustParsePrefix("64:ff9b:1::/48"), netip.MustParsePrefix("2001::/32"), netip.MustParsePrefix("fec0::/10"),
+	}
+	nat64Range     = netip.MustParsePrefix("64:ff9b::/96")
+	sixToFourRange = netip.MustParsePrefix("2002::/16")
+)
+
+func publicAddress(ip netip.Addr) bool {
+	ip = ip.Unmap().WithZone("")
+	if bytes := ip.As16(); nat64Range.Contains(ip) {
+		ip = netip.AddrFrom4([4]byte(bytes[12:]))
+	} else if sixToFourRange.Contains(ip) {
+		ip = netip.AddrFrom4([4]byte(bytes[2:6]))
+	}
+	return ip.IsGlobalUnicast() && !ip.IsPrivate() && !slices.ContainsFunc(reservedRanges, func(p netip.Prefix) bool { return p.Contains(ip) })
+}
