@@ -13,17 +13,22 @@ const SIGNED_IN = [
   "(?:вы )?вошли как",
   "登录为|登录身份|当前用户|已登录[:：]|ログイン中[:：]",
 ].join("|");
-const GREETING = "(?:howdy|hello|hi|welcome back|welcome|hallo|bonjour|hola|olá|ciao|привет|你好|您好|こんにちは)[,，、]";
-const MENU = "(?:google account|account menu for|user menu for|account of|account|profile of)[:：]|(?:account|user|profile) menu for";
+const GREETING =
+  "(?:howdy|hello|hi|welcome back|welcome|hallo|bonjour|hola|olá|ciao|привет|你好|您好|こんにちは)[,，、]";
+const MENU =
+  "(?:google account|account menu for|user menu for|account of|account|profile of)[:：]|(?:account|user|profile) menu for";
 
 const CLAIM = new RegExp(`(?:${SIGNED_IN})[:：]?\\s*(.+)`, "iu");
 const GREETED = new RegExp(`^(?:${GREETING})\\s*(.+)`, "iu");
 const LABELLED = new RegExp(`^(?:${MENU})\\s*(.+)`, "iu");
 const CUE = new RegExp(`${SIGNED_IN}|${GREETING}`, "iu");
-const NOBODY = /^(sign|log|guest|visitor|stranger|there|friend|world|please|and|how|welcome|an?|the|your?|i|we|identif|gast|invit)\b/i;
-const CHROME = "header,nav,[role=banner],[role=navigation],[role=menu],[role=menubar],[id*=user i],[class*=user-menu i],[id*=account i],[class*=account i]";
+const NOBODY =
+  /^(sign|log|guest|visitor|stranger|there|friend|world|please|and|how|welcome|an?|the|your?|i|we|identif|gast|invit)\b/i;
+const CHROME =
+  "header,nav,[role=banner],[role=navigation],[role=menu],[role=menubar],[id*=user i],[class*=user-menu i],[id*=account i],[class*=account i]";
 /** Where other people's words appear. */
-const CONTENT = "article,blockquote,pre,code,textarea,script,style,[contenteditable],[class*=comment i]:not(body),[class*=review i]:not(body)";
+const CONTENT =
+  "article,blockquote,pre,code,textarea,script,style,[contenteditable],[class*=comment i]:not(body),[class*=review i]:not(body)";
 
 function accountIn(text: string, pattern: RegExp): string {
   const rest = pattern.exec(text)?.[1] ?? "";
@@ -40,7 +45,8 @@ export function account(): string {
     if (!holder || node.length > 200 || !CUE.test(node.data) || holder.closest(CONTENT)) continue;
     // An account menu counts although it is closed.
     const inChrome = holder.closest(CHROME) !== null;
-    const read = (element: Element): string => (isVisible(holder) ? ownLine(element) : inChrome ? tidy(element.textContent) : "");
+    const read = (element: Element): string =>
+      isVisible(holder) ? ownLine(element) : inChrome ? tidy(element.textContent) : "";
     const texts = [holder, holder.parentElement ?? holder].map(read);
     stated.add(texts.map((text) => accountIn(text, CLAIM)).find(Boolean) ?? "");
     if (inChrome) implied.add(accountIn(texts[0] ?? "", GREETED));

@@ -35,7 +35,8 @@ const isCollection = memo((element: Element): boolean => {
   const first = element.firstElementChild;
   if (!first || controlRole(element)) return false;
   if (/^(ul|ol|table|tbody|thead)$/.test(element.localName)) return true;
-  if (element.localName === "tr") return !flagsOf(element) && [...element.children].every((cell) => cell.textContent.trim().length < 4);
+  if (element.localName === "tr")
+    return !flagsOf(element) && [...element.children].every((cell) => cell.textContent.trim().length < 4);
   if (first === element.lastElementChild) return /^(ul|ol|table)$/.test(first.localName);
   if (/^(p|br|path|option)$/.test(first.localName)) return false;
   let count = 0;
@@ -66,14 +67,20 @@ export function isDraggable(element: Element): boolean {
   if (interest(element) & DRAG && !isCollection(element) && !element.querySelector("[draggable=true]")) return true;
   const classes = element.getAttribute("class");
   if (!classes || /disabled/.test(classes)) return false;
-  return /(^|[\s_-])(draggable|sortable-handle|drag-?handle)(\s|$)/i.test(classes) && !element.querySelector("[class*=draggable-handle]");
+  return (
+    /(^|[\s_-])(draggable|sortable-handle|drag-?handle)(\s|$)/i.test(classes) &&
+    !element.querySelector("[class*=draggable-handle]")
+  );
 }
 
 export function isDropZone(element: Element): boolean {
   if (ownFlags(element) & DROP) return true;
   const classes = element.getAttribute("class");
   if (!classes) return false;
-  return /(^|[\s_-])(droppable|drop-?(zone|target|area))(\s|$)/i.test(classes) || (/sortable(\s|$)/.test(classes) && !element.firstElementChild);
+  return (
+    /(^|[\s_-])(droppable|drop-?(zone|target|area))(\s|$)/i.test(classes) ||
+    (/sortable(\s|$)/.test(classes) && !element.firstElementChild)
+  );
 }
 
 interface Contents {
@@ -109,7 +116,10 @@ export const contentsOf: (element: Element) => Contents = memo((element) => {
 function isLarge(element: Element): boolean {
   const { box } = sightOf(element);
   const view = viewport();
-  return height(box) > Math.max(height(view), 600) || width(box) * height(box) > Math.max(width(view) * height(view), 500_000) / 2;
+  return (
+    height(box) > Math.max(height(view), 600) ||
+    width(box) * height(box) > Math.max(width(view) * height(view), 500_000) / 2
+  );
 }
 
 const isClickable: (element: Element) => boolean = memo((element) => {
@@ -130,7 +140,12 @@ const isClickable: (element: Element) => boolean = memo((element) => {
 function isSurface(element: Element): boolean {
   if (element instanceof HTMLCanvasElement) return true;
   const { box } = sightOf(element);
-  return element instanceof SVGSVGElement && width(box) > 64 && height(box) > 64 && (ownFlags(element) & (CLICK | PRESS)) !== 0;
+  return (
+    element instanceof SVGSVGElement &&
+    width(box) > 64 &&
+    height(box) > 64 &&
+    (ownFlags(element) & (CLICK | PRESS)) !== 0
+  );
 }
 
 /** The role under which an element is offered to the model, or "" if it is not a control. */

@@ -23,11 +23,15 @@ export function controlName(element: Element, role: string): string {
 
 /** Whether a control without a role is shown by its name alone. If not, its content follows the name. */
 export function isBrief(element: Element): boolean {
-  return element.localName !== "tr" && !contentsOf(element).wordsInside && !visibleText(element, MAX_NAME).endsWith("…");
+  return (
+    element.localName !== "tr" && !contentsOf(element).wordsInside && !visibleText(element, MAX_NAME).endsWith("…")
+  );
 }
 
 function ownWords(element: Element): string {
-  return isBrief(element) ? visibleText(element, MAX_NAME) : visibleText(element, 40, (inner) => controlRole(inner) !== "");
+  return isBrief(element)
+    ? visibleText(element, MAX_NAME)
+    : visibleText(element, 40, (inner) => controlRole(inner) !== "");
 }
 
 function guess(element: Element, role: string): string {
@@ -38,7 +42,9 @@ function guess(element: Element, role: string): string {
     const near = label || own || nearbyText(element, after) || (after ? nearbyText(element, false) : "");
     return shorten(near, 80) || identifier(element.getAttribute("name") ?? "") || codeWords(element);
   }
-  return visibleText(element, 80) || clue(element) || (element instanceof HTMLAnchorElement ? fileName(element.href) : "");
+  return (
+    visibleText(element, 80) || clue(element) || (element instanceof HTMLAnchorElement ? fileName(element.href) : "")
+  );
 }
 
 /** What tells a control apart besides its text: a tooltip, an icon, its colour, or the words in its markup. */
@@ -65,11 +71,13 @@ function tooltip(element: Element): string {
   return element instanceof SVGElement ? (element.querySelector(":scope > title")?.textContent ?? "") : "";
 }
 
-const ICON_CLASS = /(?:^|\s)(?:[\w-]*icons?|fa|bi|mdi|ti|ph|ri|lucide|feather)[-_]+(?!(?:solid|regular|light|fw|lg|sm|xs|\dx|only|button|wrapper)(?:\s|$))([\w-]+)/;
+const ICON_CLASS =
+  /(?:^|\s)(?:[\w-]*icons?|fa|bi|mdi|ti|ph|ri|lucide|feather)[-_]+(?!(?:solid|regular|light|fw|lg|sm|xs|\dx|only|button|wrapper)(?:\s|$))([\w-]+)/;
 
 function iconName(element: Element): string {
   if (element instanceof SVGUseElement) return identifier(element.href.baseVal.split("#")[1] ?? "");
-  const named = element.getAttribute("data-icon") ?? (element.localName.endsWith("-icon") ? element.getAttribute("name") : "");
+  const named =
+    element.getAttribute("data-icon") ?? (element.localName.endsWith("-icon") ? element.getAttribute("name") : "");
   const classed = named || element.getAttribute("class")?.match(ICON_CLASS)?.[1];
   if (classed) return identifier(classed);
   if (element instanceof HTMLImageElement || element instanceof HTMLInputElement) {
@@ -93,7 +101,10 @@ function swatch(element: Element): string {
   let found = swatches.get(element);
   if (found === undefined || !element.matches(":hover")) {
     const { style } = sightOf(element);
-    found = element instanceof SVGGeometryElement ? `${colourName(style.fill)} ${element.localName}` : colourName(style.backgroundColor);
+    found =
+      element instanceof SVGGeometryElement
+        ? `${colourName(style.fill)} ${element.localName}`
+        : colourName(style.backgroundColor);
     swatches.set(element, found);
   }
   return found;

@@ -46,7 +46,8 @@ export function blendsIn(element: Element): boolean {
   const behind = backdrop(element);
   const seen = over(ink, behind);
   if (Math.abs(seen[0] - behind[0]) + Math.abs(seen[1] - behind[1]) + Math.abs(seen[2] - behind[2]) > 24) return false;
-  if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px" || (drawn && style.stroke !== "none")) return false;
+  if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px" || (drawn && style.stroke !== "none"))
+    return false;
   for (let at: Element | null = element; at; at = flatParent(at)) {
     const outer = sightOf(at).style;
     if (outer.backgroundClip === "text") return false;
@@ -70,7 +71,8 @@ function paintsUnder(element: Element, box: Box, behind: Colour): boolean {
   const covers = (other: Element): boolean => {
     const sight = sightOf(other);
     if (visits-- < 0 || sight.gone || (hasArea(sight.box) && !hasArea(intersect(sight.box, box)))) return false;
-    const painted = other instanceof SVGGeometryElement || other.matches("img,video,canvas,iframe") || paints(sight.style);
+    const painted =
+      other instanceof SVGGeometryElement || other.matches("img,video,canvas,iframe") || paints(sight.style);
     return (painted && hasArea(sight.box)) || [...other.children].some(covers);
   };
   for (const step of ["previousElementSibling", "nextElementSibling"] as const) {

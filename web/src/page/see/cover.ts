@@ -39,7 +39,8 @@ export function isCovered(control: Element, face: Element): boolean {
     const backdrop = veil();
     return !!backdrop && !sight.pinned && !control.closest("dialog,[role=dialog],[role=alertdialog]");
   }
-  const pieces = sight.display === "inline" ? [...face.getClientRects()].map((piece) => intersect(piece, view)).filter(hasArea) : [];
+  const pieces =
+    sight.display === "inline" ? [...face.getClientRects()].map((piece) => intersect(piece, view)).filter(hasArea) : [];
   for (const box of pieces.length > 0 ? pieces.slice(0, 3) : [shown]) {
     for (const [x, y] of SPOTS) {
       const hit = deepHit(box.left + width(box) * x, box.top + height(box) * y);
@@ -51,7 +52,8 @@ export function isCovered(control: Element, face: Element): boolean {
 
 function belongsTo(hit: Element, control: Element, face: Element): boolean {
   if (flatContains(face, hit) || flatContains(hit, face) || hit.closest("label")?.control === control) return true;
-  if (face instanceof SVGElement && hit instanceof SVGElement && hit.ownerSVGElement === face.ownerSVGElement) return true;
+  if (face instanceof SVGElement && hit instanceof SVGElement && hit.ownerSVGElement === face.ownerSVGElement)
+    return true;
   // A placeholder or a drawn tick lies over its field, within a wrapper not much larger than the field.
   if (controlRole(hit) || !(isNativeField(control) || control.hasAttribute("contenteditable"))) return false;
   let wrapper = flatParent(face);

@@ -40,7 +40,9 @@ export function describe(handle: number): Description {
   if (element.matches("iframe,frame")) return { ...description, frame: handleOf(element) };
   const form = formOf(element);
   // A field named "elements" hides the form's property of that name.
-  const members = form ? [...(Reflect.get(HTMLFormElement.prototype, "elements", form) as HTMLFormControlsCollection)] : [];
+  const members = form
+    ? [...(Reflect.get(HTMLFormElement.prototype, "elements", form) as HTMLFormControlsCollection)]
+    : [];
   const fields = form ? [...new Set([...members.filter(isField), ...fieldsIn(form)])] : nearestGroup(element);
   const submit = members.find((member) => /^(submit|image)$/.test((member as HTMLButtonElement).type));
   return {
@@ -94,7 +96,13 @@ function nearestGroup(element: Element): Element[] {
 }
 
 function fieldOf(field: Element): Field {
-  const type = isPassword(field) ? "password" : field instanceof HTMLInputElement ? field.type : field.localName === "select" ? "select" : "textarea";
+  const type = isPassword(field)
+    ? "password"
+    : field instanceof HTMLInputElement
+      ? field.type
+      : field.localName === "select"
+        ? "select"
+        : "textarea";
   const legend = type === "radio" ? field.closest("fieldset")?.querySelector("legend") : undefined;
   const label = type === "hidden" ? "" : (legend && visibleText(legend, 80)) || controlName(field, controlRole(field));
   return { node: handleOf(field), name: field.getAttribute("name") ?? "", label, type };

@@ -39,7 +39,9 @@ export function hasArea(box: Box): boolean {
 }
 
 export function encloses(outer: Box, inner: Box): boolean {
-  return inner.left >= outer.left && inner.top >= outer.top && inner.right <= outer.right && inner.bottom <= outer.bottom;
+  return (
+    inner.left >= outer.left && inner.top >= outer.top && inner.right <= outer.right && inner.bottom <= outer.bottom
+  );
 }
 
 /** How far a box lies outside a view. What is above counts double, as people read downwards. */

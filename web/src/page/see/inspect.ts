@@ -12,7 +12,10 @@ import { sightOf } from "./sight";
 import { stateOf } from "./state";
 import { shorten, visibleText } from "./text";
 
-const ATTRIBUTES = "type id class name title alt target download pattern minlength maxlength inputmode autocomplete aria-haspopup".split(" ");
+const ATTRIBUTES =
+  "type id class name title alt target download pattern minlength maxlength inputmode autocomplete aria-haspopup".split(
+    " ",
+  );
 const LONG = new Set(["value", "options"]);
 
 export function inspect(element: Element): Line[] {
@@ -29,7 +32,12 @@ export function inspect(element: Element): Line[] {
     ["element", element.localName],
     [identity.role === "link" ? "href" : "sends its form to", identity.destination],
     ["in the row", identity.context],
-    ["description", referenced(element, "aria-describedby").map((one) => visibleText(one, 300)).join(" ")],
+    [
+      "description",
+      referenced(element, "aria-describedby")
+        .map((one) => visibleText(one, 300))
+        .join(" "),
+    ],
     ["looks like", text ? "" : clue(element)],
     ...ATTRIBUTES.map((name): [string, string] => [name, shorten(element.getAttribute(name) ?? "", 200)]),
     ["box", `${round(width(box))}x${round(height(box))} at ${round(box.left)},${round(box.top)}`],

@@ -13,7 +13,8 @@ export function dialogsAndAlerts(): { dialogs: Element[]; alerts: Element[] } {
   );
   const backdrop = modalDialog() || open.length > 0 ? undefined : veil();
   // An application's own full-screen shell is not a dialog: nothing of the page is left outside it.
-  if (backdrop && visibleText(backdrop, 20) && visibleText(document.body, 20, (inner) => inner === backdrop)) open.push(backdrop);
+  if (backdrop && visibleText(backdrop, 20) && visibleText(document.body, 20, (inner) => inner === backdrop))
+    open.push(backdrop);
   return {
     dialogs: open.filter((dialog) => !open.some((outer) => outer !== dialog && outer.contains(dialog))),
     alerts: having(/^alert$/).slice(0, 20),
@@ -38,7 +39,8 @@ export function outline(isRead: (heading: Element) => boolean): { above: Line[];
   return result;
 }
 
-const CHALLENGE = /recaptcha\/.*\/(anchor|bframe)|hcaptcha.*(checkbox|challenge)|challenges\.cloudflare\.com|arkoselabs|funcaptcha|captcha-delivery|geetest/i;
+const CHALLENGE =
+  /recaptcha\/.*\/(anchor|bframe)|hcaptcha.*(checkbox|challenge)|challenges\.cloudflare\.com|arkoselabs|funcaptcha|captcha-delivery|geetest/i;
 const WIDGET = /(^|\s)(g-recaptcha|h-captcha|cf-turnstile|frc-captcha)(\s|$)/;
 
 /** Whether an element is a bot check that asks something of the person. A badge for an invisible one is not. */
@@ -56,5 +58,11 @@ export function isCaptcha(element: Element): boolean {
     return asks && /(?<!re|h)captcha(?!.*\.svg)/i.test(words) && isVisible(element);
   }
   const { box } = sightOf(element);
-  return tag === "div" && WIDGET.test(classes) && element.getAttribute("data-size") !== "invisible" && width(box) > 100 && height(box) > 15;
+  return (
+    tag === "div" &&
+    WIDGET.test(classes) &&
+    element.getAttribute("data-size") !== "invisible" &&
+    width(box) > 100 &&
+    height(box) > 15
+  );
 }

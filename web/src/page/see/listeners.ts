@@ -66,7 +66,10 @@ const specific = new Map<string, boolean>();
 
 function isSpecific(selector: string): boolean {
   if (!specific.has(selector)) {
-    specific.set(selector, !/^\s*(\*|div|span|body|html|)\s*$/.test(selector) && CSS.supports(`selector(:is(${selector}))`));
+    specific.set(
+      selector,
+      !/^\s*(\*|div|span|body|html|)\s*$/.test(selector) && CSS.supports(`selector(:is(${selector}))`),
+    );
   }
   return specific.get(selector) === true;
 }

@@ -51,7 +51,10 @@ function notice(records: MutationRecord[]): void {
 /** An element that is not marked as a message is taken for one if it floats over the page and has nothing to fill in. */
 function isMessage(element: Element): boolean {
   if (element.matches(LIVE)) return true;
-  return getComputedStyle(element).position === "fixed" && !element.matches("dialog,nav,header,[role],:has(input,select,textarea,a[href],button ~ button)");
+  return (
+    getComputedStyle(element).position === "fixed" &&
+    !element.matches("dialog,nav,header,[role],:has(input,select,textarea,a[href],button ~ button)")
+  );
 }
 
 function read(elements: Element[]): void {
@@ -64,7 +67,9 @@ function read(elements: Element[]): void {
     if (!text) continue;
     // A counter or a clock is one message, not many.
     const shape = text.replace(/\d+/g, "");
-    shown = shown.filter((old) => old.text !== text && (old.element !== element || old.text.replace(/\d+/g, "") !== shape));
+    shown = shown.filter(
+      (old) => old.text !== text && (old.element !== element || old.text.replace(/\d+/g, "") !== shape),
+    );
     shown = [...shown, { element, text }].slice(-MAX_KEPT);
   }
 }

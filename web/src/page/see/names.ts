@@ -123,7 +123,8 @@ function content(element: Element, walk: Walk): string {
     } else if (child instanceof Element) {
       const { display, laidOut } = sightOf(child);
       const part = alternative(child, walk);
-      const inline = (display === "inline" || display === "contents" || (!laidOut && !walk.hidden)) && child.localName !== "br";
+      const inline =
+        (display === "inline" || display === "contents" || (!laidOut && !walk.hidden)) && child.localName !== "br";
       text += inline || (display.startsWith("inline") && !part) ? part : ` ${part} `;
     }
   }
@@ -143,7 +144,9 @@ function mayGenerate(element: Element, text: string): boolean {
   if (!text.trim() || decoratedElements.has(element)) return true;
   if (plainElements.has(element)) return false;
   const parent = element.parentElement;
-  const kind = plainKinds(`${element.localName} ${element.getAttribute("class")} ${parent?.localName} ${parent?.getAttribute("class")}`);
+  const kind = plainKinds(
+    `${element.localName} ${element.getAttribute("class")} ${parent?.localName} ${parent?.getAttribute("class")}`,
+  );
   const decorated = kind.count < 3 && generated(element, "::before") + generated(element, "::after") !== "";
   kind.count = decorated ? Number.NEGATIVE_INFINITY : kind.count + 1;
   (decorated ? decoratedElements : plainElements).add(element);
@@ -159,7 +162,12 @@ export function generated(element: Element, pseudo: "::before" | "::after"): str
   const text = tokens
     .slice(tokens.indexOf("/") + 1)
     .filter((token) => token.startsWith('"'))
-    .map((token) => token.slice(1, -1).replace(/\\[0-9a-f]{1,6} ?/g, " ").replace(/\\(.)/g, "$1"))
+    .map((token) =>
+      token
+        .slice(1, -1)
+        .replace(/\\[0-9a-f]{1,6} ?/g, " ")
+        .replace(/\\(.)/g, "$1"),
+    )
     .join("");
   return text && (style.display !== "inline" || tokens.includes("/")) ? ` ${text} ` : text;
 }

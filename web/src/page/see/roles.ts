@@ -37,7 +37,8 @@ export function explicitRole(element: Element): string {
   const attribute = element.getAttribute("role");
   for (const role of attribute ? attribute.toLowerCase().split(/\s+/) : []) {
     if (LINKS.has(role)) return "link";
-    if (LABELLED_BY_CONTENT.has(role) || FIELDS.has(role) || SELF_CONTAINED.has(role) || STRUCTURES.has(role)) return role;
+    if (LABELLED_BY_CONTENT.has(role) || FIELDS.has(role) || SELF_CONTAINED.has(role) || STRUCTURES.has(role))
+      return role;
   }
   return "";
 }
@@ -83,7 +84,11 @@ export const controlRole = memo((element: Element): string => {
 export type NativeField = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 export function isNativeField(element: Element): element is NativeField {
-  return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
+  return (
+    element instanceof HTMLInputElement ||
+    element instanceof HTMLTextAreaElement ||
+    element instanceof HTMLSelectElement
+  );
 }
 
 const passwords = new WeakSet<Element>();
@@ -92,6 +97,7 @@ const passwords = new WeakSet<Element>();
 export function isPassword(element: Element): boolean {
   if (!(element instanceof HTMLInputElement)) return false;
   const masked = getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none";
-  if (element.type === "password" || masked || /(current|new)-password/.test(element.autocomplete)) passwords.add(element);
+  if (element.type === "password" || masked || /(current|new)-password/.test(element.autocomplete))
+    passwords.add(element);
   return passwords.has(element);
 }

@@ -11,7 +11,8 @@ const MAX_CONTEXT = 160;
 export const isRepeated = memo((element: Element): boolean => {
   if (/^(tr|li|article)$/.test(element.localName)) return true;
   if (/^(row|listitem|article)$/.test(element.getAttribute("role") ?? "")) return true;
-  if (/^(td|th|tbody|ul|ol|body|html|slot)$/.test(element.localName) || sightOf(element).display === "inline") return false;
+  if (/^(td|th|tbody|ul|ol|body|html|slot)$/.test(element.localName) || sightOf(element).display === "inline")
+    return false;
   if (/cell|header/.test(element.getAttribute("role") ?? "")) return false;
   return alikeNeighbours(element).length > 0;
 });
@@ -35,7 +36,9 @@ function isIncidental(element: Element): boolean {
 const rowText = memo((row: Element): string => {
   // The cut is made after the clocks are gone, or their changing length would move it.
   const text = steady(visibleText(row, MAX_CONTEXT * 2, isIncidental));
-  return text.length > MAX_CONTEXT ? `${text.slice(0, MAX_CONTEXT).replace(/\s\S{0,30}$|[\ud800-\udbff]$/, "")}…` : text;
+  return text.length > MAX_CONTEXT
+    ? `${text.slice(0, MAX_CONTEXT).replace(/\s\S{0,30}$|[\ud800-\udbff]$/, "")}…`
+    : text;
 });
 
 /** The nearest repeated element around a control that says more than the control's name does. */
@@ -48,7 +51,11 @@ export function rowOf(control: Element, name: string): Element | undefined {
     if (box.bottom - box.top > 700 || row.localName === "dialog") return undefined;
     if (!isRepeated(row)) continue;
     const marked = row.matches("tr,li,article,[role]");
-    if (!marked && !alikeNeighbours(row).some((other) => other.shadowRoot || other.querySelector(CSS.escape(control.localName)))) continue;
+    if (
+      !marked &&
+      !alikeNeighbours(row).some((other) => other.shadowRoot || other.querySelector(CSS.escape(control.localName)))
+    )
+      continue;
     if (hasWords(rowText(row).replace(name, ""))) return row;
     if (leadsAway && row.localName === "li") return undefined;
   }

@@ -35,7 +35,8 @@ function inOrder(parent: Element, children: Iterable<Element>): Element[] {
   const holder = parent instanceof HTMLSlotElement ? parent.assignedElements() : [];
   const ordered = holder.filter((child) => chosen.has(child));
   let child = holder.length > 0 ? null : (shadowOf(parent) ?? parent).firstElementChild;
-  for (; child && ordered.length < chosen.size; child = child.nextElementSibling) if (chosen.has(child)) ordered.push(child);
+  for (; child && ordered.length < chosen.size; child = child.nextElementSibling)
+    if (chosen.has(child)) ordered.push(child);
   return ordered;
 }
 
@@ -44,7 +45,8 @@ export function only(elements: Iterable<Element>): Scope {
   const wanted = new Set(elements);
   const paths = new Paths();
   for (const element of wanted) paths.add(element);
-  const inside = (element: Element | null): boolean => !!element && (wanted.has(element) || inside(flatParent(element)));
+  const inside = (element: Element | null): boolean =>
+    !!element && (wanted.has(element) || inside(flatParent(element)));
   return {
     children: (element) => (inside(element) ? flatChildren(element) : inOrder(element, paths.down.get(element) ?? [])),
   };
@@ -96,7 +98,9 @@ export function around(view: Box, reach: number, required: Element[]): Scope {
       const holder = shadowOf(element) ?? element;
       const long = holder.children.item(LONG_LIST) !== null;
       const port = sightOf(element).inner.port;
-      const run = long ? bisect(holder.children, (box) => remoteness(box, port, view) > reach, port ?? view) : undefined;
+      const run = long
+        ? bisect(holder.children, (box) => remoteness(box, port, view) > reach, port ?? view)
+        : undefined;
       if (!run) return flatChildren(element).map((child) => (keep(element, child) ? child : null));
       if (!sampled) sample();
       return withStrays(element, holder, run, paths).map((child) => (child && keep(element, child) ? child : null));
@@ -107,7 +111,11 @@ export function around(view: Box, reach: number, required: Element[]): Scope {
       const port = (node.parentElement && sightOf(node.parentElement).inner.port) || view;
       const from = firstWhere(node.length, (offset) => topAt(offset) > Math.max(port.top, view.top) - 40);
       const to = firstWhere(node.length, (offset) => topAt(offset) > Math.min(port.bottom, view.bottom) + reach);
-      const start = Math.max(node.data.lastIndexOf("\n", from) + 1, node.data.lastIndexOf(" ", Math.max(from - 200, 0)), 0);
+      const start = Math.max(
+        node.data.lastIndexOf("\n", from) + 1,
+        node.data.lastIndexOf(" ", Math.max(from - 200, 0)),
+        0,
+      );
       return [start, Math.min(to, start + LONG_TEXT * 10)];
     },
   };
@@ -115,7 +123,8 @@ export function around(view: Box, reach: number, required: Element[]): Scope {
 
 export function isHeader(element: Element): boolean {
   if (element.localName === "thead" || element.parentElement?.localName === "thead") return true;
-  if (element.localName === "tr") return element.firstElementChild?.localName === "th" && !element.querySelector(":scope > td");
+  if (element.localName === "tr")
+    return element.firstElementChild?.localName === "th" && !element.querySelector(":scope > td");
   return element.getAttribute("role") === "row" && element.querySelector("[role=columnheader]") !== null;
 }
 
@@ -163,7 +172,12 @@ function bisect(children: HTMLCollection, far: (box: Box) => boolean, view: Box)
 const ENDS = 8;
 
 /** A run of children, with those outside it that may show all the same: the ends of the list, and required ones. */
-function withStrays(element: Element, holder: ParentNode, [first, last]: [Element, Element], paths: Paths): (Node | null)[] {
+function withStrays(
+  element: Element,
+  holder: ParentNode,
+  [first, last]: [Element, Element],
+  paths: Paths,
+): (Node | null)[] {
   const run: Node[] = [];
   const start = first.previousElementSibling ? first : holder.firstChild;
   const stop = last.nextElementSibling ? last.nextSibling : null;
@@ -175,7 +189,8 @@ function withStrays(element: Element, holder: ParentNode, [first, last]: [Elemen
     strays.add(head).add(tail);
   }
   for (const node of run) strays.delete(node as Element);
-  const follows = (a: Node, b: Node): boolean => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_PRECEDING) !== 0;
+  const follows = (a: Node, b: Node): boolean =>
+    (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_PRECEDING) !== 0;
   const sorted = [...strays].sort((a, b) => (follows(a, b) ? 1 : -1));
   const before = sorted.filter((stray) => follows(first, stray));
   const after = sorted.slice(before.length);

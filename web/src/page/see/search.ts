@@ -47,7 +47,8 @@ export function candidates(needle: string): { blocks: Element[]; omitted: number
 /** The text outside text nodes that may become a name or a value. */
 function markup(element: Element): string {
   const tag = element.localName;
-  const value = (tag === "input" || tag === "textarea") && !isPassword(element) ? (element as HTMLInputElement).value : "";
+  const value =
+    (tag === "input" || tag === "textarea") && !isPassword(element) ? (element as HTMLInputElement).value : "";
   if (!element.hasAttributes()) return value;
   const icon = element.firstChild ? "" : `${element.getAttribute("class") ?? ""}`.replace(/[-_]/g, "");
   return value + icon + NAMING.map((name) => element.getAttribute(name) ?? "").join("\0");

@@ -118,8 +118,13 @@ function isCutAway(style: CSSStyleDeclaration, position: string, box: Box): bool
     if (right - left <= 1 || bottom - top <= 1) return true;
   }
   const path = style.clipPath;
-  if (path !== "none" && /^(inset\((?:[5-9]\d|100)%\)|inset\(.*100%|circle\(0(px|%)|polygon\((0px 0px,? ?)+\))/.test(path)) return true;
-  if (!hasArea(box) && style.transform !== "none" && /^matrix\((0, 0|[^,]+, [^,]+, 0, 0),/.test(style.transform)) return true;
+  if (
+    path !== "none" &&
+    /^(inset\((?:[5-9]\d|100)%\)|inset\(.*100%|circle\(0(px|%)|polygon\((0px 0px,? ?)+\))/.test(path)
+  )
+    return true;
+  if (!hasArea(box) && style.transform !== "none" && /^matrix\((0, 0|[^,]+, [^,]+, 0, 0),/.test(style.transform))
+    return true;
   return style.filter.includes("opacity(0)");
 }
 

@@ -43,7 +43,10 @@ export function stateOf(element: Element, role: string, name: string, detail: De
   else if (element instanceof HTMLInputElement) state.push(...inputState(element, detail));
   else if (FIELDS.has(role)) fact("value", excerpt(aria("valuetext") ?? aria("valuenow") ?? textOf(element), detail));
 
-  if (role === "link" && !element.getAttributeNames().some((attribute) => /^(aria-|draggable|download)/.test(attribute))) {
+  if (
+    role === "link" &&
+    !element.getAttributeNames().some((attribute) => /^(aria-|draggable|download)/.test(attribute))
+  ) {
     flag("selected", looksSelected(element));
     flag("focused", element === focused());
     return state;
@@ -94,11 +97,17 @@ export function textOf(element: Element): string {
   if (element instanceof HTMLElement && element.isContentEditable) {
     return visibleText(element, 50) === "" ? "" : editedText(element);
   }
-  return visibleText(element, 500, (inner) => /^(listbox|menu)$/.test(inner.getAttribute("role") ?? "") || controlRole(inner) === "option");
+  return visibleText(
+    element,
+    500,
+    (inner) => /^(listbox|menu)$/.test(inner.getAttribute("role") ?? "") || controlRole(inner) === "option",
+  );
 }
 
 function editedText(editor: Element): string {
-  const blocks = [...editor.childNodes].every((child) => child instanceof Element && sightOf(child).display !== "inline");
+  const blocks = [...editor.childNodes].every(
+    (child) => child instanceof Element && sightOf(child).display !== "inline",
+  );
   if (!blocks && !editor.firstElementChild) return editor.textContent.trim();
   return (blocks ? [...editor.children] : [editor]).map((block) => visibleText(block, 100_000)).join("\n");
 }
@@ -120,13 +129,29 @@ function inputState(input: HTMLInputElement, detail: Detail): Property[] {
   if (input.type === "file") {
     facts.push({ name: input.multiple ? "takes files by upload" : "takes a file by upload" });
     const chosen = [...(input.files ?? [])].map((file) => file.name).join(", ");
-    facts.push({ name: "value", value: shorten(chosen, detail.characters) }, { name: "accept", value: shorten(input.accept, 80) });
+    facts.push(
+      { name: "value", value: shorten(chosen, detail.characters) },
+      { name: "accept", value: shorten(input.accept, 80) },
+    );
   } else {
-    facts.push({ name: "value", value: excerpt(input.value, detail) }, { name: "format", value: FORMATS[input.type] ?? "" });
+    facts.push(
+      { name: "value", value: excerpt(input.value, detail) },
+      { name: "format", value: FORMATS[input.type] ?? "" },
+    );
     const range = input.type === "range";
-    facts.push({ name: "min", value: input.min || (range ? "0" : "") }, { name: "max", value: input.max || (range ? "100" : "") });
+    facts.push(
+      { name: "min", value: input.min || (range ? "0" : "") },
+      { name: "max", value: input.max || (range ? "100" : "") },
+    );
     facts.push({ name: "step", value: /^(1|any)$/.test(input.step) ? "" : input.step });
-    if (input.list) facts.push({ name: "options", value: listed([...input.list.options].map((option) => option.value), detail) });
+    if (input.list)
+      facts.push({
+        name: "options",
+        value: listed(
+          [...input.list.options].map((option) => option.value),
+          detail,
+        ),
+      });
   }
   return facts.filter((one) => one.value !== "");
 }
@@ -150,7 +175,9 @@ function listed(all: string[], { options, needle }: Detail): string {
 }
 
 function errorText(field: Element): string {
-  const messages = [...referenced(field, "aria-errormessage"), ...referenced(field, "aria-describedby")].filter(isVisible);
+  const messages = [...referenced(field, "aria-errormessage"), ...referenced(field, "aria-describedby")].filter(
+    isVisible,
+  );
   const shown = messages.map((message) => visibleText(message, 200)).join(" ");
   // Chrome's own message can quote the value.
   return shown || (isNativeField(field) && !isPassword(field) ? shorten(field.validationMessage, 200) : "");

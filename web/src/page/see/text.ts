@@ -33,7 +33,9 @@ export function fold(text: string): string {
 
 /** Elements whose children are not drawn as page text. */
 export const OPAQUE: ReadonlySet<string> = new Set(
-  "select textarea input iframe frame canvas video audio object embed img progress meter script style noscript".split(" "),
+  "select textarea input iframe frame canvas video audio object embed img progress meter script style noscript".split(
+    " ",
+  ),
 );
 
 /** The text that a person sees in an element, on one line. It stops soon after limit characters. */

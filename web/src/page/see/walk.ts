@@ -7,8 +7,8 @@ import { clue, isBrief, MAX_NAME } from "./caption";
 import { isCovered, veil } from "./cover";
 import { faceOf } from "./face";
 import { type Box, height, textBox, width } from "./geometry";
-import { type Format, Lines, type Part } from "./lines";
 import { isCaptcha } from "./landmarks";
+import { type Format, Lines, type Part } from "./lines";
 import { watch } from "./messages";
 import { accessibleName } from "./names";
 import { controlRole, FIELDS, isNativeField, isPassword, SELF_CONTAINED } from "./roles";
@@ -119,13 +119,25 @@ export class Walk {
     if (sight.display === "inline" || setting.inline) return format;
 
     if (/^h[1-6]$/.test(tag) || role === "heading") {
-      format = { ...outer, ...format, kind: "heading", level: Number(element.getAttribute("aria-level") ?? tag[1]) || 2 };
+      format = {
+        ...outer,
+        ...format,
+        kind: "heading",
+        level: Number(element.getAttribute("aria-level") ?? tag[1]) || 2,
+      };
       this.headings.add(element);
       setting.inline = true;
-    } else if ((tag === "tr" || role === "row") && height(sight.box) < 400 && !element.querySelector("table,iframe,h1,h2")) {
+    } else if (
+      (tag === "tr" || role === "row") &&
+      height(sight.box) < 400 &&
+      !element.querySelector("table,iframe,h1,h2")
+    ) {
       format = { ...outer, ...format, kind: isHeader(element) ? "header" : "row" };
       setting.inline = true;
-      setting.pressing ||= format.kind === "header" && this.plan.measure && this.isInView(element.closest("table,[role=grid],[role=table]"));
+      setting.pressing ||=
+        format.kind === "header" &&
+        this.plan.measure &&
+        this.isInView(element.closest("table,[role=grid],[role=table]"));
     } else if (tag === "li" || role === "listitem" || role === "treeitem") {
       format = { ...outer, ...format, kind: "item", level: ++setting.lists };
     } else if (height(sight.box) <= 56 && sight.display === "flex" && sight.style.flexDirection === "row") {
@@ -144,7 +156,12 @@ export class Walk {
   private announce(element: Element): void {
     const kind = element.matches("dialog,[role$=dialog],[aria-modal]") || element === veil() ? "dialog" : "new message";
     const name = shorten(accessibleName(element).text, 80);
-    this.lines.whole({ kind: "remark", urgent: true, distance: -1, parts: [{ text: name ? `${kind}: ${name}` : kind }] });
+    this.lines.whole({
+      kind: "remark",
+      urgent: true,
+      distance: -1,
+      parts: [{ text: name ? `${kind}: ${name}` : kind }],
+    });
   }
 
   private children(element: Element, setting: Setting): void {
@@ -214,16 +231,19 @@ export class Walk {
     if (!face || (face instanceof HTMLLabelElement && face !== element)) return true;
     const semantic = controlRole(element) !== "";
     const { scrolls } = sightOf(element);
-    if (!semantic && setting.within && !scrolls && (/^(button|link)$/.test(setting.within) || !actsAlone(element))) return true;
+    if (!semantic && setting.within && !scrolls && (/^(button|link)$/.test(setting.within) || !actsAlone(element)))
+      return true;
     const part = this.offer(element, face, setting);
 
     if (FIELDS.has(role)) {
-      if (!part.state?.some((fact) => fact.name === "value" && fact.value?.endsWith("…") && !isNativeField(element))) setting.said = true;
+      if (!part.state?.some((fact) => fact.name === "value" && fact.value?.endsWith("…") && !isNativeField(element)))
+        setting.said = true;
       setting.within = "button";
     } else if (semantic || !(scrolls || role === "dropzone" || role === "canvas")) {
       const named = accessibleName(element);
       const brief = semantic ? named.from !== "content" || named.text.length <= MAX_NAME : isBrief(element);
-      const text = semantic && named.from === "content" ? "" : visibleText(element, MAX_NAME, (inner) => !!controlRole(inner));
+      const text =
+        semantic && named.from === "content" ? "" : visibleText(element, MAX_NAME, (inner) => !!controlRole(inner));
       setting.said = brief && text.length < MAX_NAME;
       if (setting.said && hasWords(text) && !fold(part.name ?? "").includes(fold(text))) addFact(part, "text", text);
       if (setting.said) setting.within = role;
@@ -272,7 +292,10 @@ export class Walk {
 }
 
 function isCell(element: Element, sight: Sight): boolean {
-  return sight.display === "table-cell" || /^(gridcell|cell|columnheader|rowheader)$/.test(element.getAttribute("role") ?? "");
+  return (
+    sight.display === "table-cell" ||
+    /^(gridcell|cell|columnheader|rowheader)$/.test(element.getAttribute("role") ?? "")
+  );
 }
 
 /** Whether a label's text will be shown as its control's name. */
