@@ -37,6 +37,9 @@ type frame struct {
 	loading    time.Time // since when it has been loading; zero once it has stopped
 	parsed     time.Time // when the top frame's document was parsed; zero before
 	documents  int       // how many it has loaded
+
+	owner   snapshot.Handle // the element that embeds it, once that is known
+	stalled *call           // a call that it failed to answer in time, and may not have answered yet
 }
 
 // world is a JavaScript context.

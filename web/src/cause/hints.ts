@@ -12,7 +12,7 @@ export function installHints(): void {
   const channel = performance;
   const { apply, getOwnPropertyDescriptor, defineProperty } = Reflect;
   const { addEventListener, dispatchEvent } = EventTarget.prototype;
-  const { UIEvent, MouseEvent, InputEvent, CustomEvent, StaticRange, Element, WeakRef } = globalThis;
+  const { UIEvent, MouseEvent, InputEvent, CustomEvent, StaticRange, Element } = globalThis;
   const late = document.readyState !== "loading";
   const flags = new WeakMap<Node, number>();
   let pending: WeakRef<Node>[] = [];

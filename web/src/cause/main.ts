@@ -2,6 +2,7 @@
 // work back to what started it. The page can tamper with it, so the driver takes its reports as hints.
 import { entryPoint, installed } from "./channel";
 import { followEvents } from "./events";
+import { installHints } from "./hints";
 import { followMessages } from "./messages";
 import { changed, quiet } from "./quiet";
 import { followRequests } from "./requests";
@@ -16,4 +17,5 @@ if (!installed) {
   followMessages();
   followRequests();
   followSockets();
+  if (typeof document !== "undefined") installHints();
 }

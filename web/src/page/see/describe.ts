@@ -9,7 +9,7 @@ import { beginPass } from "./pass";
 import { controlRole, isEditingHost, isNativeField, isPassword } from "./roles";
 import { isRepeated } from "./rows";
 import { isVisible } from "./sight";
-import { visibleText } from "./text";
+import { encode, visibleText } from "./text";
 
 interface Field {
   node: number;
@@ -31,7 +31,11 @@ interface Description {
 const MAX_FIELDS = 300;
 
 /** Describes the element with this handle or, given 0, the focused one. */
-export function describe(handle: number): Description {
+export function describe(handle: number): string {
+  return encode(descriptionOf(handle));
+}
+
+function descriptionOf(handle: number): Description {
   beginPass();
   refreshHints();
   const description: Description = { url: location.href, account: signedInAs() };

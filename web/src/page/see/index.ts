@@ -1,2 +1,6 @@
+export { elementOf, handleOf } from "../handles";
+export { adoptRoot } from "../shadow";
 export { describe, signedInAs } from "./describe";
+export { noteListener } from "./listeners";
 export { look } from "./look";
+export { picture } from "./picture";

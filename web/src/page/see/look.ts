@@ -1,5 +1,5 @@
 // Answers a snapshot.Query for this frame.
-import { elementOf } from "../handles";
+import { elementOf, handleOf } from "../handles";
 import { flatParent } from "../shadow";
 import { veil } from "./cover";
 import { type Box, height, intersect } from "./geometry";
@@ -13,11 +13,11 @@ import { controlRole, FIELDS } from "./roles";
 import { around, everything, only } from "./scope";
 import { blockAround, candidates } from "./search";
 import { modalDialog, sightOf, viewport } from "./sight";
-import { fold } from "./text";
+import { encode, fold } from "./text";
 import { distinguish, type Plan, Walk } from "./walk";
 
 interface Query {
-  reach: "near" | "full" | "find" | "read" | "inspect" | "picture";
+  reach: "near" | "full" | "find" | "read" | "inspect";
   text: string;
   node: number;
   part: number;
@@ -41,6 +41,8 @@ interface Answer {
   missing?: boolean;
   /** The page's scripts ran before the hooks did, so the driver has to look for listeners. */
   unhooked?: boolean;
+  /** Elements that may have a closed shadow root that no script attached. */
+  suspects?: number[];
 }
 
 /** Above this many elements, a search or a reading does not walk the whole page. */
@@ -48,10 +50,12 @@ const LARGE_PAGE = 4000;
 /** No token stands for more characters than this, on average over a part. */
 const CHARACTERS_PER_TOKEN = 8;
 
-/** The answer is a JSON string, which crosses to the driver much faster than an object does. */
+let swept = false;
+
 export function look(query: Query): string {
   beginPass();
-  const unhooked = !refreshHints();
+  const unhooked = !refreshHints() && !swept;
+  swept = true;
   watch(document);
   const type = /html|svg|^image/.test(document.contentType) ? undefined : document.contentType;
   const answer: Answer = { url: location.href, title: document.title.slice(0, 300), type, lines: [], unhooked };
@@ -60,7 +64,7 @@ export function look(query: Query): string {
   else if (element && (query.reach === "inspect" || FIELDS.has(controlRole(element)))) answer.lines = inspect(element);
   else if (document.documentElement) gather(query, element, answer);
   beginPass();
-  return JSON.stringify(answer, (_key, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value));
+  return encode(answer);
 }
 
 function gather(query: Query, element: Element | undefined, answer: Answer): void {
@@ -69,8 +73,6 @@ function gather(query: Query, element: Element | undefined, answer: Answer): voi
   const large = (): boolean => document.getElementsByTagName("*").item(LARGE_PAGE) !== null;
   if (query.reach === "near") {
     planNear(plan, query, answer);
-  } else if (query.reach === "picture") {
-    plan.scope = around(view, 0, dialogsAndAlerts().dialogs);
   } else if (query.reach === "find") {
     plan.group = true;
     plan.detail.needle = fold(query.text);
@@ -89,6 +91,7 @@ function gather(query: Query, element: Element | undefined, answer: Answer): voi
   const walk = new Walk(plan);
   distinguish(walk.offered);
   Object.assign(answer, { lines: walk.lines.all, password: walk.password, captcha: walk.captcha });
+  answer.suspects = walk.suspects.map(handleOf);
   if (walk.stoppedAt) answer.share = shareBefore(walk.stoppedAt);
   if (query.reach === "near" && !query.view && answer.lines.some((line) => line.kind === "gap")) {
     const { above, below } = outline((heading) => walk.headings.has(heading));

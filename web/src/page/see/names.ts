@@ -18,7 +18,7 @@ const labelIndex = memo((root: Root): Map<string, HTMLLabelElement[]> => {
 });
 
 export function labelsOf(element: Element): HTMLLabelElement[] {
-  if (!("labels" in element)) return [];
+  if (!/^(input|select|textarea|button)$|-/.test(element.localName)) return [];
   const around = element.closest("label");
   const named = (element.id && labelIndex(element.getRootNode() as Root).get(element.id)) || [];
   const labels = around && !named.includes(around) ? [around, ...named] : named;
@@ -158,7 +158,7 @@ export function generated(element: Element, pseudo: "::before" | "::after"): str
   const style = getComputedStyle(element, pseudo);
   const css = style.content;
   if (!css.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
-  const tokens = css.match(/url\("(?:[^"\\]|\\.)*"\)|"(?:[^"\\]|\\.)*"|\//g) ?? [];
+  const tokens: string[] = css.match(/url\("(?:[^"\\]|\\.)*"\)|"(?:[^"\\]|\\.)*"|\//g) ?? [];
   const text = tokens
     .slice(tokens.indexOf("/") + 1)
     .filter((token) => token.startsWith('"'))

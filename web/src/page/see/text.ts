@@ -86,3 +86,8 @@ const TICKING = new RegExp(
 export function steady(text: string): string {
   return /\d|now|ago|vor |il y a|hace/i.test(text) ? tidy(text.replace(TICKING, " ")) : text;
 }
+
+/** An answer for the driver. JSON in a string crosses to it much faster than an object does. */
+export function encode(answer: unknown): string {
+  return JSON.stringify(answer);
+}

@@ -7,6 +7,7 @@ import { clue, isBrief, MAX_NAME } from "./caption";
 import { isCovered, veil } from "./cover";
 import { faceOf } from "./face";
 import { type Box, height, textBox, width } from "./geometry";
+import { mayHideRoot } from "./hosts";
 import { isCaptcha } from "./landmarks";
 import { type Format, Lines, type Part } from "./lines";
 import { watch } from "./messages";
@@ -45,10 +46,13 @@ interface Setting {
   lists: number;
 }
 
+const MAX_SUSPECTS = 40;
+
 export class Walk {
   readonly lines = new Lines();
   readonly offered = new Map<Element, Part>();
   readonly headings = new Set<Element>();
+  readonly suspects: Element[] = [];
   password = false;
   captcha = false;
   /** The element before which the limit was reached. */
@@ -79,6 +83,7 @@ export class Walk {
     this.captcha ||= isCaptcha(element);
     const shadow = shadowOf(element);
     if (shadow) watch(shadow);
+    else if (this.suspects.length < MAX_SUSPECTS && mayHideRoot(element)) this.suspects.push(element);
     if (tag === "iframe" || tag === "frame" || tag === "object" || tag === "embed") {
       this.frame(element, sight, outer);
       return;

@@ -1,0 +1,136 @@
+package chrome
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+const (
+	// frameAlive is how long a frame in another process has to show that it is running at all.
+	frameAlive = 2 * time.Second
+	// frameTimeout is how long a running frame has to answer.
+	frameTimeout = 10 * time.Second
+)
+
+var errUnresponsive = errors.New("the frame is unresponsive")
+
+// framed is what reading one nested frame gave.
+type framed[T any] struct {
+	frame *frame
+	value T
+	err   error
+}
+
+// inFrames reads, concurrently, the frames that the given elements of f embed. An element with no frame has no entry.
+func inFrames[T any](ctx context.Context, f *frame, owners []int, read func(context.Context, *frame, int) (T, error)) map[int]framed[T] {
+	if len(owners) == 0 {
+		return nil
+	}
+	results := map[int]framed[T]{}
+	var mu sync.Mutex
+	var group sync.WaitGroup
+	for _, child := range f.children() {
+		group.Go(func() {
+			owner, err := child.ownerNode(ctx)
+			if err != nil || !slices.Contains(owners, owner) {
+				return
+			}
+			value, err := within(ctx, child, func(ctx context.Context) (T, error) { return read(ctx, child, owner) })
+			mu.Lock()
+			defer mu.Unlock()
+			results[owner] = framed[T]{child, value, err}
+		})
+	}
+	group.Wait()
+	return results
+}
+
+// within gives a nested frame its own deadline. A frame that missed it is not waited for again until it has answered.
+func within[T any](ctx context.Context, f *frame, read func(context.Context) (T, error)) (value T, err error) {
+	b := f.tab.browser
+	s := f.cdp()
+	if stalled := locked(b, func() *call { return f.stalled }); stalled != nil && stalled.session == s {
+		select {
+		case <-stalled.done:
+		default:
+			return value, errUnresponsive
+		}
+	}
+	ping := func() *call { return s.send(runtime.Evaluate.Method, runtime.EvaluateParams{Expression: "0"}) }
+	reading, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer time.AfterFunc(frameTimeout, func() { cancel(errUnresponsive) }).Stop()
+	if s != f.parent.cdp() {
+		alive := ping()
+		defer time.AfterFunc(frameAlive, func() {
+			select {
+			case <-alive.done:
+			default:
+				cancel(errUnresponsive)
+			}
+		}).Stop()
+	}
+	value, err = read(reading)
+	if err != nil && reading.Err() == nil {
+		value, err = read(reading) // it may have been between two documents
+	}
+	if err != nil && ctx.Err() == nil && reading.Err() != nil {
+		stalled := ping()
+		b.update(func() { f.stalled = stalled })
+		return value, errUnresponsive
+	}
+	return value, err
+}
+
+// ownerNode is the handle, in the parent's document, of the element that embeds a frame.
+func (f *frame) ownerNode(ctx context.Context) (int, error) {
+	w, err := f.parent.world(ctx)
+	if err != nil {
+		return 0, err
+	}
+	b := f.tab.browser
+	if known := locked(b, func() snapshot.Handle { return f.owner }); known.Document == w.unique {
+		return known.Node, nil
+	}
+	owner, err := cdp.Call(ctx, w.session, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: f.id})
+	if err != nil {
+		return 0, err
+	}
+	var node int
+	if err := w.callOnNode(ctx, owner.BackendNodeID, "browseragent.handleOf(this)", &node); err != nil {
+		return 0, err
+	}
+	b.update(func() { f.owner = snapshot.Handle{Document: w.unique, Node: node} })
+	return node, nil
+}
+
+// callOnNode evaluates an expression in which `this` is a node that CDP named.
+func (w world) callOnNode(ctx context.Context, id cdp.BackendNodeID, expression string, result any) error {
+	node, err := cdp.Call(ctx, w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: id, ExecutionContextID: w.id})
+	if err != nil {
+		return err
+	}
+	defer start(w.session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: node.Object.ObjectID})
+	reply, err := cdp.Call(ctx, w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+		FunctionDeclaration: "function () { return " + expression + " }", ObjectID: node.Object.ObjectID, ReturnByValue: new(true),
+	})
+	switch {
+	case err != nil:
+		return err
+	case reply.ExceptionDetails != nil:
+		return errors.New("the page script failed: " + reply.ExceptionDetails.Text)
+	case result == nil:
+		return nil
+	}
+	return json.Unmarshal(reply.Result.Value, result)
+}
