@@ -37,7 +37,7 @@ const (
 )
 
 var (
-	looksLikeForm = regexp.MustCompile(`^[\w.%\[\]$:+*-]+=[^&\s]*(&[\w.%\[\]$:+*-]+(=[^&\s]*)?)*&?$`)
+	looksLikeForm = regexp.MustCompile(`^[\w.%\[\]$:+*-]+=[^&\n]*(&[\w.%\[\]$:+*-]+(=[^&\n]*)?)*&?$`)
 	// semicolonPair is a second field to the servers that also split forms at semicolons.
 	semicolonPair = regexp.MustCompile(`;[\w.%\[\]-]+=`)
 	// socketIOPrefix is the packet type, namespace and acknowledgement number before an event's JSON.

@@ -101,7 +101,8 @@ func (m *parsed) oauthRefresh() bool {
 	oauth := func(f field) bool {
 		return !f.file && (slices.Contains(oauthFields, f.name) || strings.HasPrefix(strings.ToLower(f.name), "x-client-"))
 	}
-	return Limit{OneOf: []string{"refresh_token"}}.surelyHolds(m, "grant_type") &&
+	return Limit{OneOf: []string{"refresh_token"}}.surelyHolds(m, "grant_type", nil) &&
+		(len(m.fields) > 0 || slices.ContainsFunc(m.query, func(f field) bool { return f.name == "refresh_token" })) &&
 		!slices.ContainsFunc(m.fields, func(f field) bool { return !oauth(f) }) &&
 		!slices.ContainsFunc(m.query, func(f field) bool {
 			return !oauth(f) && !inertParameter.MatchString(f.name) && f.name != "client-request-id"
@@ -139,6 +140,9 @@ func (m *parsed) telemetry() bool {
 	}
 	if named {
 		return !other
+	}
+	if slices.ContainsFunc(m.selectors(), func(f field) bool { return !strings.Contains(f.name, ".") && commitWord(f.value) }) {
+		return false
 	}
 	segments := resolvedSegments(sentPath(m.URL))
 	plain := true

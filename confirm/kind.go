@@ -27,16 +27,20 @@ var (
 
 func allDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-// nameSet sorts field names, with * for each list index, so that the length of a list makes no difference.
+// withoutIndexes puts * for each list index in a field's name, so that the length of a list makes no difference.
+func withoutIndexes(name string) string {
+	return nameParts.ReplaceAllStringFunc(name, func(part string) string {
+		if allDigits(part) {
+			return "*"
+		}
+		return part
+	})
+}
+
 func nameSet(names []string) []string {
 	set := make([]string, len(names))
 	for i, name := range names {
-		set[i] = nameParts.ReplaceAllStringFunc(name, func(part string) string {
-			if allDigits(part) {
-				return "*"
-			}
-			return part
-		})
+		set[i] = withoutIndexes(name)
 	}
 	slices.Sort(set)
 	return slices.Compact(set)
@@ -102,7 +106,7 @@ func (m *parsed) kind() string {
 		} else if f.name == "body" || nestedSelector.MatchString(value) { // free text, which holds counters and times
 			value = longNumber.ReplaceAllString(value, "*")
 		}
-		selected = append(selected, nameSet([]string{f.name})[0]+"="+value)
+		selected = append(selected, withoutIndexes(f.name)+"="+value)
 	}
 	slices.Sort(selected)
 	kind := fmt.Sprintf("%s %s%s %q %q", m.ruleMethod(), hostname.Exactly(m.URL), patternOf(m.URL, "*"), m.fieldNames(), slices.Compact(selected))

@@ -12,7 +12,7 @@ import (
 
 var (
 	labelQuote = regexp.MustCompile(`“[^”]*”|„[^“]*“|«[^»]*»|"[^"]*"|「[^」]*」|‘[^’]*’`)
-	labelPrice = regexp.MustCompile(`(?:\p{Sc}|\b(?:EUR|USD|GBP|CHF)) ?\d[\d.,]*|\d[\d.,]* ?(?:\p{Sc}|(?:EUR|USD|GBP|CHF|kr)\b|zł|руб|円|元|원)`)
+	labelPrice = regexp.MustCompile(`(?:\p{Sc}|\b(?:EUR|USD|GBP|CHF)) ?\d[\d.,]*|\d[\d.,]* ?(?:\p{Sc}|%|(?:EUR|USD|GBP|CHF|kr)\b|zł|руб|円|元|원)`)
 	labelCount = regexp.MustCompile(`\(\s*\d[\d.,]*\s*\)`)
 )
 
@@ -89,6 +89,9 @@ func startsWithOrder(words []string) bool {
 		return false
 	}
 	verb, rest := words[0], words[1:]
+	if len(rest) > 1 && indefinites[rest[0]] { // "Delete a repository" is a heading, and "Leave a comment" opens a form
+		return false
+	}
 	if plainVerbs[verb] {
 		return true
 	}
@@ -108,10 +111,12 @@ func startsWithOrder(words []string) bool {
 	if i := slices.IndexFunc(rest, func(w string) bool { return !known(w) }); i >= 0 {
 		// A name may follow the object, as in "Cancel order A17" and "Send message to Ada", and a kind may precede it.
 		named := i > 0 && commitObjects[rest[i-1]] && (complements[rest[i]] || strings.ContainsAny(rest[i], "0123456789"))
-		return named || len(rest) <= 3 && commitObjects[rest[len(rest)-1]] && verb != "order" && verb != "book" && verb != "post"
+		return named || len(rest) <= 3 && commitObjects[rest[len(rest)-1]] && !nounsToo[verb]
 	}
-	if verb == "order" || verb == "book" || verb == "post" || verb == "archive" { // nouns too: "Order 1001", "Post comments"
-		return slices.ContainsFunc(rest, func(w string) bool { return imperativeSigns[w] }) || verb != "order" && commitObjects[rest[len(rest)-1]]
+	if nounsToo[verb] {
+		last := rest[len(rest)-1]
+		return slices.ContainsFunc(rest, func(w string) bool { return imperativeSigns[w] }) ||
+			verb != "order" && commitObjects[last] && !strings.HasSuffix(last, "s")
 	}
 	return everydayVerbs[verb] || slices.ContainsFunc(rest, func(w string) bool { return commitObjects[w] })
 }

@@ -61,10 +61,11 @@ func twinNames(named, sent string) bool {
 }
 
 // surelyHolds reports whether the named field is there, has one value however a server reads it, and is within the limit.
-func (l Limit) surelyHolds(m *parsed, name string) bool {
+// The names in expected are known to be fields of their own.
+func (l Limit) surelyHolds(m *parsed, name string, expected []string) bool {
 	value, found := "", false
 	for _, f := range m.everyField() {
-		if !twinNames(name, f.name) {
+		if !twinNames(name, f.name) || f.name != name && slices.Contains(expected, withoutIndexes(f.name)) {
 			continue
 		}
 		if f.name != name || found && f.value != value {

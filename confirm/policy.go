@@ -76,17 +76,9 @@ func (a Account) validate() error {
 	return nil
 }
 
-var capabilityNames = []actions.Kind{
-	actions.Read, actions.Find, actions.Inspect, actions.Screenshot, actions.Wait,
-	actions.Open, actions.Back, actions.Tab, actions.Scroll, actions.Hover,
-	actions.Type, actions.Select, actions.Check, actions.Upload, actions.Drag,
-	actions.Click, actions.Submit, actions.Press, actions.Dialog,
-	actions.Verify, actions.Ask, actions.Done,
-}
-
 func validateCapability(name string) error {
 	var names []string
-	for _, kind := range capabilityNames {
+	for _, kind := range actions.Kinds() {
 		names = append(names, string(kind))
 	}
 	if slices.Contains(names, name) {

@@ -154,15 +154,25 @@ func (r Rule) matches(m *parsed, home *url.URL, now time.Time) bool {
 	if !where.surelyCovers(m.URL) || m.opaque && (r.Names != nil || len(r.Fields) > 0) {
 		return false
 	}
-	if r.Names != nil && !slices.Equal(nameSet(r.Names), m.fieldNames()) {
+	names := nameSet(r.Names)
+	if r.Names != nil && (!slices.Equal(names, m.fieldNames()) || r.missesOperation(m)) {
 		return false
 	}
 	for name, limit := range r.Fields {
-		if !limit.surelyHolds(m, name) {
+		if !limit.surelyHolds(m, name, names) {
 			return false
 		}
 	}
 	return true
+}
+
+// missesOperation reports whether a batch has more operations than the rule limits, which its names would not show.
+func (r Rule) missesOperation(m *parsed) bool {
+	limited := nameSet(slices.Collect(maps.Keys(r.Fields)))
+	return slices.ContainsFunc(m.selectors(), func(f field) bool {
+		_, hasLimit := r.Fields[f.name]
+		return !hasLimit && slices.Contains(limited, withoutIndexes(f.name))
+	})
 }
 
 // denies decides for deny rules, so whatever is in doubt matches. A rule without a host stands for every host.

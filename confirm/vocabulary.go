@@ -28,7 +28,7 @@ var (
 		удалить стереть отписаться отозвать деактивировать`)
 
 	// everydayVerbs order a commit alone or with a usual object, but also start headlines: "Save the whales".
-	everydayVerbs = wordSet(`save send pay buy publish restore revert trash approve reject confirm subscribe donate
+	everydayVerbs = wordSet(`save send pay buy purchase publish restore revert trash approve reject confirm subscribe donate
 		activate disable enable ban suspend refund withdraw resend redeem
 		speichere sende bezahle
 		enregistrer sauvegarder envoyer payer acheter commander publier restaurer approuver confirmer réserver
@@ -39,7 +39,7 @@ var (
 		сохранить отправить оплатить купить заказать опубликовать восстановить одобрить подтвердить забронировать подписаться`)
 
 	// verbsWithObject order a commit only with one: "Cancel" closes a dialog and "Cancel order" does not.
-	verbsWithObject = wordSet(`cancel place submit order book post archive close complete finish finalize finalise purchase transfer
+	verbsWithObject = wordSet(`cancel place submit order book post archive close complete finish finalize finalise transfer
 		accept decline leave end stop merge empty discard block
 		annuler valider passer fermer clôturer vider
 		cancelar anular realizar finalizar tramitar cerrar vaciar
@@ -65,8 +65,11 @@ var (
 		bestelling betaling boeking wijzigingen bericht prullenbak
 		заказ подписку аккаунт платёж оплату бронирование изменения сообщение версию`)
 
+	// nounsToo need a sign that they are verbs: "Order now", but not "Order 1001" or "Book reviews".
+	nounsToo        = wordSet(`order book post archive purchase`)
+	indefinites     = wordSet(`a an un une una um uma us`)
 	imperativeSigns = wordSet(`now this these selected again all _quoted ora subito`)
-	fillerWords     = wordSet(`now this these my your our the a an all it again anyway permanently securely immediately continue close exit return
+	fillerWords     = wordSet(`now this these my your our the all it again anyway permanently securely immediately continue close exit return
 		new _quoted _number _price maintenant le la les l ma mon mes ce cet cette votre ahora ya el los las mi este esta agora o meu minha
 		ora subito adesso il lo mio mia questo questa nu de het mijn deze dit сейчас мой мою эту этот`)
 	// complements begin what may follow an everyday verb: "Pay with card", "Restore this revision".

@@ -61,12 +61,12 @@ func unescape(out []reading, text string, lead reading, layers int) []reading {
 		}
 		return appendUTF16(out, text, lead.end)
 	case '\\':
-		if b, ok := hexAt(text, lead.end+1, 2); ok && text[lead.end] == 'x' {
+		if b, ok := hexAt(text, lead.end+1, 2); ok && text[lead.end]|0x20 == 'x' {
 			return appendByte(out, text, reading{b, lead.end + 3})
 		}
 		var buffer [8]reading
 		for _, next := range readingsAfter(buffer[:0], text, lead.end, layers) {
-			if i := strings.IndexRune(`"'\/nrtbf`, next.char); i >= 0 {
+			if i := strings.IndexRune(`"'\/nrtbf`, fold(next.char)); i >= 0 {
 				out = append(out, reading{rune("\"'\\/\n\r\t\b\f"[i]), next.end})
 			}
 		}
@@ -135,7 +135,7 @@ func appendUTF16(out []reading, text string, at int) []reading {
 	}
 	end := at + 5
 	if utf16.IsSurrogate(char) {
-		gap := strings.IndexAny(text[end:min(end+12, len(text))], "uU")
+		gap := strings.Index(strings.ToLower(text[end:min(end+12, len(text))]), "ud")
 		low, ok := hexAt(text, end+gap+1, 4)
 		if gap < 1 || !ok {
 			return out

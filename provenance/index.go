@@ -101,8 +101,14 @@ type search struct {
 	text    string
 	start   int
 	hits    []hit
-	visited map[[4]int]bool // ambiguous escapes already tried from this start, which bounds the backtracking
+	visited map[fork]bool // ambiguous escapes already tried from this start, which bounds the backtracking
 	stack   []reading
+}
+
+// fork is a point in a walk where the text can be read in more than one way.
+type fork struct {
+	first     *needle
+	depth, at int
 }
 
 // find returns every hit, ordered by start and then longest first. Placeholders already in the text are not hits.
@@ -219,12 +225,12 @@ func (s *search) branch(needles []needle, depth, at int) {
 	s.stack = readings(s.stack, s.text, at, maxLayers)
 	defer func() { s.stack = s.stack[:base] }()
 	if depth > 0 && len(s.stack) > base+1 {
-		state := [4]int{at, depth, len(needles), int(needles[0].text[depth-1])<<16 | len(needles[0].text)}
+		state := fork{&needles[0], depth, at}
 		if s.visited[state] {
 			return
 		}
 		if s.visited == nil {
-			s.visited = map[[4]int]bool{}
+			s.visited = map[fork]bool{}
 		}
 		s.visited[state] = true
 	}
