@@ -66,7 +66,7 @@ func (n *Node) words(keep func(property string) bool) string {
 			b.WriteString(part.Text)
 			continue
 		}
-		inline := part.Control.Role == "link" || part.Control.Role == "clickable"
+		inline := part.Control.Role == "link" || part.Control.Role == "clickable" || part.Control.Role == "text"
 		if !inline {
 			b.WriteByte(' ')
 		}

@@ -12,18 +12,17 @@ export function shadowOf(element: Element): ShadowRoot | undefined {
 
 /** The element that a node is drawn inside. */
 export function flatParent(node: Node): Element | null {
-  const parent = node.parentNode;
-  if (parent instanceof ShadowRoot) return parent.host;
-  if (!(parent instanceof Element)) return null;
-  const closed = closedRoots.get(parent);
-  if (!closed) return (node as Element | Text).assignedSlot ?? parent;
+  const parent = node.parentElement;
+  if (!parent) return (node.parentNode as ShadowRoot | null)?.host ?? null;
+  if (parent.shadowRoot) return (node as Element | Text).assignedSlot ?? parent;
   // assignedSlot does not reveal the slots of a closed root.
-  return [...closed.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+  const slots = closedRoots.get(parent)?.querySelectorAll("slot");
+  return (slots && [...slots].find((slot) => slot.assignedNodes().includes(node))) ?? parent;
 }
 
 /** The nodes that are drawn inside an element. */
 export function flatChildren(element: Element): Node[] {
-  if (element instanceof HTMLSlotElement) {
+  if (element.localName === "slot" && element instanceof HTMLSlotElement) {
     const assigned = element.assignedNodes();
     if (assigned.length > 0) return assigned;
   }

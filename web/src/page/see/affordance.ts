@@ -21,7 +21,7 @@ function ownCursor(element: Element): string {
 }
 
 function isPage(element: Element): boolean {
-  return element === document.body || element === document.documentElement;
+  return element.localName === "body" || element.localName === "html";
 }
 
 function ownFlags(element: Element): number {
@@ -61,9 +61,17 @@ const interest: (element: Element) => number = memo((element) => {
   return flags | (handed & (CLICK | PRESS | POINTER));
 });
 
+/** Which edge an element is the handle of. Those at the top and the left add nothing to the others. */
+export function resizeEdge(element: Element): string {
+  const cursor = ownCursor(element);
+  if (/^(e|ew|col)-resize$/.test(cursor)) return "width";
+  if (/^(s|ns|row)-resize$/.test(cursor)) return "height";
+  return /^(se|nwse)-resize$/.test(cursor) ? "corner" : "";
+}
+
 export function isDraggable(element: Element): boolean {
   if (element.getAttribute("draggable") === "true") return true;
-  if (/^(move|grab|all-scroll|.*-resize)$/.test(ownCursor(element))) return true;
+  if (/^(move|grab|all-scroll)$/.test(ownCursor(element)) || resizeEdge(element)) return true;
   if (interest(element) & DRAG && !isCollection(element) && !element.querySelector("[draggable=true]")) return true;
   const classes = element.getAttribute("class");
   if (!classes || /disabled/.test(classes)) return false;
@@ -128,6 +136,7 @@ const isClickable: (element: Element) => boolean = memo((element) => {
   if (!(flags & (CLICK | PRESS | HOVER | POINTER)) && !focusable) return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
   if (flags & (CLICK | PRESS | POINTER) && isCollection(element) && !(element instanceof SVGElement)) return false;
+  if (ownCursor(element).endsWith("-resize")) return false;
   const pointer = (flags & POINTER) !== 0;
   if (isLarge(element) && element.firstElementChild) return false;
   if (!pointer && element.textContent.replace(/\s+/g, " ").length > MAX_TEXT) return false;
@@ -138,34 +147,29 @@ const isClickable: (element: Element) => boolean = memo((element) => {
 
 /** A drawing that is operated by pointing at places in it. */
 function isSurface(element: Element): boolean {
-  if (element instanceof HTMLCanvasElement) return true;
+  if (element.localName !== "svg") return element.localName === "canvas";
   const { box } = sightOf(element);
-  return (
-    element instanceof SVGSVGElement &&
-    width(box) > 64 &&
-    height(box) > 64 &&
-    (ownFlags(element) & (CLICK | PRESS)) !== 0
-  );
+  return width(box) > 64 && height(box) > 64 && (ownFlags(element) & (CLICK | PRESS)) !== 0;
 }
 
 /** The role under which an element is offered to the model, or "" if it is not a control. */
 export const offeredRole = memo((element: Element): string => {
   const role = controlRole(element);
   if (role) return role;
-  if (element === document.documentElement) return "";
+  if (element.localName === "html") return "";
   if (isSurface(element)) return "canvas";
   let kind = "";
   if (sightOf(element).scrolls) kind = "scrollable";
-  else if (isPage(element)) return "";
+  else if (isPage(element) || /dialog$/.test(explicitRole(element))) return "";
   else if (isDraggable(element)) kind = "draggable";
   else if (isClickable(element)) kind = "clickable";
   else if (isDropZone(element)) kind = "dropzone";
   return kind && (explicitRole(element) || kind);
 });
 
-/** The role of any element, offered or not. */
+/** The role of any element. One that is not a control can still be pointed at, as text. */
 export function roleOf(element: Element): string {
-  return offeredRole(element) || explicitRole(element) || "generic";
+  return offeredRole(element) || "text";
 }
 
 /** Whether an element has a listener of its own, and so does something other than the control around it. */

@@ -1,7 +1,8 @@
 // Names for controls, with the clues that a person would go by where the page gives none.
-import { flatParent } from "../shadow";
-import { contentsOf, offeredRole } from "./affordance";
+import { flatChildren, flatParent } from "../shadow";
+import { contentsOf, offeredRole, resizeEdge } from "./affordance";
 import { colourName } from "./colour";
+import { hasArea, textBox } from "./geometry";
 import { accessibleName, generated, labelsOf } from "./names";
 import { controlRole, FIELDS, isNativeField } from "./roles";
 import { showsText, sightOf } from "./sight";
@@ -49,7 +50,9 @@ function guess(element: Element, role: string): string {
 
 /** What tells a control apart besides its text: a tooltip, an icon, its colour, or the words in its markup. */
 export function clue(element: Element): string {
-  const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 8)].filter((part) => sightOf(part).laidOut);
+  const edge = resizeEdge(element);
+  if (edge) return `resize ${edge}`;
+  const parts = ownParts(element, []);
   for (const read of [tooltip, iconName]) {
     for (const part of parts) {
       const found = read(part);
@@ -58,7 +61,19 @@ export function clue(element: Element): string {
   }
   const glyph = tidy(generated(element, "::before") + generated(element, "::after"));
   const marked = parts.map(codeWords).find(Boolean) ?? "";
-  return shorten(tidy(`${glyph} ${swatch(element)} ${marked}`), 80);
+  const picture = parts.map(backgroundName).find(Boolean) ?? "";
+  const colour = picture || element.matches("button,input") ? "" : swatch(element);
+  return shorten([...new Set(tidy(`${glyph} ${picture} ${colour} ${marked}`).split(" "))].join(" "), 80);
+}
+
+/** An element and its first few descendants, apart from other controls. */
+function ownParts(element: Element, parts: Element[]): Element[] {
+  parts.push(element);
+  for (const child of flatChildren(element)) {
+    if (parts.length < 9 && child instanceof Element && sightOf(child).laidOut && !controlRole(child))
+      ownParts(child, parts);
+  }
+  return parts;
 }
 
 function tooltip(element: Element): string {
@@ -80,11 +95,15 @@ function iconName(element: Element): string {
     element.getAttribute("data-icon") ?? (element.localName.endsWith("-icon") ? element.getAttribute("name") : "");
   const classed = named || element.getAttribute("class")?.match(ICON_CLASS)?.[1];
   if (classed) return identifier(classed);
-  if (element instanceof HTMLImageElement || element instanceof HTMLInputElement) {
-    if (element.src) return fileName(element.src);
-  }
-  const { content, backgroundImage, maskImage } = sightOf(element).style;
-  return fileName(`${content} ${backgroundImage} ${maskImage}`.match(/url\("([^"]*)"/)?.[1] ?? "");
+  const source = element instanceof HTMLImageElement || element instanceof HTMLInputElement ? element.src : "";
+  return fileName(source);
+}
+
+/** The file name of an image that a style draws, unless it is a sheet of many. */
+function backgroundName(element: Element): string {
+  const { content, backgroundImage, backgroundPosition, maskImage } = sightOf(element).style;
+  const background = /-\d/.test(backgroundPosition) ? "" : backgroundImage;
+  return fileName(`${content} ${background} ${maskImage}`.match(/url\("([^"]*)"/)?.[1] ?? "");
 }
 
 function fileName(address: string): string {
@@ -131,9 +150,10 @@ function headingOf(element: Element): string {
   return found ? visibleText(found, 60) : "";
 }
 
-/** The text just before a field, or just after it, that no other control comes between. */
-export function nearbyText(field: Element, after: boolean): string {
+/** The short text just before a field, or just after it, that reads as its label. */
+function nearbyText(field: Element, after: boolean): string {
   const step = after ? "nextSibling" : "previousSibling";
+  const own = sightOf(field).box;
   let at: Element | null = field;
   for (let depth = 0; at && at !== document.body && depth < 4; at = flatParent(at), depth++) {
     let count = 0;
@@ -143,10 +163,14 @@ export function nearbyText(field: Element, after: boolean): string {
         text = showsText(node, node.parentElement) ? tidy(node.data) : "";
       } else if (node instanceof Element && !sightOf(node).gone) {
         if (after && node.localName === "br") return "";
-        if (offeredRole(node) || node.querySelector("input:not([type=hidden]),select,textarea,button")) return "";
-        text = visibleText(node, 81);
+        if (offeredRole(node) || node.querySelector("input:not([type=hidden]),select,textarea,button,tr,li")) return "";
+        text = visibleText(node, 61);
       }
-      if (hasWords(text)) return text.length > 80 || (depth > 1 && text.length > 40) ? "" : steady(text);
+      if (!hasWords(text)) continue;
+      const box = node instanceof Element ? sightOf(node).box : textBox(node as Text);
+      const beside = box.bottom > own.top && box.top < own.bottom;
+      const above = own.top - box.bottom < 40 && /\p{L}/u.test(text) && !/[.!…]$/.test(text);
+      return text.length <= 60 && (beside || !hasArea(own) || (above && !after)) ? steady(text) : "";
     }
   }
   return "";

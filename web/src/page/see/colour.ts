@@ -104,7 +104,7 @@ export function colourName(css: string): string {
   if (most - least < 16) return `${most < 40 ? "black" : least > 235 ? "white" : "grey"} ${hex}`;
   const hue = ((Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) * 180) / Math.PI + 360) % 360;
   let name = HUES.find(([upTo]) => hue < upTo)?.[1] ?? "red";
-  if (name === "red" && least > 170) name = "pink";
+  if (name === "red" && least > 170 && most > 250 && blue > green) name = "pink";
   else if (name === "orange" && most < 170) name = "brown";
   else if (name === "yellow" && most < 170) name = "olive";
   else if (name === "magenta" && most < 170) name = "purple";

@@ -10,7 +10,7 @@ import { isVisible, sightOf } from "./sight";
  * inputs and draw them with a label, lay them transparently over a drawing, or put an editor around them.
  */
 export const faceOf = memo((control: Element): Element | undefined => {
-  if (control instanceof HTMLAreaElement) {
+  if (control.localName === "area") {
     const image = document.querySelector(`img[usemap="#${CSS.escape(control.closest("map")?.name ?? "")}"]`);
     return image && isVisible(image) ? image : undefined;
   }
@@ -24,6 +24,8 @@ export const faceOf = memo((control: Element): Element | undefined => {
   if (!parent || sightOf(parent).gone) return undefined;
   if (control.type === "file") return isVisible(parent) || parent === document.body ? parent : surroundings(parent);
   if (!sight.laidOut || sight.style.visibility !== "visible") return undefined;
+  // A terminal or a row of code boxes draws what is typed into a field that it keeps out of sight.
+  if (!drawn && control.matches(":focus")) return isVisible(parent) ? parent : surroundings(parent);
   const overlay = hasArea(intersect(sight.box, sight.room.reach)) && sight.style.pointerEvents !== "none";
   if (overlay && (drawn || /^(select|range|color|date)/.test(control.type))) return control;
   if (drawn) return isVisible(parent) && height(sightOf(parent).box) < 80 ? parent : undefined;

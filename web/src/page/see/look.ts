@@ -2,6 +2,7 @@
 import { elementOf, handleOf } from "../handles";
 import { flatParent } from "../shadow";
 import { veil } from "./cover";
+import { distinguish } from "./distinguish";
 import { type Box, height, intersect } from "./geometry";
 import { inspect } from "./inspect";
 import { dialogsAndAlerts, outline } from "./landmarks";
@@ -14,7 +15,7 @@ import { around, everything, only } from "./scope";
 import { blockAround, candidates } from "./search";
 import { modalDialog, sightOf, viewport } from "./sight";
 import { encode, fold } from "./text";
-import { distinguish, type Plan, Walk } from "./walk";
+import { type Plan, Walk } from "./walk";
 
 interface Query {
   reach: "near" | "full" | "find" | "read" | "inspect";

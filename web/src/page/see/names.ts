@@ -119,17 +119,30 @@ function content(element: Element, walk: Walk): string {
   let text = "";
   for (const child of flatChildren(element)) {
     if (child instanceof Text) {
-      text += child.data.slice(0, 2000);
+      text += transformed(child.data.slice(0, 2000), element);
     } else if (child instanceof Element) {
       const { display, laidOut } = sightOf(child);
       const part = alternative(child, walk);
       const inline =
-        (display === "inline" || display === "contents" || (!laidOut && !walk.hidden)) && child.localName !== "br";
+        (display === "inline" || display === "contents" || (!laidOut && !walk.hidden)) &&
+        !/^w?br$/.test(child.localName);
       text += inline || (display.startsWith("inline") && !part) ? part : ` ${part} `;
     }
   }
   if (walk.hidden || !mayGenerate(element, text)) return text;
   return generated(element, "::before") + text + generated(element, "::after");
+}
+
+function transformed(text: string, element: Element): string {
+  switch (sightOf(element).style.textTransform) {
+    case "uppercase":
+      return text.toUpperCase();
+    case "lowercase":
+      return text.toLowerCase();
+    case "capitalize":
+      return text.replace(/(?<![\p{L}\p{N}'’_])\p{Ll}/gu, (letter) => letter.toUpperCase());
+  }
+  return text;
 }
 
 const plainElements = new WeakSet<Element>();

@@ -68,9 +68,9 @@ function nativeRole(element: Element): string {
 }
 
 export function isEditingHost(element: Element): boolean {
-  if (!element.hasAttribute("contenteditable") && element !== document.body) return false;
-  if (!(element instanceof HTMLElement) || !element.isContentEditable) return false;
-  return element === document.body || !element.parentElement?.isContentEditable;
+  const body = element.localName === "body";
+  if ((!body && !element.hasAttribute("contenteditable")) || !(element as HTMLElement).isContentEditable) return false;
+  return body || !element.parentElement?.isContentEditable;
 }
 
 /** The role of an element that HTML or ARIA makes a control, or "". */
@@ -84,18 +84,15 @@ export const controlRole = memo((element: Element): string => {
 export type NativeField = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 export function isNativeField(element: Element): element is NativeField {
-  return (
-    element instanceof HTMLInputElement ||
-    element instanceof HTMLTextAreaElement ||
-    element instanceof HTMLSelectElement
-  );
+  const tag = element.localName;
+  return (tag === "input" || tag === "textarea" || tag === "select") && element instanceof HTMLElement;
 }
 
 const passwords = new WeakSet<Element>();
 
 /** Whether a field holds a password. It still does after a "show password" button has changed its type. */
 export function isPassword(element: Element): boolean {
-  if (!(element instanceof HTMLInputElement)) return false;
+  if (element.localName !== "input" || !(element instanceof HTMLInputElement)) return false;
   const masked = getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none";
   if (element.type === "password" || masked || /(current|new)-password/.test(element.autocomplete))
     passwords.add(element);

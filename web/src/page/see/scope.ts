@@ -82,6 +82,8 @@ export function around(view: Box, reach: number, required: Element[]): Scope {
   };
   const isFar = (element: Element, sight: Sight): boolean => {
     if (!sight.laidOut || sight.display === "contents" || whole.has(element)) return false;
+    // What no scrolling reaches is not left out for its distance: the walk finds that it does not show.
+    if (sight.box.right < sight.room.reach.left || sight.box.bottom < sight.room.reach.top - 999) return false;
     if (remoteness(sight.box, sight.room.port, view) <= reach) return false;
     if (sight.inner !== sight.room) return true;
     const overflowing = { ...sight.box, bottom: Math.max(sight.box.bottom, sight.box.top + element.scrollHeight) };

@@ -20,12 +20,14 @@ export function candidates(needle: string): { blocks: Element[]; omitted: number
       further.add(element.closest("tr,li,p") ?? element);
     }
   };
+  const holds = (text: string): boolean => text !== "" && fold(text).includes(needle);
   // The end of the text so far, so that a match may span several nodes.
   let tail = "";
   const scan = (root: Node): void => {
+    const { TEXT_NODE } = Node;
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
     for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-      if (node.nodeType === Node.TEXT_NODE) {
+      if (node.nodeType === TEXT_NODE) {
         const text = tail + fold((node as Text).data);
         if (text.includes(needle)) found(flatParent(node));
         tail = needle.length > 1 ? text.slice(1 - needle.length) : "";
@@ -35,7 +37,7 @@ export function candidates(needle: string): { blocks: Element[]; omitted: number
       const shadow = shadowOf(element);
       if (shadow) scan(shadow);
       if (element.localName === "iframe" || element.localName === "frame") blocks.add(element);
-      else if (fold(markup(element)).includes(needle)) found(element);
+      else if (holds(markup(element))) found(element);
     }
   };
   scan(document);

@@ -87,7 +87,7 @@ export const sightOf: (element: Element) => Sight = memo((element) => {
   if (display === "contents") {
     return Object.assign(sight, { laidOut: true, gone: parent?.gone ?? false, box: parent?.box ?? NOWHERE });
   }
-  if (!element.checkVisibility()) return sight;
+  if (parent?.display !== "inline" && !element.checkVisibility()) return sight;
   sight.laidOut = true;
   sight.box = boxOf(element);
   sight.gone = (parent?.gone ?? false) || Number(style.opacity) < 0.05;
@@ -102,8 +102,8 @@ export const sightOf: (element: Element) => Sight = memo((element) => {
   }
   if (position === "fixed" || position === "sticky") sight.pinned = element;
   sight.inner = sight.room;
-  if (display !== "inline" || element instanceof SVGSVGElement) {
-    sight.gone ||= isCutAway(style, position, sight.box);
+  if (display !== "inline" || element.localName === "svg") {
+    sight.gone ||= isCutAway(sight, position);
     clip(element, sight);
   }
   if (position !== "static" || (sight.inner !== sight.innerAbsolute && style.transform !== "none")) {
@@ -112,7 +112,7 @@ export const sightOf: (element: Element) => Sight = memo((element) => {
   return sight;
 });
 
-function isCutAway(style: CSSStyleDeclaration, position: string, box: Box): boolean {
+function isCutAway({ style, display, box }: Sight, position: string): boolean {
   if (position === "absolute" || position === "fixed") {
     const [top = 0, right = 9, bottom = 9, left = 0] = style.clip.match(/-?[\d.]+|auto(?=[,)])/g)?.map(Number) ?? [];
     if (right - left <= 1 || bottom - top <= 1) return true;
@@ -125,7 +125,7 @@ function isCutAway(style: CSSStyleDeclaration, position: string, box: Box): bool
     return true;
   if (!hasArea(box) && style.transform !== "none" && /^matrix\((0, 0|[^,]+, [^,]+, 0, 0),/.test(style.transform))
     return true;
-  return style.filter.includes("opacity(0)");
+  return !display.startsWith("table-") && style.filter.includes("opacity(0)");
 }
 
 function clip(element: Element, sight: Sight): void {
@@ -169,7 +169,7 @@ export function drawnBox(element: Element): Box {
 const legibility = memo((element: Element): "all" | "none" | "measure" => {
   const { gone, style, display, box, inner, room } = sightOf(element);
   if (gone || style.visibility !== "visible" || Number.parseFloat(style.fontSize) < 3) return "none";
-  if (element instanceof HTMLDetailsElement && !element.open) return "none";
+  if (element.localName === "details" && !element.hasAttribute("open")) return "none";
   if (display !== "inline" && style.contentVisibility === "hidden") return "none";
   if (blendsIn(element)) return "none";
   const plain = inner === room && display !== "contents" && (display === "inline" || style.textIndent === "0px");

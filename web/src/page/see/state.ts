@@ -39,8 +39,8 @@ export function stateOf(element: Element, role: string, name: string, detail: De
   const fact = (label: string, value?: string | null): void => void (value && state.push({ name: label, value }));
   const aria = (attribute: string): string | null => element.getAttribute(`aria-${attribute}`);
 
-  if (element instanceof HTMLSelectElement) state.push(...choices(element, detail));
-  else if (element instanceof HTMLInputElement) state.push(...inputState(element, detail));
+  if (element.localName === "select") state.push(...choices(element as HTMLSelectElement, detail));
+  else if (element.localName === "input") state.push(...inputState(element as HTMLInputElement, detail));
   else if (FIELDS.has(role)) fact("value", excerpt(aria("valuetext") ?? aria("valuenow") ?? textOf(element), detail));
 
   if (
@@ -64,6 +64,7 @@ export function stateOf(element: Element, role: string, name: string, detail: De
   const expanded = details ? String(details.open) : aria("expanded");
   flag("expanded", expanded === "true");
   flag("collapsed", expanded === "false");
+  flag("has a menu", expanded === null && /true|menu/.test(aria("haspopup") ?? ""));
   flag("selected", aria("selected") === "true" || (!aria("selected") && !checked && looksSelected(element)));
   flag("current", aria("current") && aria("current") !== "false");
   fact("sorted", aria("sort") === "none" ? "" : aria("sort"));
@@ -78,10 +79,13 @@ export function stateOf(element: Element, role: string, name: string, detail: De
   flag("draggable", role !== "draggable" && isDraggable(element));
   flag("takes drops", role !== "dropzone" && !FIELDS.has(role) && isDropZone(element));
   if (sightOf(element).scrolls) fact("more", moreContent(element));
-  if (role === "canvas" || (role === "dropzone" && !name)) {
-    const { box } = sightOf(element);
+  const { box, style } = sightOf(element);
+  const placed =
+    !controlRole(element) &&
+    (element instanceof SVGGeometryElement || (role === "draggable" && style.position === "absolute"));
+  if (placed || role === "canvas" || role === "dropzone")
     fact("size", `${Math.round(width(box))}x${Math.round(height(box))}`);
-  }
+  if (placed) fact("at", `${Math.round(box.left)},${Math.round(box.top)}`);
   flag("focused", element === focused());
   return state;
 }

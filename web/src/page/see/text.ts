@@ -3,6 +3,7 @@ import { showsText, sightOf } from "./sight";
 
 /** Collapses spacing, and drops the private glyphs of icon fonts and soft hyphens. */
 export function tidy(text: string): string {
+  if (!/[^!-~ ]| {2}/.test(text)) return text.trim();
   return text
     .replace(/[\ue000-\uf8ff\u00ad\u200b]/g, "")
     .replace(/\s+/g, " ")

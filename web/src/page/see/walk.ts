@@ -1,10 +1,12 @@
 // Turns the elements in a scope into lines.
 import { handleOf } from "../handles";
 import { identityOf } from "../identity";
-import { shadowOf } from "../shadow";
-import { actsAlone, offeredRole } from "./affordance";
-import { clue, isBrief, MAX_NAME } from "./caption";
+import { flatChildren, shadowOf } from "../shadow";
+import { actsAlone, contentsOf, offeredRole } from "./affordance";
+import { isBrief, MAX_NAME } from "./caption";
 import { isCovered, veil } from "./cover";
+import { depiction } from "./depiction";
+import { addFact, addHint } from "./distinguish";
 import { faceOf } from "./face";
 import { type Box, height, textBox, width } from "./geometry";
 import { mayHideRoot } from "./hosts";
@@ -104,7 +106,8 @@ export class Walk {
     if (this.plan.pressing?.get(element) === "first") this.announce(element);
 
     const enter = this.control(element, setting);
-    if (!setting.said && !this.offered.has(element)) this.picture(element, sight, setting);
+    const depicted = setting.said || this.offered.has(element) ? "" : depiction(element);
+    if (depicted) lines.text(` (${depicted}) `, this.distance(sight.box, sight.room.port, setting));
     if (enter && !OPAQUE.has(tag)) this.children(element, setting);
     apart();
     lines.format = before;
@@ -211,29 +214,18 @@ export class Walk {
     if (to < node.length) lines.whole({ kind: "gap" });
   }
 
-  /** Says what an image or a gauge shows. */
-  private picture(element: Element, sight: Sight, setting: Setting): void {
-    const tag = element.localName;
-    let text = "";
-    if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
-      text = `${tag}: ${element.value} of ${element.max}`;
-    } else if (tag === "img" || tag === "svg" || element.getAttribute("role") === "img") {
-      const name = accessibleName(element).text;
-      text = name && width(sight.box) > 4 ? `image: ${shorten(name, 150)}` : "";
-    }
-    if (text && isVisible(element)) this.lines.text(` (${text}) `, this.distance(sight.box, sight.room.port, setting));
-  }
-
   /** Offers an element if it is a control, and says whether its children have more to give. */
   private control(element: Element, setting: Setting): boolean {
     // An input that is hidden elsewhere is offered where its label draws it.
-    if (element instanceof HTMLLabelElement && element.control && faceOf(element.control) === element) {
-      this.offer(element.control, element, setting);
+    const drawn = element.localName === "label" ? (element as HTMLLabelElement).control : null;
+    if (drawn && faceOf(drawn) === element) {
+      this.offer(drawn, element, setting);
       return true;
     }
-    const role = offeredRole(element);
+    const role = offeredRole(element) || (this.isFoundText(element, setting) ? "text" : "");
     const face = role ? faceOf(element) : undefined;
-    if (!face || (face instanceof HTMLLabelElement && face !== element)) return true;
+    if (!face || (face !== element && face.localName === "label" && (face as HTMLLabelElement).control === element))
+      return true;
     const semantic = controlRole(element) !== "";
     const { scrolls } = sightOf(element);
     if (!semantic && setting.within && !scrolls && (/^(button|link)$/.test(setting.within) || !actsAlone(element)))
@@ -258,6 +250,16 @@ export class Walk {
       if (!setting.inline) this.lines.end();
     }
     return !setting.said || element.firstElementChild !== null || shadowOf(element) !== undefined;
+  }
+
+  /** A search gives a ref to the text it finds, for the listeners that nothing reveals, unless a control is at hand. */
+  private isFoundText(element: Element, setting: Setting): boolean {
+    const { needle } = this.plan.detail;
+    if (!needle || setting.said || setting.within || element === document.body) return false;
+    const holds = (node: Node): boolean =>
+      node instanceof Text && fold(node.data).includes(needle) && showsText(node, element);
+    if (!flatChildren(element).some(holds) || element.textContent.length > MAX_NAME) return false;
+    return !contentsOf(element.closest("tr,li,p,label") ?? element).controls;
   }
 
   private offer(element: Element, face: Element, setting: Setting): Part {
@@ -308,29 +310,4 @@ function namesItsControl(label: HTMLLabelElement): boolean {
   if (!label.control || !controlRole(label.control) || !faceOf(label.control)) return false;
   const { text, from } = accessibleName(label.control);
   return text.length <= MAX_NAME && (from === "label" || text === visibleText(label, MAX_NAME));
-}
-
-function addFact(part: Part, name: string, value: string): void {
-  part.state = [{ name, value }, ...(part.state ?? [])];
-}
-
-function addHint(element: Element, part: Part): void {
-  const hint = clue(element);
-  if (hint && hint !== part.name && !part.state?.some((fact) => fact.name === "hint")) addFact(part, "hint", hint);
-}
-
-/** Adds hints to controls that nothing else tells apart, where the hints would. */
-export function distinguish(offered: Map<Element, Part>): void {
-  const alike = new Map<string, Element[]>();
-  for (const [element, part] of offered) {
-    if (part.role === "link" && /^[^#j]/.test(element.getAttribute("href") ?? "")) continue;
-    const key = `${part.role}\n${part.name}\n${part.context}\n${part.destination}`;
-    const group = alike.get(key);
-    if (group) group.push(element);
-    else alike.set(key, [element]);
-  }
-  for (const group of alike.values()) {
-    if (group.length < 2 || group.length > 50 || new Set(group.map(clue)).size < 2) continue;
-    for (const element of group) addHint(element, offered.get(element) as Part);
-  }
 }
