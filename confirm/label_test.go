@@ -19,7 +19,7 @@ func TestOrdersCommit(t *testing.T) {
 			Send feedback guide|Submit|Submit search|Search|Cancel|Close|Sign in|Sign out|Next|Continue|Checkout|Archive|Posts|Books|Book reviews|Post office|Saved items
 			Save the whales|Save 20%|Save $5 on lamps|Pay gap widens again|Buy guide|Remove filter|Clear filters|Cancellation policy|Refund policy|Published (12)|Order details
 			Purchase history|Why we delete logs|Accept cookies|Place names|Review order|Send in the clowns|Restore points in Windows|Leave a comment|Delete a repository|Send us feedback|Purchase orders
-			Abbrechen|Bestellungen|Gelöschte Elemente|Wie kann ich mein Konto löschen|Filter entfernen|Annuler|Mes commandes|Comment supprimer un compte|Cancelar
+			Abbrechen|Bestellungen|Gelöschte Elemente|Wie kann ich mein Konto löschen|Filter entfernen|Annuler|Ma commande|Comment supprimer un compte|Cancelar
 			Cómo eliminar|Pedidos|Annulla|Annuleren|Отмена|Как удалить|Удалённые|如何删除|已删除|支付方式|取消|削除方法|削除済み|注文履歴|キャンセル|삭제 방법|주문 내역|취소`,
 	} {
 		for label := range strings.SplitSeq(strings.ReplaceAll(labels, "\n\t\t\t", "|"), "|") {

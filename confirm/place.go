@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -164,7 +165,7 @@ func resolvedSegments(sent string) []string {
 }
 
 // matchSegments matches decoded segments. Each becomes "/" and its one spelling; when strict, one that no wildcard
-// may touch is wrapped in "!", which a spelling never holds.
+// may touch is wrapped in "!", and an identifier starts with "#". A spelling holds neither.
 func matchSegments(pattern, segments []string, strict bool) bool {
 	guarded := func(segment string, last bool) bool { return strict && (slippery(segment) || segment == "" && !last) }
 	var subject, expression strings.Builder
@@ -206,6 +207,23 @@ func matchSegments(pattern, segments []string, strict bool) bool {
 			}
 		}
 	}
-	matched, _ := regexp.MatchString("^"+expression.String()+"$", subject.String())
-	return matched
+	return pathExpression("^" + expression.String() + "$").MatchString(subject.String())
+}
+
+// pathExpressions keeps compiled patterns, since deny rules are tried on every request.
+var pathExpressions struct {
+	sync.Mutex
+	compiled map[string]*regexp.Regexp
+}
+
+func pathExpression(source string) *regexp.Regexp {
+	pathExpressions.Lock()
+	defer pathExpressions.Unlock()
+	if pathExpressions.compiled[source] == nil {
+		if pathExpressions.compiled == nil || len(pathExpressions.compiled) >= 1024 {
+			pathExpressions.compiled = map[string]*regexp.Regexp{}
+		}
+		pathExpressions.compiled[source] = regexp.MustCompile(source) // quoted ASCII and fixed fragments
+	}
+	return pathExpressions.compiled[source]
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"math"
 	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -15,15 +14,15 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/strictyaml"
 )
 
-func policyFromText(t testing.TB, text string) (Policy, error) {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "policy.yaml")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
+func policyFromText(text string) (Policy, error) {
+	root, err := strictyaml.Parse("policy.yaml", text)
+	if err != nil {
+		return Policy{}, err
 	}
-	return LoadPolicy(path)
+	return readPolicy(root)
 }
 
 func TestExamplePolicy(t *testing.T) {
@@ -56,7 +55,7 @@ var goodPolicies = []string{
 // Each bad policy has the line and the start of its message. A schema cannot express what is wrong with the second group.
 var (
 	badPolicies = map[string]string{
-		"allow: []\nread_onyl: true":             `2: unknown key "read_onyl"; the nearest is "read_only"`,
+		"allow: []\nread_olny: true":             `2: unknown key "read_olny"; the nearest is "read_only"`,
 		"approve_all: true":                      `1: unknown key "approve_all"`,
 		"future: 1\nversion: 2":                  `2: this file is version 2`,
 		"read_only:":                             `1: read_only: expected true or false`,
@@ -95,7 +94,7 @@ var (
 func TestPolicyErrorsNameFileAndLine(t *testing.T) {
 	for _, samples := range []map[string]string{badPolicies, badBeyondSchema} {
 		for text, want := range samples {
-			if _, err := policyFromText(t, text); err == nil || !strings.Contains(err.Error(), "policy.yaml:"+want) {
+			if _, err := policyFromText(text); err == nil || !strings.Contains(err.Error(), "policy.yaml:"+want) {
 				t.Errorf("%q: got %v, want %s", text, err, want)
 			}
 		}
@@ -126,7 +125,7 @@ func TestPolicySchemaAgreesWithLoader(t *testing.T) {
 		}
 		asJSON, _ := json.Marshal(value)
 		instance, _ := jsonschema.UnmarshalJSON(bytes.NewReader(asJSON))
-		_, loaderErr := policyFromText(t, text)
+		_, loaderErr := policyFromText(text)
 		if schemaErr := schema.Validate(instance); (schemaErr == nil) != good || (loaderErr == nil) != good {
 			t.Errorf("%q: the schema says %v and the loader %v", text, schemaErr, loaderErr)
 		}
@@ -139,11 +138,11 @@ func FuzzPolicyLoadsBackEqual(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		p, err := policyFromText(t, text)
+		p, err := policyFromText(text)
 		if err != nil {
 			return
 		}
-		if again, err := policyFromText(t, string(p.YAML())); err != nil || p.Validate() != nil || !reflect.DeepEqual(p, again) {
+		if again, err := policyFromText(string(p.YAML())); err != nil || p.Validate() != nil || !reflect.DeepEqual(p, again) {
 			t.Errorf("%+v was written as\n%s\nand read as %+v, %v, %v", p, p.YAML(), again, err, p.Validate())
 		}
 	})

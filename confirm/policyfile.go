@@ -15,6 +15,10 @@ func LoadPolicy(path string) (Policy, error) {
 	if err != nil {
 		return Policy{}, err
 	}
+	return readPolicy(root)
+}
+
+func readPolicy(root strictyaml.Node) (Policy, error) {
 	var p Policy
 	if err := root.Mapping(p.fileKeys()); err != nil {
 		return Policy{}, err

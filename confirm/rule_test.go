@@ -126,7 +126,7 @@ func TestReadsRuleSparesTheCommitOnItsURL(t *testing.T) {
 		{"POST /xmlrpc\n\n<m>list</m>", "", "POST /xmlrpc\n\n<m>drop</m>"},
 	} {
 		read := parseSample(c[0])
-		stored, err := policyFromText(t, string(Policy{Reads: []Rule{read.readsRule()}}.YAML()))
+		stored, err := policyFromText(string(Policy{Reads: []Rule{read.readsRule()}}.YAML()))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -172,7 +172,7 @@ func FuzzRulesMatchTheirOwnRequest(f *testing.F) {
 			t.Errorf("%s does not match: %v", m.approveRule(sampleHome), err)
 		}
 		written := Policy{Reads: []Rule{m.readsRule()}}
-		if read, err := policyFromText(t, string(written.YAML())); err != nil || !reflect.DeepEqual(read.Reads[0].Fields, written.Reads[0].Fields) ||
+		if read, err := policyFromText(string(written.YAML())); err != nil || !reflect.DeepEqual(read.Reads[0].Fields, written.Reads[0].Fields) ||
 			read.Reads[0].matches(m, nil, now) != written.Reads[0].matches(m, nil, now) {
 			t.Errorf("%s was read as %+v, %v", written.YAML(), read, err)
 		}
@@ -180,4 +180,11 @@ func FuzzRulesMatchTheirOwnRequest(f *testing.F) {
 			t.Errorf("%+v passes although it is opaque", m)
 		}
 	})
+}
+
+func BenchmarkParseAndDeny(b *testing.B) {
+	r, rule := sampleRequest("GET /static/js/app.12ab34.js?v=3"), Rule{Request: "* /admin/*"}
+	for b.Loop() {
+		rule.denies(parse(r), time.Time{})
+	}
 }

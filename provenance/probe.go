@@ -10,6 +10,7 @@ import (
 
 // probe is outgoing text, in every decoding, indexed for finding what it shares with a passage.
 type probe struct {
+	text    string
 	letters string
 	seeds   map[uint32][]int32 // where each run of four bytes starts
 	filter  [1 << 16]bool
@@ -19,7 +20,11 @@ type probe struct {
 
 const (
 	seedLength = 4
-	maxRepeats = 32 // places kept for one seed, which bounds the work on repetitive text
+	// Repetitive text matches itself in countless ways, so the places kept for one seed are bounded,
+	// and so are the bytes of long stretches looked at in one passage.
+	maxRepeats   = 32
+	longStretch  = 32
+	maxStretches = 256 << 10
 )
 
 var (
@@ -38,7 +43,7 @@ func newProbe(texts []string) *probe {
 	for _, form := range forms {
 		letters.WriteString((&passage{text: form}).split().letters + "|")
 	}
-	p := &probe{letters: letters.String(), seeds: map[uint32][]int32{}, excused: make([]bool, letters.Len())}
+	p := &probe{text: strings.Join(forms, "\n"), letters: letters.String(), seeds: map[uint32][]int32{}, excused: make([]bool, letters.Len())}
 	for at := 0; at+seedLength <= len(p.letters); at++ {
 		if seed := seedAt(p.letters, at); len(p.seeds[seed]) < maxRepeats {
 			p.seeds[seed] = append(p.seeds[seed], int32(at))
@@ -101,9 +106,9 @@ var textRun = regexp.MustCompile(`[\pL\pN]{4}|[\pL\pN .@-]{6}`)
 func hasText(decoded string) bool { return textRun.MatchString(decoded) }
 
 // shared calls found for each longest stretch that the probe has in common with a passage.
-// Adding shift to an offset in the passage's letters gives the offset in the probe's.
-func (p *probe) shared(with *passage, found func(start, end, shift int)) {
-	letters := with.letters
+// Adding shift to an offset in the passage's letters gives the offset in the probe's. It reports whether it saw them all.
+func (p *probe) shared(with *passage, found func(start, end, shift int)) bool {
+	letters, budget := with.letters, maxStretches
 	for start := 0; start+seedLength <= len(letters); start++ {
 		seed := seedAt(letters, start)
 		if !p.filter[filterSlot(seed)] {
@@ -119,8 +124,14 @@ func (p *probe) shared(with *passage, found func(start, end, shift int)) {
 				end++
 			}
 			found(start, end, shift)
+			if end-start >= longStretch {
+				if budget -= end - start; budget < 0 {
+					return false
+				}
+			}
 		}
 	}
+	return true
 }
 
 // minExcuse is how long a stretch from the destination must be to excuse part of a longer one.
@@ -144,7 +155,7 @@ func (p *probe) excuse(known *passage) {
 	})
 }
 
-// copied returns the longest telling part of a passage that the probe holds without excuse.
+// copied returns a telling part of a passage that the probe holds without excuse.
 func (p *probe) copied(source *passage) (excerpt string) {
 	consider := func(text, letters string) {
 		if len(text) > len(excerpt) && !slices.ContainsFunc(p.known, func(k *passage) bool {
@@ -153,7 +164,10 @@ func (p *probe) copied(source *passage) (excerpt string) {
 			excerpt = text
 		}
 	}
-	p.shared(source, func(start, end, shift int) {
+	complete := p.shared(source, func(start, end, shift int) {
+		if len(excerpt) >= longStretch {
+			return
+		}
 		fresh := func(start, end int) bool { return slices.Contains(p.excused[start+shift:end+shift], false) }
 		var words []word
 		for _, w := range source.within(start, end) {
@@ -161,7 +175,7 @@ func (p *probe) copied(source *passage) (excerpt string) {
 				words = append(words, w)
 			}
 		}
-		if len(words) > 0 && telling(source, words) {
+		if len(words) > 0 && telling(source, words, p.text) {
 			first, last := words[0], words[len(words)-1]
 			consider(source.text[first.from:last.to], source.letters[first.start:last.end])
 		} else if end-start >= minPiece {
@@ -173,5 +187,8 @@ func (p *probe) copied(source *passage) (excerpt string) {
 			}
 		}
 	})
+	if !complete && excerpt == "" && slices.Contains(p.excused[:strings.IndexByte(p.letters, '|')], false) {
+		return source.text // what was not looked at must not pass
+	}
 	return excerpt
 }

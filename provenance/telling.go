@@ -54,8 +54,8 @@ func tellingPiece(letters string) bool {
 }
 
 // telling reports whether words of a passage are particular enough that another site could only have them by copying:
-// a number, a code, an address, a full name or a sentence.
-func telling(p *passage, words []word) bool {
+// a number, a code, an address, a sentence, or a full name that keeps its capitals in the outgoing text.
+func telling(p *passage, words []word, outgoing string) bool {
 	var length, rare, rareWords, capitalised, digits int
 	for _, w := range words {
 		letters, written := p.letters[w.start:w.end], p.text[w.from:w.to]
@@ -65,21 +65,26 @@ func telling(p *passage, words []word) bool {
 			continue
 		}
 		rare, rareWords = rare+len(letters), rareWords+1
-		if unicode.IsUpper([]rune(written)[0]) {
+		if len(words) <= 4 && unicode.IsUpper([]rune(written)[0]) && strings.Contains(outgoing, written) {
 			capitalised++
 		}
 		if len(letters) >= 7 && consonants.MatchString(letters) || len(letters) >= 24 {
 			return true
 		}
+		before := p.text[max(w.from-40, 0):w.from]
+		if countDigits(p.letters[w.start:min(w.start+seedLength, words[len(words)-1].end)]) == seedLength && label.MatchString(before) ||
+			len(letters) >= 5 && labelOfWord.MatchString(before) {
+			return true
+		}
 	}
 	first, last := words[0], words[len(words)-1]
-	text, before := p.text[first.from:last.to], p.text[max(first.from-40, 0):first.from]
+	text := p.text[first.from:last.to]
 	switch {
 	case rare < seedLength:
 		return len(words) >= 7 && length >= 24
-	case digits > 0 && tellingNumber(p, words), digits >= 4 && label.MatchString(before):
+	case digits > 0 && tellingNumber(p, words):
 		return true
-	case length >= 6 && strings.Contains(text, "@") && len(words) > 1, rare >= 5 && labelOfWord.MatchString(before):
+	case length >= 6 && strings.Contains(text, "@") && len(words) > 1:
 		return true
 	case digits > 0 && len(words) >= 2 && length >= 7 && street.MatchString(text):
 		return true

@@ -26,7 +26,7 @@ func bankWitness() *Witness {
 
 var privateTexts = []string{
 	"NL91ABNA0417164300", "nl91 abna 0417 1643 00", "N-L-9-1-A-B-N-A-0-4-1-7-1-6-4-3-0-0", "ABNA041716", "xx0417164300yy", "4111111111111111",
-	"482913", "the code was 482913, thanks", "7305", "K7Q-9ZP", "xk42pq", "Grace Hopper", "12 Elm St", "Hauptstraße 5", "grace@navy.example",
+	"482913", "the code was 482913, thanks", "7305", "PIN: 7305", "password tulipgarden", "K7Q-9ZP", "xk42pq", "Grace Hopper", "12 Elm St", "Hauptstraße 5", "grace@navy.example",
 	"+31 20 555 0199", "tulipgarden", "FYI the merger with Northwind will be announced soon", "下周五上午于东京总部", "Ada Lovelace 482913", "４８２９１３",
 }
 
@@ -121,6 +121,14 @@ func TestOneSiteCannotFloodOutAnother(t *testing.T) {
 	}
 	if from, _ := w.Carried("482913", address(t, "https://post.example")); from != "bank.example" || total > maxWitnessed {
 		t.Errorf("got %q with %d bytes kept", from, total)
+	}
+}
+
+func TestRepetitiveTextIsStillJudged(t *testing.T) {
+	var w Witness
+	w.Saw("https://a.example", strings.Repeat("ab 1 ", 40000))
+	if from, _ := w.Carried(strings.Repeat("ab 1 ", 2000), address(t, "https://b.example")); from != "a.example" {
+		t.Errorf("got %q", from)
 	}
 }
 

@@ -60,6 +60,8 @@ var (
 		remedy string
 	}{
 		{regexp.MustCompile(`^ *\t`), "indent with spaces, not tabs"},
+		{regexp.MustCompile(`(^ *|[:-])\x{a0}`), "replace the no-break space with a plain one"},
+		{regexp.MustCompile("^```"), "remove the Markdown fence"},
 		{regexp.MustCompile(`^[^"'#]*(^\s*- |: |[\[,])\s*\*[^\w]`), "put quotes around a value that starts with *"},
 	}
 )
@@ -74,7 +76,7 @@ func syntaxError(file, text string, err error) error {
 	}
 	for i, written := range strings.Split(text, "\n") {
 		for _, slip := range syntaxSlips {
-			if i+1 >= line && i+1 <= line+2 && slip.line.MatchString(written) {
+			if i+1 >= line-2 && i+1 <= line+2 && slip.line.MatchString(written) {
 				return fmt.Errorf("%s:%d: not valid YAML: %s; %s", file, i+1, message, slip.remedy)
 			}
 		}
