@@ -83,7 +83,7 @@ function optionsOf(control: Element): Choice[] {
   if (marked.length > 0) {
     return marked.map((element) => ({
       element,
-      label: squeeze(identify(element).name) || textOf(element),
+      label: squeeze(element.getAttribute("aria-label") ?? "") || textOf(element) || identify(element).name,
       value: element.getAttribute("data-value") ?? element.getAttribute("value") ?? undefined,
     }));
   }

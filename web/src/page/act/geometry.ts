@@ -1,6 +1,6 @@
 // Where things are, in the coordinates of this frame's viewport.
 import { shadowOf } from "../shadow";
-import { isRoot, lineage } from "./tree";
+import { imageOf, isRoot, lineage } from "./tree";
 
 export interface Point {
   x: number;
@@ -39,8 +39,23 @@ export function hitAt({ x, y }: Point): Element | null {
   }
 }
 
+function regionBox(region: HTMLAreaElement): DOMRect {
+  const image = imageOf(region)?.getBoundingClientRect() ?? new DOMRect();
+  const coords = region.coords
+    .trim()
+    .split(/[\s,]+/)
+    .map(Number);
+  if (coords.length < 3) return image;
+  const [x = 0, y = 0, radius = 0] = coords;
+  const corners = /^circ/i.test(region.shape) ? [x - radius, y - radius, x + radius, y + radius] : coords;
+  const [xs = [], ys = []] = [0, 1].map((axis) => corners.filter((_, i) => i % 2 === axis));
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  return new DOMRect(image.left + left, image.top + top, Math.max(...xs) - left, Math.max(...ys) - top);
+}
+
 /** The boxes that draw an element: one for each line of a wrapped link, or its contents' if it has no area itself. */
 export function boxesOf(element: Element): DOMRect[] {
+  if (element instanceof HTMLAreaElement) return [regionBox(element)];
   const solid = (boxes: DOMRectList): DOMRect[] => [...boxes].filter((box) => area(box) > 0);
   const own = solid(element.getClientRects());
   if (own.length > 0) return own;

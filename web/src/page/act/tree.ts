@@ -1,5 +1,5 @@
 // Walks over the flat tree.
-import { flatParent, shadowOf } from "../shadow";
+import { deepFocus, flatContains, flatParent, shadowOf } from "../shadow";
 
 /** An element, then each element that it is drawn inside. */
 export function lineage(element: Element | null): Element[] {
@@ -9,7 +9,7 @@ export function lineage(element: Element | null): Element[] {
 }
 
 export function holds(outer: Element, inner: Element | null): boolean {
-  return outer.contains(inner) || lineage(inner).includes(outer);
+  return outer.contains(inner) || flatContains(outer, inner);
 }
 
 export function enclosing(element: Element | null, selector: string): Element | undefined {
@@ -32,15 +32,17 @@ export function within(root: Element | Document, selector: string): Element[] {
 }
 
 export function focused(): Element | null {
-  let active = document.activeElement;
-  for (;;) {
-    const inner = active && shadowOf(active)?.activeElement;
-    if (!inner) return active;
-    active = inner;
-  }
+  return deepFocus() ?? null;
+}
+
+/** The picture that an area of an image map lies on. */
+export function imageOf(region: HTMLAreaElement): HTMLImageElement | undefined {
+  const name = `#${region.closest("map")?.name}`;
+  return [...document.images].find((image) => image.useMap === name && isRendered(image));
 }
 
 export function isRendered(element: Element): boolean {
+  if (element instanceof HTMLAreaElement) return !!imageOf(element);
   if (element.checkVisibility({ checkVisibilityCSS: true })) return true;
   return getComputedStyle(element).display === "contents" && [...element.children].some(isRendered);
 }
