@@ -168,7 +168,7 @@ func (t *tab) post(events ...any) []*call {
 	for i, event := range events {
 		var method string
 		switch event.(type) {
-		case *input.DispatchMouseEventParams:
+		case *input.DispatchMouseEventParams, *wheelParams:
 			method = input.CommandDispatchMouseEvent
 		case *input.DispatchKeyEventParams:
 			method = input.CommandDispatchKeyEvent

@@ -45,7 +45,7 @@ func (t *tab) drag(ctx context.Context, source element, cmd actions.Command) (st
 	} else if at == nil {
 		return "", refuse("drag needs a ref to drop on, or a point to drag to")
 	}
-	from, err := t.aim(ctx, source, aimOptions{At: cmd.At, Presses: 1})
+	from, err := t.approach(ctx, source, aimOptions{At: cmd.At, Presses: 1})
 	if err != nil {
 		return "", err
 	}
@@ -234,7 +234,7 @@ func (t *tab) upload(ctx context.Context, el element, path string) (string, erro
 }
 
 func (t *tab) dropFile(ctx context.Context, zone element, path string) (string, error) {
-	point, err := t.aim(ctx, zone, aimOptions{})
+	point, err := t.approach(ctx, zone, aimOptions{})
 	if err == nil {
 		err = doStep(ctx, zone.frame, "watchDrag")
 	}

@@ -18,7 +18,7 @@ func TestDrag(t *testing.T) {
 			moves{dragTo("Card", "Done"), clickOn("Next")}, "card end click"},
 		{"native to a place out of view", card + `<div style="height:2500px"></div>` + column, moves{dragTo("Card", "Done")}, "card end"},
 		{"native to a place that takes nothing", card + `<p><button>Wall</button>`, moves{dragTo("Card", "Wall").says("does not accept")}, "end"},
-		{"native within a frame", framed(otherSite, "margin:60px", card+column), moves{dragTo("Card", "Done")}, "card end"},
+		{"native within a frame", embedded(otherSite, "margin:60px", card+column), moves{dragTo("Card", "Done")}, "card end"},
 		{"to a place that is gone", card + column, moves{dragTo("Card", "Done").after(`document.querySelector('p').remove()`).refused("nowhere to drop")}, ""},
 		{"pointer", knob, moves{dragTo("Knob", "Goal")}, "true 350,250"},
 		{"pointer to a point of the goal", knob, moves{to(dragTo("Knob", "Goal"), 10, 20)}, "true 310,220"},
@@ -35,7 +35,7 @@ func TestUpload(t *testing.T) {
 		{"an input", `<input type=file aria-label=Attach ` + read + `>`, moves{upload}, uploaded},
 		{"a hidden input's label", `<label>Attach<input type=file hidden ` + read + `></label>`, moves{upload}, uploaded},
 		{"a button that opens a chooser", chooser, moves{clickOn("Attach").says("use upload"), upload}, uploaded},
-		{"such a button in a frame", framed(otherSite, "", chooser), moves{upload}, uploaded},
+		{"such a button in a frame", embedded(otherSite, "", chooser), moves{upload}, uploaded},
 		{"a drop zone", `<div role=button style="height:90px" ondragover="event.preventDefault()"
 			ondrop="event.dataTransfer.files[0].text().then(note)">Attach</div>`, moves{upload.says("dropped")}, uploaded},
 		{"a button that takes no file", `<button type=button>Attach</button>`, moves{upload.says("nothing was uploaded")}, ""},

@@ -146,18 +146,16 @@ func (d *dropdown) pick(ctx context.Context, option nodeRef, keepOthers bool) er
 	if keepOthers {
 		how.hold = []key{namedKeys()["mod"]}
 	}
-	_, err := d.tab.click(ctx, d.control.beside(option), how)
-	return err
+	if _, err := d.tab.click(ctx, d.control.beside(option), how); err != nil {
+		return err
+	}
+	afterwards[any](ctx, d.control.frame, "listAtRest", d.control.touched().ref)
+	return nil
 }
 
 // find brings an option into the list: it opens the list if it is shut, and searches it if it has a search box.
 func (d *dropdown) find(ctx context.Context, wanted string) (foundOption, error) {
 	f := d.control.frame
-	if d.done != "" {
-		if err := doStep(ctx, f, "listAtRest", d.control.ref); err != nil {
-			return foundOption{}, err
-		}
-	}
 	found, err := runStep[foundOption](ctx, f, "findOption", d.control.ref, wanted, 0)
 	if err == nil && !found.Open {
 		if _, err := d.tab.click(ctx, d.control, clicking{}); err != nil {
@@ -171,7 +169,7 @@ func (d *dropdown) find(ctx context.Context, wanted string) (foundOption, error)
 	}
 	patience := 0
 	if found.Search != nil {
-		if err := d.tab.overtype(ctx, d.control.beside(*found.Search), wanted); err != nil {
+		if err := d.tab.overtype(ctx, d.control.beside(*found.Search), wanted, typed); err != nil {
 			return found, err
 		}
 		d.gave("the list was searched")

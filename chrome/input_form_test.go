@@ -31,7 +31,7 @@ func TestSelectInDrawnLists(t *testing.T) {
 		{"several in a listbox", `<div id=l role=listbox aria-label=Tags tabindex=0 aria-multiselectable=true
 			onclick="event.target.ariaSelected = event.target.ariaSelected != 'true'"><div role=option aria-selected=true>A</div>
 			<div role=option aria-selected=true>B</div><div role=option>C</div></div>`,
-			moves{selectIn("Tags", "C", "B").says("already").leaves(`[...l.children].map(o => o.ariaSelected) == 'false,true,true'`)}, ""},
+			moves{selectIn("option A", "C", "B").says("already").leaves(`[...l.children].map(o => o.ariaSelected) == 'false,true,true'`)}, ""},
 		{"results that come after typing", `<input role=combobox aria-label=City aria-controls=l
 			oninput="clearTimeout(window.t); t = setTimeout(() => l.innerHTML = '<div role=option>' + value + ', Norway</div>', 150)">
 			<div id=l role=listbox onmousedown="note(textContent)"></div>`, moves{selectIn("City", "Oslo").says("Oslo, Norway")}, "Oslo, Norway"},

@@ -74,7 +74,7 @@ func characterKey(r rune) key {
 }
 
 func keyNamed(name string) (key, bool) {
-	if r, size := utf8.DecodeRuneInString(name); size == len(name) && size > 0 && !unicode.IsControl(r) {
+	if r, size := utf8.DecodeRuneInString(name); size == len(name) && r != utf8.RuneError && !unicode.IsControl(r) {
 		return characterKey(r), true
 	}
 	k, ok := namedKeys()[strings.NewReplacer(" ", "", "_", "", "-", "", "\n", "enter", "\t", "tab").Replace(strings.ToLower(name))]

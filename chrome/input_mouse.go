@@ -13,6 +13,7 @@ import (
 type aimOptions struct {
 	At      *actions.Point `json:"at,omitempty"`
 	Presses int64          `json:"presses,omitempty"`
+	Watch bool `json:"watch,omitempty"`
 	Passive bool           `json:"passive,omitempty"`
 	Steady  bool           `json:"steady,omitempty"`
 }
@@ -26,13 +27,14 @@ type aimed struct {
 
 // inputVerdict is Verdict in web/src/page/act/guard.ts.
 type inputVerdict struct {
-	Arrived bool   `json:"arrived"`
+	Hovered bool   `json:"hovered"`
 	Strayed string `json:"strayed"`
 	Invalid string `json:"invalid"`
 }
 
 const (
 	maxHovers = 3 // menus within menus
+	maxApproaches = 20 // two frames each
 	maxAims   = 4 // for a target that moves away as it is pressed
 )
 
@@ -64,6 +66,31 @@ func (t *tab) aim(ctx context.Context, el element, opts aimOptions) (actions.Poi
 		}
 		opts.Steady = true
 	}
+}
+
+// approach is aim for a pointer that is about to be used. Chrome routes input between processes by what it last drew,
+// so in a frame the pointer is moved until the element itself feels it.
+func (t *tab) approach(ctx context.Context, el element, opts aimOptions) (actions.Point, error) {
+	if el.frame.parent == nil {
+		return t.aim(ctx, el, opts)
+	}
+	opts.Watch = true
+	for range maxApproaches {
+		point, err := t.aim(ctx, el, opts)
+		if err == nil {
+			err = t.send(ctx, mouseMove(point))
+		}
+		if err != nil {
+			return point, err
+		}
+		if verdict, err := runStep[inputVerdict](ctx, el.frame, "verdict"); err != nil || verdict.Hovered {
+			return point, err
+		}
+		if err := doStep(ctx, t.main, "drawn"); err != nil {
+			return point, err
+		}
+	}
+	return actions.Point{}, refuse("the pointer does not reach it inside its frame; try press")
 }
 
 // outward carries points from a frame through each of its ancestors, and returns the best that none of them covers.
@@ -119,7 +146,7 @@ func (c clicking) events(point actions.Point) []any {
 func (t *tab) click(ctx context.Context, el element, how clicking) (string, error) {
 	var verdict inputVerdict
 	for attempt := range maxAims {
-		point, err := t.aim(ctx, el, aimOptions{At: how.at, Presses: how.presses(), Steady: attempt > 0})
+		point, err := t.approach(ctx, el, aimOptions{At: how.at, Presses: how.presses(), Steady: attempt > 0})
 		if err != nil {
 			return "", err
 		}
@@ -128,9 +155,6 @@ func (t *tab) click(ctx context.Context, el element, how clicking) (string, erro
 		}
 		var seen bool
 		if verdict, seen = afterwards[inputVerdict](ctx, el.frame, "standDown"); !seen || verdict.Strayed == "" {
-			if seen && !verdict.Arrived && el.frame.parent != nil {
-				return "the click may not have reached the frame that holds it; check the page before trying again", nil
-			}
 			return verdict.Invalid, nil
 		}
 	}
@@ -154,14 +178,23 @@ func (t *tab) clickAsAsked(ctx context.Context, el element, a actions.Action) (s
 }
 
 func (t *tab) hover(ctx context.Context, el element, at *actions.Point) error {
-	point, err := t.aim(ctx, el, aimOptions{At: at, Passive: true})
+	point, err := t.approach(ctx, el, aimOptions{At: at, Passive: true})
 	if err != nil {
 		return err
 	}
 	return t.send(ctx, mouseMove(point))
 }
 
-// scroll moves the nearest thing that scrolls, looking outwards through frames, and as a last resort turns the wheel.
+// wheelParams is a mouse event with both deltas, which Chrome requires and cdproto leaves out when they are zero.
+type wheelParams struct {
+	Type   string  `json:"type"`
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	DeltaX float64 `json:"deltaX"`
+	DeltaY float64 `json:"deltaY"`
+}
+
+// scroll moves the nearest thing that scrolls. Failing that it turns the wheel, which also reaches other frames.
 func (t *tab) scroll(ctx context.Context, el *element, direction string) (string, error) {
 	unit, ok := map[string]actions.Point{
 		"up": {Y: -1}, "down": {Y: 1}, "left": {X: -1}, "right": {X: 1}, "top": {Y: -1000}, "bottom": {Y: 1000},
@@ -184,13 +217,12 @@ func (t *tab) scroll(ctx context.Context, el *element, direction string) (string
 	}
 	point := *result.Wheel
 	if el != nil {
-		if point, err = t.aim(ctx, *el, aimOptions{Passive: true}); err != nil {
+		if point, err = t.approach(ctx, *el, aimOptions{Passive: true}); err != nil {
 			return "", err
 		}
 	}
 	const share = 0.85 // of the view, as in scrollView
-	wheel := mouseMove(point)
-	wheel.Type, wheel.DeltaX, wheel.DeltaY = "mouseWheel", share*unit.X*result.View.X, share*unit.Y*result.View.Y
+	wheel := &wheelParams{"mouseWheel", point.X, point.Y, share * unit.X * result.View.X, share * unit.Y * result.View.Y}
 	if err := t.send(ctx, mouseMove(point), wheel); err != nil {
 		return "", err
 	}

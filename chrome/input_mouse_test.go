@@ -43,12 +43,12 @@ func TestClickThroughFrames(t *testing.T) {
 	const inner = `<div style="height:700px"></div><button onclick="note('hit')">Go</button><input aria-label=Card oninput="value == '42' && note(value)"><div style="height:700px"></div>`
 	steps := moves{clickOn("Go"), typeIn("Card", "42")}
 	runInputCases(t, []inputCase{
-		{"same site", framed("", "border:25px solid;padding:15px", inner), steps, "hit 42"},
-		{"cross-site and far down", `<div style="height:1800px"></div>` + framed(otherSite, "margin-left:300px;border:25px solid", inner), steps, "hit 42"},
-		{"scaled and turned", `<div style="transform:scale(.6);margin:80px">` + framed(otherSite, "rotate:30deg", inner) + `</div>`, steps, "hit 42"},
+		{"same site", embedded("", "border:25px solid;padding:15px", inner), steps, "hit 42"},
+		{"cross-site and far down", `<div style="height:1800px"></div>` + embedded(otherSite, "margin-left:300px;border:25px solid", inner), steps, "hit 42"},
+		{"scaled and turned", `<div style="transform:scale(.6);margin:80px">` + embedded(otherSite, "rotate:30deg", inner) + `</div>`, steps, "hit 42"},
 		{"there and back", `<div style="height:900px"></div>` +
-			framed(otherSite, "width:500px;height:300px", `<div style="height:500px"></div>`+framed(thisSite, "", inner)), steps, "hit 42"},
-		{"covered in the parent", framed(otherSite, "", `<button onclick="note('hit')">Go</button>`),
+			embedded(otherSite, "width:500px;height:300px", `<div style="height:500px"></div>`+embedded(thisSite, "", inner)), steps, "hit 42"},
+		{"covered in the parent", embedded(otherSite, "", `<button onclick="note('hit')">Go</button>`),
 			moves{clickOn("Go").after(coverAll).refused(`covered by an element that reads "Subscribe"`)}, ""},
 	})
 }

@@ -82,8 +82,8 @@ const (
 		addEventListener('message', e => notes.push(e.data))</script>`
 )
 
-// framed embeds a page from a host, or with none from the same one.
-func framed(host, style, page string) string {
+// embedded embeds a page from a host, or with none from the same one.
+func embedded(host, style, page string) string {
 	address := "http://" + cmp.Or(host, thisSite) + ":PORT/frame?page=" + url.QueryEscape(page)
 	return fmt.Sprintf(`<iframe style="%s" src="%s"></iframe>`, style, html.EscapeString(address))
 }

@@ -65,16 +65,28 @@ func (t *tab) fill(ctx context.Context, field element, plan typingPlan, text str
 	case "line":
 		text = strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", " ")
 	}
-	if err := t.overtype(ctx, field, text); err != nil {
+	if err := t.overtype(ctx, field, text, typed); err != nil {
 		return "", err
 	}
 	field = field.touched()
-	reading, _ := afterwards[fieldReading](ctx, field.frame, "readBack", []nodeRef{field.ref}, text)
-	if !reading.Garbled || utf8.RuneCountInString(text) > maxKeyed {
+	read := func() fieldReading {
+		reading, _ := afterwards[fieldReading](ctx, field.frame, "readBack", []nodeRef{field.ref}, text)
+		return reading
+	}
+	reading := read()
+	if !reading.Garbled || utf8.RuneCountInString(text) > 2*maxKeyed {
+		return reading.Detail, nil
+	}
+	// A mask can tell its own fixed characters from the rest only when it is given the whole text.
+	whole := func(text string) []any { return []any{&input.InsertTextParams{Text: text}} }
+	if err := t.overtype(ctx, field, text, whole); err != nil {
+		return partway("text was typed", "", err)
+	}
+	if reading = read(); !reading.Garbled {
 		return reading.Detail, nil
 	}
 	// Chrome runs queued input ahead of timers, so a script that moves the caret in one needs a pause after each key.
-	if err := t.overtype(ctx, field, ""); err != nil {
+	if err := t.overtype(ctx, field, "", typed); err != nil {
 		return partway("text was typed", "", err)
 	}
 	for _, r := range text {
@@ -83,8 +95,7 @@ func (t *tab) fill(ctx context.Context, field element, plan typingPlan, text str
 			return "", err
 		}
 	}
-	reading, _ = afterwards[fieldReading](ctx, field.frame, "readBack", []nodeRef{field.ref}, text)
-	return reading.Detail, nil
+	return read().Detail, nil
 }
 
 // enter focuses a field, selects what it holds, and reports whether it holds anything.
@@ -92,16 +103,17 @@ func enter(ctx context.Context, field element) (filled bool, err error) {
 	return runStep[bool](ctx, field.frame, "enterField", field.ref)
 }
 
-func (t *tab) overtype(ctx context.Context, field element, text string) error {
+// overtype types over a field's content without emptying it first, as many a field refills itself when it is empty.
+func (t *tab) overtype(ctx context.Context, field element, text string, events func(string) []any) error {
 	filled, err := enter(ctx, field)
 	if err != nil {
 		return err
 	}
 	// In an empty field Backspace means something else, such as removing the last tag.
-	if filled {
-		return t.send(ctx, append(strike("Backspace"), typed(text)...)...)
+	if text == "" && filled {
+		return t.send(ctx, strike("Backspace")...)
 	}
-	return t.send(ctx, typed(text)...)
+	return t.send(ctx, events(text)...)
 }
 
 // typed returns the events that type a text: a key for each character of a short one, or else one insertion.

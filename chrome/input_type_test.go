@@ -21,6 +21,8 @@ func TestTypeReplacesTheValue(t *testing.T) {
 		value("long", "textarea", long, long),
 		value("read-only until focused", `input readonly onfocus="readOnly = false"`, "Ada", "Ada"),
 		value("number", "input type=number value=5", "-1.5", "-1.5"),
+		value("never empty", `input value=1 onkeyup="value ||= 1"`, "5", "5"),
+		value("selection lost", `input value=old onkeydown="this.done ??= !setSelectionRange(3, 3)"`, "new", "new"),
 		value("email", "input type=email value=a@b.example", "c@d.example", "c@d.example"),
 		value("date", "input type=date", "2027-03-04", "2027-03-04"),
 		value("time", "input type=time", "2:30 pm", "14:30"),
@@ -76,6 +78,8 @@ func TestTypeIntoWidgets(t *testing.T) {
 			typeIn("Body", "one\ntwo 🙂").leaves(`/^one\n+two 🙂$/.test(e.innerText)`), typeIn("Body", "").leaves(`!e.textContent`),
 		}, ""},
 		{"suggestions driven by keys", `<input aria-label=City onkeyup="event.isTrusted && note(event.keyCode)">`, moves{typeIn("City", "os")}, "79 83"},
+		{"a mask that restores its caret late", `<input id=f aria-label=Pin onbeforeinput="return event.data?.length != 4"
+			oninput="setSelectionRange(0, 0); requestAnimationFrame(() => setSelectionRange(9, 9))">`, moves{typeIn("Pin", "1234").leaves(`f.value == '1234'`)}, ""},
 		{"a chat box that Enter would send", `<textarea aria-label=Chat onkeydown="event.key == 'Enter' && note('sent')"></textarea>`, moves{typeIn("Chat", "a\nb")}, ""},
 		{"the focus moves to a button", `<input aria-label=Code oninput="b.focus()"><button id=b onclick="note('hit')">Pay</button>`,
 			moves{typeIn("Code", "1 2").says(`reads "1"`)}, ""},

@@ -12,6 +12,8 @@ export interface AimOptions {
   at?: Point;
   /** How many presses follow; they are checked as they arrive. */
   presses?: number;
+  /** Whether to note the pointer's arrival even if no press follows. */
+  watch?: boolean;
   /** Whether a disabled element will do. */
   passive?: boolean;
   /** Whether to wait for the element to stop moving, though no animation is known. */
@@ -108,7 +110,7 @@ function checkWithin(element: Element, { x, y }: Point): void {
   );
 }
 
-export async function aim(ref: Ref, { at, presses, passive, steady }: AimOptions): Promise<Aim> {
+export async function aim(ref: Ref, { at, presses = 0, watch, passive, steady }: AimOptions): Promise<Aim> {
   const check = (): Element => (passive ? resolve(ref) : resolveEnabled(ref));
   const element = check();
   if (at) checkWithin(element, at);
@@ -131,7 +133,7 @@ export async function aim(ref: Ref, { at, presses, passive, steady }: AimOptions
     seen = sight(check(), at);
   }
   if (!seen) return obstruction(element, at);
-  if (presses) guardPress(element, seen.surface, presses);
+  if (presses || watch) guardPress(element, seen.surface, presses);
   return { points: seen.points, scrolled };
 }
 

@@ -77,7 +77,9 @@ function popupsOf(control: Element): Element[] {
 
 /** The options on show that belong to a control: those that it holds or names, or else those that have just appeared. */
 function optionsOf(control: Element): Choice[] {
-  const own = [control, ...popupsOf(control)].flatMap((at) => within(at, optionRoles)).filter(isShown);
+  // The ref may be that of one option, or of a part of the widget such as the text that shows its value.
+  const widget = enclosing(control, control.matches(optionRoles) ? lists : "[role=combobox]") ?? control;
+  const own = [widget, ...popupsOf(widget)].flatMap((at) => within(at, optionRoles)).filter(isShown);
   const fresh = own.length > 0 ? [] : within(document, "*").filter((at) => !before.has(at) && isShown(at));
   const marked = own.length > 0 ? [...new Set(own)] : fresh.filter((at) => at.matches(optionRoles));
   if (marked.length > 0) {
@@ -128,7 +130,8 @@ function found(choice: Choice): Found {
 /** Waits for a list to finish closing or redrawing after a choice. */
 export async function listAtRest(ref: Ref): Promise<void> {
   await drawn();
-  await until(() => !optionsOf(resolve(ref)).some(({ element }, i) => i === 0 && inTransition(element)), 1000);
+  const [option] = optionsOf(resolve(ref));
+  if (option) await until(() => !inTransition(option.element), 1000);
 }
 
 /** Looks for an option with exactly this label, giving the list `patience` milliseconds to show anything. */

@@ -106,6 +106,9 @@ function checkWritable(field: Element): void {
   throw new Refusal("it is read-only; if it opens a picker or a list, click it and choose there");
 }
 
+/** What the field that was entered last held before. */
+let replaced = "";
+
 /** Focuses a field, selects what it holds, and says whether it holds anything. */
 export function enterField(ref: Ref): boolean {
   const field = resolveEnabled(ref);
@@ -119,6 +122,7 @@ export function enterField(ref: Ref): boolean {
   guardTyping();
   if (field instanceof HTMLTextAreaElement && isConcealed(field)) return true;
   if (isTextControl(field)) {
+    replaced = field.value;
     field.select();
     return field.value !== "" || field.validity.badInput;
   }
@@ -165,7 +169,7 @@ export function offerPaste(text: string): boolean {
 export interface Reading {
   /** How the field differs from what was typed; empty if it does not. */
   detail: string;
-  /** Whether characters were lost or reordered, as when a script cannot keep up with the keys. */
+  /** Whether characters were lost, reordered or added to the old ones, as when a script cannot keep up with the keys. */
   garbled?: boolean;
 }
 
@@ -182,8 +186,9 @@ function compare(fields: Element[], text: string): Reading {
     };
   }
   const essence = (value: string): string => value.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
-  const [have, want] = [essence(got), essence(text)];
-  const garbled = !want.includes(have) && !have.includes(want);
+  const [have, want, old] = [essence(got), essence(text), essence(replaced)];
+  const appended = old !== "" && (have === old + want || have === want + old);
+  const garbled = appended || (!want.includes(have) && !have.includes(want));
   const { maxLength = -1, type } = field as HTMLInputElement;
   const limit =
     fields.length === 1 && maxLength >= 0 && text.length > maxLength

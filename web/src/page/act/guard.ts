@@ -6,8 +6,8 @@ import { nameCover, reaches } from "./surface";
 import { focused } from "./tree";
 
 export interface Verdict {
-  /** Whether any of the input came to this frame. */
-  arrived: boolean;
+  /** Whether the pointer has moved onto the element. */
+  hovered?: boolean;
   /** What the input would have reached instead, had it not been swallowed. */
   strayed?: string;
   /** Why the browser did not submit the form. */
@@ -24,7 +24,7 @@ function swallow(event: Event): void {
 function watch(element: Element | null, types: string[], listener: (event: Event, verdict: Verdict) => void): void {
   standDown();
   const stop = new AbortController();
-  const verdict: Verdict = { arrived: false };
+  const verdict: Verdict = {};
   // The driver may never come back, as when a dialog opens, and a person may be using this browser too.
   const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(5000)]);
   for (const type of types) {
@@ -36,24 +36,25 @@ function watch(element: Element | null, types: string[], listener: (event: Event
 export function guardPress(element: Element, surface: Element, presses: number): void {
   let checked = 0;
   const types = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
-  watch(element, types, (event, verdict) => {
-    // What happens after the first press, such as a menu opening under the pointer, is the page's answer to it.
-    if (event instanceof PointerEvent && event.type === "pointerdown") {
-      verdict.arrived = true;
-      if (checked++ >= presses) standDown();
-      const hit = checked === 1 ? hitAt({ x: event.clientX, y: event.clientY }) : null;
-      if (hit && !reaches(element, surface, hit)) verdict.strayed = nameCover(element, hit);
+  watch(element, ["pointermove", ...types], (event, verdict) => {
+    const hit = (): Element | null => hitAt({ x: (event as MouseEvent).clientX, y: (event as MouseEvent).clientY });
+    if (event.type === "pointermove") {
+      verdict.hovered ||= reaches(element, surface, hit());
+      return;
     }
+    if (event.type === "pointerdown" && ++checked > presses) standDown();
+    // What happens after the first press, such as a menu opening under the pointer, is the page's answer to it.
+    const first = event.type === "pointerdown" && checked === 1 && presses > 0 ? hit() : null;
+    if (first && !reaches(element, surface, first)) verdict.strayed = nameCover(element, first);
     if (verdict.strayed && checked <= presses) swallow(event);
   });
 }
 
 /** Keeps typed text from becoming commands, as a space would if the page moved the focus to a button. */
 export function guardTyping(): void {
-  watch(null, ["keydown", "keypress", "keyup"], (event, verdict) => {
-    verdict.arrived = true;
+  watch(null, ["keydown", "keypress"], (event) => {
     const active = focused();
-    if (event.type !== "keyup" && !(active && isEditable(active))) swallow(event);
+    if (!(active && isEditable(active))) swallow(event);
   });
 }
 
@@ -64,7 +65,7 @@ export function guardKey(): void {
 
 /** What the guard has seen so far. */
 export function verdict(): Verdict {
-  return current ? { ...current.verdict, invalid: current.invalid() } : { arrived: true };
+  return current ? { ...current.verdict, invalid: current.invalid() } : {};
 }
 
 export function standDown(): Verdict {
