@@ -1,8 +1,11 @@
 package chrome
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -58,6 +61,7 @@ type foundOption struct {
 	Label    string   `json:"label"`
 	Selected bool     `json:"selected"`
 	Multiple bool     `json:"multiple"`
+	Filled   bool     `json:"filled"`
 	Open     bool     `json:"open"`
 	Search   *nodeRef `json:"search"`
 }
@@ -97,7 +101,8 @@ func (t *tab) choose(ctx context.Context, el element, options []string) (string,
 type dropdown struct {
 	tab     *tab
 	control element
-	done    string // the input given so far, in words
+	search  *nodeRef // its search box, once that has been used
+	done    string   // the input given so far, in words
 }
 
 func (d *dropdown) gave(done string) {
@@ -106,12 +111,13 @@ func (d *dropdown) gave(done string) {
 
 func (d *dropdown) choose(ctx context.Context, options []string) (string, error) {
 	var labels, notes []string
-	var found foundOption
+	var filled bool // it had a selection to begin with
 	for i, wanted := range options {
-		var err error
-		if found, err = d.find(ctx, wanted); err != nil {
+		found, err := d.find(ctx, wanted)
+		if err != nil {
 			return "", err
 		}
+		filled = filled || i == 0 && found.Filled
 		labels = append(labels, found.Label)
 		if !strings.EqualFold(found.Label, strings.TrimSpace(wanted)) {
 			notes = append(notes, fmt.Sprintf("the option chosen was %q", found.Label))
@@ -125,19 +131,42 @@ func (d *dropdown) choose(ctx context.Context, options []string) (string, error)
 		}
 		d.gave(fmt.Sprintf("%q was chosen", found.Label))
 	}
-	// Each click may redraw the list, so look again after it.
-	for dropped := map[int]bool{}; found.Multiple; {
-		surplus, _ := afterwards[[]nodeRef](ctx, d.control.frame, "surplusOptions", d.control.ref, labels)
-		if len(surplus) == 0 || dropped[surplus[0].Node] {
-			break
-		}
-		dropped[surplus[0].Node] = true
-		if err := d.pick(ctx, surplus[0], true); err != nil {
+	if filled {
+		if err := d.keepOnly(ctx, labels); err != nil {
 			return "", err
 		}
-		d.gave("the selection was changed")
 	}
 	return strings.Join(notes, "; "), nil
+}
+
+// keepOnly unselects the other options of a multiple list. Each click may redraw or shut the list.
+func (d *dropdown) keepOnly(ctx context.Context, labels []string) error {
+	if d.search != nil {
+		if err := d.tab.overtype(ctx, d.control.beside(*d.search), "", typed); err != nil && !errors.As(err, new(refusal)) {
+			return err
+		}
+		afterwards[any](ctx, d.control.frame, "listAtRest", d.control.ref)
+	}
+	for before := math.MaxInt; ; {
+		if _, err := d.open(ctx, labels[0]); err != nil {
+			return err
+		}
+		surplus, err := runStep[[]nodeRef](ctx, d.control.frame, "surplusOptions", d.control.ref, labels)
+		if err != nil || len(surplus) == 0 {
+			return err
+		}
+		if len(surplus) >= before {
+			return refuse("other options stay selected")
+		}
+		before = len(surplus)
+		if err := d.pick(ctx, surplus[0], true); err != nil {
+			return err
+		}
+		d.gave("the selection was changed")
+		if before == 1 {
+			return nil
+		}
+	}
 }
 
 // pick clicks an option. To keep the others, some lists need Control held, and the rest do not mind it.
@@ -153,17 +182,22 @@ func (d *dropdown) pick(ctx context.Context, option nodeRef, keepOthers bool) er
 	return nil
 }
 
-// find brings an option into the list: it opens the list if it is shut, and searches it if it has a search box.
-func (d *dropdown) find(ctx context.Context, wanted string) (foundOption, error) {
-	f := d.control.frame
-	found, err := runStep[foundOption](ctx, f, "findOption", d.control.ref, wanted, 0)
-	if err == nil && !found.Open {
-		if _, err := d.tab.click(ctx, d.control, clicking{}); err != nil {
-			return found, err
-		}
-		d.gave("it was clicked")
-		found, err = runStep[foundOption](ctx, f, "findOption", d.control.ref, wanted, listPatience)
+// open opens the list if it is shut, and takes a first look for an option.
+func (d *dropdown) open(ctx context.Context, wanted string) (foundOption, error) {
+	found, err := runStep[foundOption](ctx, d.control.frame, "findOption", d.control.ref, wanted, 0)
+	if err != nil || found.Open {
+		return found, err
 	}
+	if _, err := d.tab.click(ctx, d.control, clicking{}); err != nil {
+		return found, err
+	}
+	d.gave(cmp.Or(d.done, "it was clicked"))
+	return runStep[foundOption](ctx, d.control.frame, "findOption", d.control.ref, wanted, listPatience)
+}
+
+// find brings an option into the list, by searching if the list has a search box.
+func (d *dropdown) find(ctx context.Context, wanted string) (foundOption, error) {
+	found, err := d.open(ctx, wanted)
 	if err != nil || found.Option != nil {
 		return found, err
 	}
@@ -173,7 +207,7 @@ func (d *dropdown) find(ctx context.Context, wanted string) (foundOption, error)
 			return found, err
 		}
 		d.gave("the list was searched")
-		patience = listPatience
+		d.search, patience = found.Search, listPatience
 	}
-	return runStep[foundOption](ctx, f, "seekOption", d.control.ref, wanted, patience)
+	return runStep[foundOption](ctx, d.control.frame, "seekOption", d.control.ref, wanted, patience)
 }

@@ -13,7 +13,7 @@ import (
 type aimOptions struct {
 	At      *actions.Point `json:"at,omitempty"`
 	Presses int64          `json:"presses,omitempty"`
-	Watch bool `json:"watch,omitempty"`
+	Watch   bool           `json:"watch,omitempty"`
 	Passive bool           `json:"passive,omitempty"`
 	Steady  bool           `json:"steady,omitempty"`
 }
@@ -33,9 +33,9 @@ type inputVerdict struct {
 }
 
 const (
-	maxHovers = 3 // menus within menus
+	maxHovers     = 3  // menus within menus
 	maxApproaches = 20 // two frames each
-	maxAims   = 4 // for a target that moves away as it is pressed
+	maxAims       = 4  // for a target that moves away as it is pressed
 )
 
 // aim returns a point of the top frame at which the pointer reaches an element.

@@ -25,7 +25,7 @@ func TestClickReachesItsTarget(t *testing.T) {
 		hit("never still", `<style>@keyframes pulse{to{scale:1.2}} button{animation:pulse .3s infinite alternate}</style>`+button),
 		hit("around another control", `<div role=button aria-label=Go style="width:300px;padding:20px;text-align:center" onclick="note('hit')">
 			A lamp<br><button onclick="event.stopPropagation();note('deleted')">Delete</button><br>In stock</div>`),
-		hit("slotted into a closed root", `<div id=h>Go</div><script>const r = h.attachShadow({mode:'closed'});
+		hit("slotted into a closed root", `<x-button id=h>Go</x-button><script>const r = h.attachShadow({mode:'closed'});
 			r.innerHTML = '<button><slot></slot></button>'; r.firstChild.onclick = () => note('hit')</script>`),
 		hit("stepping aside once", `<button onpointerover="this.onpointerover=null;style.marginLeft='300px'" onclick="note('hit')">Go</button>
 			<script>document.documentElement.onmousedown = e => e.target.localName == 'button' || note('missed')</script>`),

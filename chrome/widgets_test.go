@@ -65,7 +65,7 @@ func TestWidgets(t *testing.T) {
 			typeIn("Stars", "4").leaves(is("stars.value", "4")),
 			typeIn("Brightness", "30").leaves(is("brightness.value", "30")),
 			selectIn("Cord", "Bulb", "Shade").leaves(is("extras.value", "bulb,shade")),
-			clickOn("button Review"),
+			clickOn("button Review").leaves("!extras.open && extras.listbox.hidden && review.open && !review.shadowRoot.getAnimations().length"),
 			clickOn("button Confirm").leaves("window.confirmed")),
 		widget("aggrid",
 			editCell,

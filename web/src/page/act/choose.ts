@@ -15,6 +15,8 @@ const lists = "[role=listbox],[role=menu],[role=tree],[role=radiogroup]";
 
 /** What showed before the dropdown was opened, and so is no part of it. */
 let before = new WeakSet<Element>();
+/** Whether its options have roles. If so, other text that appears, such as a chip for each choice, is not one. */
+let hasRoles = false;
 
 function isShown(element: Element): boolean {
   return isRendered(element) && boxesOf(element).length > 0;
@@ -41,14 +43,14 @@ export function planChoice(ref: Ref, wanted: string[]): { native?: Ref; conceale
     nativeChoices(select, wanted);
     return { native: select === element ? ref : refTo(select), concealed: isConcealed(select) };
   }
-  if (
-    element.matches("textarea,[type=checkbox],[type=radio],[type=file],[type=submit],[role=checkbox],[role=switch]")
-  ) {
+  const plain = "textarea,[type=checkbox],[type=radio],[type=file],[type=submit],[role=checkbox],[role=switch]";
+  if (element.matches(plain) && !enclosing(element, "[role=combobox],[aria-haspopup]")) {
     throw new Refusal(`${mention(element)} has no options; use type, check, upload or click`);
   }
   if (element.matches("a[href]:not([href^='#'],[href^=javascript],[role],[aria-haspopup],[aria-expanded])")) {
     throw new Refusal(`${mention(element)} has no options; use click`);
   }
+  hasRoles = false;
   before = new WeakSet(within(document, "*").filter(isRendered));
   return {};
 }
@@ -82,7 +84,8 @@ function optionsOf(control: Element): Choice[] {
   const own = [widget, ...popupsOf(widget)].flatMap((at) => within(at, optionRoles)).filter(isShown);
   const fresh = own.length > 0 ? [] : within(document, "*").filter((at) => !before.has(at) && isShown(at));
   const marked = own.length > 0 ? [...new Set(own)] : fresh.filter((at) => at.matches(optionRoles));
-  if (marked.length > 0) {
+  hasRoles ||= marked.length > 0;
+  if (hasRoles) {
     return marked.map((element) => ({
       element,
       label: squeeze(element.getAttribute("aria-label") ?? "") || textOf(element) || identify(element).name,
@@ -103,6 +106,8 @@ export interface Found {
   selected?: boolean;
   /** Whether the list takes several options. */
   multiple?: boolean;
+  /** Whether such a list has any selected. */
+  filled?: boolean;
   /** Whether any options are on show. */
   open: boolean;
   /** The list's search box, if the option was not found. */
@@ -118,13 +123,20 @@ function searchBox(control: Element): Element | undefined {
   return [control, ...within(control, "input,textarea"), ...fresh].find(writable);
 }
 
-function found(choice: Choice): Found {
-  if (isDisabled(choice.element)) throw new Refusal(`the option ${quote(choice.label)} is disabled`);
-  const multiple = !!enclosing(choice.element, "[aria-multiselectable=true]");
-  const selected = choice.element.matches(
-    multiple ? "[aria-selected=true],[aria-checked=true]" : "[aria-checked=true]",
-  );
-  return { option: refTo(choice.element), label: choice.label, selected, multiple, open: true };
+function isSelected(option: Element): boolean {
+  const classes = option.getAttribute("class") ?? "";
+  if (option.matches("[aria-checked=true]") || /(^|[-_ ])selected\b/.test(classes)) return true;
+  // Some lists put aria-selected on the option under the pointer, and mark their selection by class alone.
+  return option.matches("[aria-selected=true]") && !/highlight/.test(classes);
+}
+
+function found(control: Element, { element, label }: Choice): Found {
+  if (isDisabled(element)) throw new Refusal(`the option ${quote(label)} is disabled`);
+  const multiple = !!enclosing(element, "[aria-multiselectable=true]");
+  // In a single list, choosing the present option again is harmless and shuts the list.
+  const selected = multiple ? isSelected(element) : element.matches("[aria-checked=true]");
+  const filled = multiple && optionsOf(control).some((choice) => isSelected(choice.element));
+  return { option: refTo(element), label, selected, multiple, filled, open: true };
 }
 
 /** Waits for a list to finish closing or redrawing after a choice. */
@@ -140,7 +152,7 @@ export async function findOption(ref: Ref, wanted: string, patience: number): Pr
   await until(() => optionsOf(control).length > 0 || searchBox(control), patience);
   const choices = optionsOf(control);
   const choice = match(choices, wanted, true);
-  if (choice) return found(choice);
+  if (choice) return found(control, choice);
   const search = searchBox(control);
   return { open: choices.length > 0, search: search && refTo(search) };
 }
@@ -169,12 +181,12 @@ export async function seekOption(ref: Ref, wanted: string, patience: number): Pr
   }
   const choice = label === undefined ? undefined : match(optionsOf(control), label, true);
   if (!choice) throw noSuchOption([...seen.values()], wanted);
-  return found(choice);
+  return found(control, choice);
 }
 
 /** The selected options of a multiple list that are not among those to keep. */
 export function surplusOptions(ref: Ref, keep: string[]): Ref[] {
   return optionsOf(resolve(ref))
-    .filter(({ element, label }) => element.matches("[aria-selected=true]") && !keep.includes(label))
+    .filter(({ element, label }) => isSelected(element) && !keep.includes(label))
     .map(({ element }) => refTo(element));
 }

@@ -44,16 +44,30 @@ function running(element: Element): KeyframeEffect[] {
   );
 }
 
+function moves(effect: KeyframeEffect): boolean {
+  const properties = effect.getKeyframes().flatMap(Object.keys);
+  return !effect.pseudoElement && properties.some((property) => property !== "offset" && geometric.test(property));
+}
+
+function ends(effect: AnimationEffect): boolean {
+  return effect.getComputedTiming().endTime !== Number.POSITIVE_INFINITY;
+}
+
 /** Whether an animation may be moving an element. Movement by script shows only when a press misses. */
 export function mayBeMoving(element: Element): boolean {
-  const moves = (frame: ComputedKeyframe): boolean =>
-    Object.keys(frame).some((property) => property !== "offset" && geometric.test(property));
-  return running(element).some((effect) => !effect.pseudoElement && effect.getKeyframes().some(moves));
+  return running(element).some(moves);
+}
+
+/** Whether anything in the document is sliding to a new place. */
+export function anythingSliding(): boolean {
+  const slides = ({ playState, effect }: Animation): boolean =>
+    playState === "running" && effect instanceof KeyframeEffect && ends(effect) && moves(effect);
+  return document.getAnimations().some(slides);
 }
 
 /** Whether an element is in an animation that will end, such as fading out. */
 export function inTransition(element: Element): boolean {
-  return running(element).some((effect) => effect.getComputedTiming().endTime !== Number.POSITIVE_INFINITY);
+  return running(element).some(ends);
 }
 
 /** Waits until an element has kept its place for two frames. One that never rests is taken where it is. */

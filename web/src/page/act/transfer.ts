@@ -1,7 +1,7 @@
 // What the driver needs from the page in order to upload a file or carry a drag.
 import { fieldOf } from "./editable";
 import { isDisabled, mention, type Ref, Refusal, refTo, resolve, resolveEnabled } from "./target";
-import { nextFrame } from "./timing";
+import { anythingSliding, nextFrame, until } from "./timing";
 import { enclosing } from "./tree";
 
 /** Returns the file input that an element stands for, or null if it has to be clicked or dropped on. */
@@ -43,6 +43,8 @@ export function watchDrag(): void {
 /** After a frame, whether the page has begun a native drag and whether what lies under the pointer takes a drop. */
 export async function dragState(): Promise<{ native: boolean; accepted: boolean }> {
   await nextFrame();
+  // A list that is still making room misjudges where the pointer is.
+  await until(() => !anythingSliding(), 300);
   const over = latest.get("dragover");
   const editable = over?.target instanceof Element && over.target.matches(":read-write");
   return {
