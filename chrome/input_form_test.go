@@ -12,6 +12,8 @@ func TestSelectNative(t *testing.T) {
 		<select multiple aria-label=Sizes onchange="note([...selectedOptions].map(o => o.text))"><option selected>S<option>M<option>L</select>`
 	runInputCases(t, []inputCase{
 		{"by label", html, moves{selectIn("Country", "Norway"), selectIn("Country", "Norway").says("already")}, "no"},
+		{"after its popup was opened", html + `<button onclick="note('hit')">Go</button>`,
+			moves{clickOn("Country"), selectIn("Country", "Norway"), clickOn("Go")}, "no hit"},
 		{"by value", html, moves{selectIn("Country", "kr").says("South Korea")}, "kr"},
 		{"spelt plainly", html, moves{selectIn("Country", " cote d'ivoire")}, "ci"},
 		{"by a word", html, moves{selectIn("Country", "south").says("South Korea")}, "kr"},

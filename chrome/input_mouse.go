@@ -28,6 +28,7 @@ type aimed struct {
 // inputVerdict is Verdict in web/src/page/act/guard.ts.
 type inputVerdict struct {
 	Hovered bool   `json:"hovered"`
+	Pressed bool   `json:"pressed"`
 	Strayed string `json:"strayed"`
 	Invalid string `json:"invalid"`
 }
@@ -124,10 +125,10 @@ func (c clicking) presses() int64 {
 }
 
 func (c clicking) events(point actions.Point) []any {
-	held, down, up := holding(c.hold)
+	held, events, up := holding(c.hold)
 	move := mouseMove(point)
 	move.Modifiers = held
-	events := append(down, move)
+	events = append(events, move)
 	for n := range c.presses() {
 		press := *move
 		press.Type, press.Button, press.Buttons, press.ClickCount, press.Force = "mousePressed", "left", 1, n+1, 0.5
@@ -155,6 +156,9 @@ func (t *tab) click(ctx context.Context, el element, how clicking) (string, erro
 		}
 		var seen bool
 		if verdict, seen = afterwards[inputVerdict](ctx, el.frame, "standDown"); !seen || verdict.Strayed == "" {
+			if seen && !verdict.Pressed {
+				return "the click may have gone to a frame that moved in front of it; check the page before trying again", nil
+			}
 			return verdict.Invalid, nil
 		}
 	}

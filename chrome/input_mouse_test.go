@@ -22,7 +22,7 @@ func TestClickReachesItsTarget(t *testing.T) {
 			<div style="position:fixed;inset:0 auto 0 0;width:190px" onclick="note('cover')"></div>`),
 		hit("with no box of its own", `<a href="#" style="display:contents" onclick="note('hit')"><b>Go</b></a>`),
 		hit("sliding in", `<style>@keyframes in{from{translate:900px}} button{animation:in .4s}</style>`+button),
-		hit("never still", `<style>@keyframes pulse{to{scale:1.2}} button{animation:pulse .3s infinite alternate}</style>`+button),
+		hit("never still", `<style>@keyframes pulse{to{translate:9px}} button{animation:pulse .3s infinite alternate}</style>`+button),
 		hit("around another control", `<div role=button aria-label=Go style="width:300px;padding:20px;text-align:center" onclick="note('hit')">
 			A lamp<br><button onclick="event.stopPropagation();note('deleted')">Delete</button><br>In stock</div>`),
 		hit("slotted into a closed root", `<x-button id=h>Go</x-button><script>const r = h.attachShadow({mode:'closed'});
@@ -71,6 +71,11 @@ func TestClickIsRefused(t *testing.T) {
 		refused("behind a dialog", `document.body.insertAdjacentHTML('beforeend', '<dialog id=d>Stay?</dialog>'); d.showModal()`, `a dialog that reads "Stay?"`),
 		refused("covered as the pointer arrives", `b.onpointerover = () => `+coverAll, `"Subscribe"`),
 	})
+}
+
+func TestClickThatGoesAstraySaysSo(t *testing.T) {
+	runInputCases(t, []inputCase{{"into a frame", `<button onpointerover="f.style.top = 0" onclick="note('hit')">Go</button>
+		<iframe id=f style="position:fixed;left:0;top:200px"></iframe>`, moves{clickOn("Go").says("may have gone to a frame")}, ""}})
 }
 
 func TestKindsOfClick(t *testing.T) {

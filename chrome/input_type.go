@@ -28,6 +28,9 @@ type fieldReading struct {
 // maxKeyed is the longest text that is typed key by key. Masks and key-driven widgets take short texts.
 const maxKeyed = 40
 
+// maxLines is the most lines that are inserted as input. Chrome lays a field out again after each one.
+const maxLines = 50
+
 // typeInto replaces what a field holds. It never presses Enter, and leaves the focus in the field.
 func (t *tab) typeInto(ctx context.Context, el element, text string) (string, error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
@@ -62,6 +65,10 @@ func (t *tab) fill(ctx context.Context, field element, plan typingPlan, text str
 		return t.fillBoxes(ctx, field, plan.Boxes, text)
 	case "editor":
 		return t.fillEditor(ctx, field, text)
+	case "area":
+		if strings.Count(text, "\n") > maxLines {
+			return t.fillLong(ctx, field, text)
+		}
 	case "line":
 		text = strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", " ")
 	}
@@ -142,6 +149,23 @@ func inserted(text string) []any {
 	return append([]any{&input.InsertTextParams{Text: text}}, strike("Shift")...)
 }
 
+// fillLong sets all but the last character by script. Typing that one tells the page of the whole value.
+func (t *tab) fillLong(ctx context.Context, area element, text string) (string, error) {
+	if _, err := enter(ctx, area); err != nil {
+		return "", err
+	}
+	area = area.touched()
+	last, size := utf8.DecodeLastRuneInString(text)
+	if err := doStep(ctx, area.frame, "preload", area.ref, text[:len(text)-size]); err != nil {
+		return "", err
+	}
+	if err := t.send(ctx, typed(string(last))...); err != nil {
+		return "", err
+	}
+	reading, _ := afterwards[fieldReading](ctx, area.frame, "readBack", []nodeRef{area.ref}, text)
+	return reading.Detail, nil
+}
+
 // fillEditor works through the editor's own commands, because it keeps the text and the selection in its own model.
 func (t *tab) fillEditor(ctx context.Context, editor element, text string) (string, error) {
 	filled, err := enter(ctx, editor)
@@ -157,7 +181,7 @@ func (t *tab) fillEditor(ctx context.Context, editor element, text string) (stri
 			afterwards[any](ctx, editor.frame, "nextFrame")
 		}
 	}
-	if pasted, _ := afterwards[bool](ctx, editor.frame, "offerPaste", text); !pasted && text != "" {
+	if pasted, _ := afterwards[bool](ctx, editor.frame, "offerPaste", text, strings.Count(text, "\n") > maxLines); !pasted && text != "" {
 		if err := t.send(ctx, append([]any{&input.InsertTextParams{Text: text}}, strike("Shift")...)...); err != nil {
 			return "", err
 		}
@@ -200,7 +224,7 @@ func (t *tab) stepTo(ctx context.Context, stepper element, text string) (string,
 	const maxRounds, maxPresses = 12, 500
 	want, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 	if err != nil {
-		return "", refuse("it takes a number, not %q", text)
+		return "", refuse("it takes a number, such as 12 or -0.5")
 	}
 	if _, err := enter(ctx, stepper); err != nil {
 		return "", err

@@ -77,6 +77,8 @@ func TestTypeIntoWidgets(t *testing.T) {
 		{"editable text", `<div id=e contenteditable aria-label=Body><p>Old <b>text</b><p>More</div>`, moves{
 			typeIn("Body", "one\ntwo 🙂").leaves(`/^one\n+two 🙂$/.test(e.innerText)`), typeIn("Body", "").leaves(`!e.textContent`),
 		}, ""},
+		{"an editable frame", embedded("", "", `<script>document.designMode = 'on'; document.body.ariaLabel = 'Body';
+			oninput = () => document.body.innerText == 'Dear Ada' && note('written')</script>`), moves{typeIn("Body", "Dear Ada")}, "written"},
 		{"suggestions driven by keys", `<input aria-label=City onkeyup="event.isTrusted && note(event.keyCode)">`, moves{typeIn("City", "os")}, "79 83"},
 		{"a mask that restores its caret late", `<input id=f aria-label=Pin onbeforeinput="return event.data?.length != 4"
 			oninput="setSelectionRange(0, 0); requestAnimationFrame(() => setSelectionRange(9, 9))">`, moves{typeIn("Pin", "1234").leaves(`f.value == '1234'`)}, ""},

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/browseragent/browseragent/actions"
@@ -29,6 +30,7 @@ func TestWidgets(t *testing.T) {
 		widget("react",
 			typeIn("Name", "Zoë 🙂").leaves(is("state.name", "Zoë 🙂")),
 			typeIn("Notes", "a\nb").leaves(is("state.notes", "a\nb")),
+			typeIn("Notes", strings.Repeat("A line\n", 300)).leaves(is("state.notes.length", "2100")),
 			typeIn("Day", "2027-03-04").leaves(is("state.day", "2027-03-04")),
 			typeIn("Guests", "7").leaves(is("state.guests", "7")),
 			selectIn("Size", "Large").leaves(is("state.size", "Large")),
@@ -48,6 +50,7 @@ func TestWidgets(t *testing.T) {
 			typeIn("Story", "1. First\nSecond 東京").leaves(is("quill.getText()", "1. First\nSecond 東京\n")),
 			pressIn("", "Control+A"),
 			clickOn("bold").leaves(is("quill.getFormat(0, 5).bold", "true")),
+			typeIn("Story", strings.Repeat("A line\n", 300)+"End").leaves(is("quill.getLines().length", "301")),
 			typeIn("Story", "").leaves(is("quill.getText()", "\n"))),
 		widget("codemirror",
 			typeIn("Code", code).leaves(is("editor.getValue()", code)),

@@ -130,6 +130,13 @@ export function enterField(ref: Ref): boolean {
   return contentOf(field).replace(/\n$/, "") !== "" || !!field.querySelector("img");
 }
 
+/** Puts text in a textarea with no event, and the caret after it. */
+export function preload(ref: Ref, text: string): void {
+  const area = resolve(ref) as HTMLTextAreaElement;
+  const room = area.maxLength < 0 ? text.length : Math.max(area.maxLength - 1, 0);
+  area.setRangeText(text.slice(0, room), 0, area.value.length, "end");
+}
+
 export function setPicker(ref: Ref, text: string): string {
   const input = resolveEnabled(ref) as HTMLInputElement;
   checkWritable(input);
@@ -154,12 +161,12 @@ export async function stepperValue(ref: Ref, before: number | null): Promise<num
 
 /**
  * Offers text to a code editor as a paste, which it takes without indenting or closing brackets. Says whether it did.
- * Rich-text editors are left out, as they turn pasted text into links and lists.
+ * Rich-text editors turn pasted text into links and lists, so they are offered only what is too `long` to insert.
  */
-export function offerPaste(text: string): boolean {
+export function offerPaste(text: string, long: boolean): boolean {
   const editor = focused();
   const code = editor instanceof HTMLTextAreaElement || (editor && /mono/i.test(getComputedStyle(editor).fontFamily));
-  if (!code || !text) return false;
+  if (!editor || !(code || long) || !text) return false;
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);
   const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
@@ -194,7 +201,9 @@ function compare(fields: Element[], text: string): Reading {
     fields.length === 1 && maxLength >= 0 && text.length > maxLength
       ? `; it takes at most ${maxLength} characters`
       : "";
-  if (type === "password") return { detail: `the field does not hold exactly what was typed${limit}`, garbled };
+  const masked =
+    type === "password" || /disc|circle|square/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"));
+  if (masked) return { detail: `the field does not hold exactly what was typed${limit}`, garbled };
   return {
     detail: (got.trim() ? `the field now reads ${quote(got, 200)}` : "the field is empty after typing") + limit,
     garbled,

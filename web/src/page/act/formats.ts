@@ -1,5 +1,5 @@
 // Inputs whose value is picked, not typed. The keys that they take depend on the locale, so their value is set.
-import { quote, Refusal } from "./target";
+import { Refusal } from "./target";
 
 const examples: Record<string, string> = {
   date: "YYYY-MM-DD, such as 2027-03-04",
@@ -33,8 +33,8 @@ function colour(text: string): string {
 
 export function numberIn(text: string, min: number, max: number): number {
   const number = text.trim() === "" ? Number.NaN : Number(text);
-  if (!Number.isFinite(number)) throw new Refusal(`it takes a number, not ${quote(text)}`);
-  if (number < min || number > max) throw new Refusal(`it takes a number from ${min} to ${max}, not ${number}`);
+  if (!Number.isFinite(number)) throw new Refusal("it takes a number, such as 12 or -0.5");
+  if (number < min || number > max) throw new Refusal(`it takes a number from ${min} to ${max}`);
   return number;
 }
 
@@ -47,7 +47,7 @@ export function pickerValue(input: HTMLInputElement, text: string): string {
   probe.type = input.type;
   probe.value = clock(written.replace(/^(\d{4}-\d\d-\d\d)\s+/, "$1T"));
   const value = input.type === "color" ? colour(written) : probe.value;
-  if (!value) throw new Refusal(`${quote(text)} is not a valid ${input.type}; write it as ${examples[input.type]}`);
+  if (!value) throw new Refusal(`the text is not a valid ${input.type}; write it as ${examples[input.type]}`);
   return value;
 }
 

@@ -8,6 +8,8 @@ import { focused } from "./tree";
 export interface Verdict {
   /** Whether the pointer has moved onto the element. */
   hovered?: boolean;
+  /** Whether a press came to this frame. */
+  pressed?: boolean;
   /** What the input would have reached instead, had it not been swallowed. */
   strayed?: string;
   /** Why the browser did not submit the form. */
@@ -42,6 +44,9 @@ export function guardPress(element: Element, surface: Element, presses: number):
       verdict.hovered ||= reaches(element, surface, hit());
       return;
     }
+    verdict.pressed = true;
+    // The browser's own menu would take the input that follows.
+    if (event.type === "contextmenu") addEventListener("contextmenu", (menu) => menu.preventDefault(), { once: true });
     if (event.type === "pointerdown" && ++checked > presses) standDown();
     // What happens after the first press, such as a menu opening under the pointer, is the page's answer to it.
     const first = event.type === "pointerdown" && checked === 1 && presses > 0 ? hit() : null;
@@ -65,7 +70,7 @@ export function guardKey(): void {
 
 /** What the guard has seen so far. */
 export function verdict(): Verdict {
-  return current ? { ...current.verdict, invalid: current.invalid() } : {};
+  return current ? { ...current.verdict, invalid: current.invalid() } : { pressed: true };
 }
 
 export function standDown(): Verdict {

@@ -1,4 +1,5 @@
 // Waits that end as soon as their cause does.
+import { middle } from "./geometry";
 import { lineage } from "./tree";
 
 /** Waits for the next frame. Chrome draws none for a hidden tab or an off-screen frame, hence the timer. */
@@ -70,12 +71,13 @@ export function inTransition(element: Element): boolean {
   return running(element).some(ends);
 }
 
-/** Waits until an element has kept its place for two frames. One that never rests is taken where it is. */
+/** Waits until an element's middle has kept its place for two frames. One that never rests is taken where it is. */
 export async function atRest(element: Element): Promise<void> {
   let last = "";
   let still = 0;
   await until(() => {
-    const place = JSON.stringify(element.getBoundingClientRect());
+    const { x, y } = middle(element.getBoundingClientRect());
+    const place = `${x.toFixed(1)},${y.toFixed(1)}`;
     still = place === last ? still + 1 : 0;
     last = place;
     return still >= 2;
