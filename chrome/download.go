@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/browser"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/document"
 )
 
 // download is a file on its way, or saved and not yet reported. It is guarded by Browser.mu.
@@ -43,7 +44,7 @@ func (b *Browser) clearStaging() error {
 }
 
 func (b *Browser) downloadBegan(event *browser.EventDownloadWillBegin) {
-	b.downloads[event.GUID] = &download{url: event.URL, name: filepath.Base(event.SuggestedFilename)}
+	b.downloads[event.GUID] = &download{url: event.URL, name: document.SafeName(event.SuggestedFilename)}
 	b.stirs++
 	if s := b.lastStep(); s != nil {
 		for _, x := range s.exchanges {

@@ -131,7 +131,7 @@ func (b *Browser) navigated(f *frame, a *attachment, event *frameEvent) {
 		b.origins[origin(f.url)] = true
 	}
 	if f.parent == nil {
-		f.tab.dialog = nil
+		f.tab.dialog, f.tab.source, f.tab.coming = nil, f.tab.coming, nil
 		b.stirs++
 	}
 }

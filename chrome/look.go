@@ -108,7 +108,10 @@ func (b *Browser) Observe(ctx context.Context, query snapshot.Query) (*snapshot.
 		seen = &snapshot.Page{Title: t.title, Dialog: dialog}
 	}
 	t.title = cmp.Or(seen.Title, t.title)
-	seen.URL, seen.Method, seen.Status, seen.Tabs = t.main.url, t.method, t.status, b.tabList()
+	seen.URL, seen.Tabs = t.main.url, b.tabList()
+	if x := t.source; x != nil {
+		seen.Method, seen.Status, seen.Loaded = x.request.Method, x.status, x.arrived
+	}
 	seen.Document = fmt.Sprintf("%d.%d", t.id, t.main.documents)
 	return seen, nil
 }
@@ -155,7 +158,7 @@ func (b *Browser) Peek(ctx context.Context, address string) (string, error) {
 		return "", b.broken()
 	}
 	defer b.closeTab(context.WithoutCancel(ctx), t)
-	if t.load(ctx, address) != nil || locked(b, func() bool { return t.status/100 != 2 }) {
+	if t.load(ctx, address) != nil || locked(b, func() bool { return t.source == nil || t.source.status/100 != 2 }) {
 		return "", b.broken()
 	}
 	quieting, stop := context.WithTimeout(ctx, patience)

@@ -28,7 +28,7 @@ func (b *Browser) responded(event *networkEvent) {
 		}
 		x.status = event.Response.Status
 		if x.request.Resource == confirm.Navigation {
-			x.frame.tab.method, x.frame.tab.status = x.request.Method, x.status
+			x.frame.tab.coming = x
 		}
 		if b.proxy != nil {
 			b.proxy.Speaks(x.request.URL, event.Response.Protocol)
@@ -45,8 +45,8 @@ func (b *Browser) ended(event *networkEvent) {
 		}
 		if event.ErrorText != "" && x.status == 0 {
 			x.failure = b.explainFailure(x, event.ErrorText)
-			if x.request.Resource == confirm.Navigation && event.ErrorText != "net::ERR_ABORTED" {
-				x.frame.tab.status = 0
+			if x.request.Resource == confirm.Navigation {
+				x.frame.tab.coming = x
 			}
 		}
 		switch {

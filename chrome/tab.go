@@ -26,9 +26,9 @@ type tab struct {
 	id      int // as the model names it; 0 for a tab that the driver opened for itself
 	title   string
 	dialog  *snapshot.Dialog
-	method  string // of the request that loaded the document
-	status  int
-	seeding bool // its requests are answered with an empty page
+	coming  *exchange // the last navigation to be answered; a download or a 204 never becomes the document
+	source  *exchange // the one that loaded the document
+	seeding bool      // its requests are answered with an empty page
 	crashed bool
 	closed  bool
 }

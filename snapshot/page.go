@@ -4,6 +4,8 @@
 // as a control.
 package snapshot
 
+import "time"
+
 // Handle names one element of one document. Only the Browser that made it can interpret it.
 type Handle struct {
 	Document string
@@ -75,21 +77,22 @@ type Tab struct {
 
 // Page is the answer to a Query.
 type Page struct {
-	URL      string   `json:"url"`
-	Title    string   `json:"title"`
-	Document string   `json:"-"`                // changes whenever the top frame loads a document
-	Method   string   `json:"-"`                // of the request that loaded the document
-	Status   int      `json:"status,omitempty"` // of its response; 0 if there was none
-	Dialog   *Dialog  `json:"dialog,omitempty"`
-	Tabs     []Tab    `json:"tabs,omitempty"`     // empty when there is only one
-	Messages []string `json:"messages,omitempty"` // shown and gone again since the last Near query
-	Password bool     `json:"-"`                  // a password field is visible
-	Captcha  bool     `json:"captcha,omitempty"`  // a bot check is visible
-	Type     string   `json:"type,omitempty"`     // the media type of a document that is not HTML
-	Scroll   Scroll   `json:"scroll,omitzero"`
-	Omitted  int      `json:"omitted,omitempty"` // matches that a Find counted and did not gather
-	Share    float64  `json:"share,omitempty"`   // about how much of the page a Read gathered; 0 if it reached the end
-	Nodes    []Node   `json:"nodes"`
+	URL      string    `json:"url"`
+	Title    string    `json:"title"`
+	Document string    `json:"-"`                // changes whenever the top frame loads a document
+	Method   string    `json:"-"`                // of the request that loaded the document
+	Loaded   time.Time `json:"-"`                // when that request was sent
+	Status   int       `json:"status,omitempty"` // of its response; 0 if there was none
+	Dialog   *Dialog   `json:"dialog,omitempty"`
+	Tabs     []Tab     `json:"tabs,omitempty"`     // empty when there is only one
+	Messages []string  `json:"messages,omitempty"` // shown and gone again since the last Near query
+	Password bool      `json:"-"`                  // a password field is visible
+	Captcha  bool      `json:"captcha,omitempty"`  // a bot check is visible
+	Type     string    `json:"type,omitempty"`     // the media type of a document that is not HTML
+	Scroll   Scroll    `json:"scroll,omitzero"`
+	Omitted  int       `json:"omitted,omitempty"` // matches that a Find counted and did not gather
+	Share    float64   `json:"share,omitempty"`   // about how much of the page a Read gathered; 0 if it reached the end
+	Nodes    []Node    `json:"nodes"`
 }
 
 // Scroll places the viewport in the page, in CSS pixels.

@@ -1,0 +1,170 @@
+package confirm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// seenText is what the model has been shown, in order, reduced to letters.
+type seenText struct {
+	texts []string
+	known map[string]bool
+}
+
+var controlMarkup = regexp.MustCompile(`\[\d+\] [\w-]+ "`)
+
+func (s *seenText) add(text string) {
+	text = letters(controlMarkup.ReplaceAllString(text, ""))
+	if s.known == nil {
+		s.known = map[string]bool{}
+	}
+	if !s.known[text] {
+		s.known[text], s.texts = true, append(s.texts, text)
+	}
+}
+
+func (s *seenText) before(count int, quote string) bool {
+	return slices.ContainsFunc(s.texts[:count], func(text string) bool { return strings.Contains(text, quote) })
+}
+
+// letters drops case, spacing and punctuation, which differ between a page and a model's quotation of it.
+func letters(text string) string { return strings.Join(words(text), "") }
+
+func words(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+}
+
+// Shows says whether a text holds a phrase as whole words, whatever their case and punctuation.
+func Shows(text, phrase string) bool {
+	spaced := func(text string) string { return " " + strings.Join(words(text), " ") + " " }
+	unspaced := strings.ContainsFunc(phrase, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) })
+	if unspaced {
+		return strings.Contains(letters(text), letters(phrase))
+	}
+	return letters(phrase) != "" && strings.Contains(spaced(text), spaced(phrase))
+}
+
+// SawEarlier gives a resumed gate the text that the model was shown before the restart. commits is how many the
+// ledger held by then.
+func (g *Gate) SawEarlier(fragment provenance.Fragment, commits int) {
+	g.config.Witness.Saw(fragment.Source, fragment.Text)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.seen.add(fragment.Text)
+	for _, r := range g.ledger[min(commits, len(g.ledger)):] {
+		r.seen = len(g.seen.texts)
+	}
+}
+
+// Verify weighs the model's quotation from a page, read in full, as evidence for a commit of unknown outcome.
+// Its error says to the model why the evidence does not count.
+func (g *Gate) Verify(page *snapshot.Page, quotation string) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	quotation = controlMarkup.ReplaceAllString(quotation, "")
+	problem := errors.New("no commit has an unknown outcome")
+	for _, r := range slices.Backward(g.ledger) {
+		if r.Outcome != Unknown {
+			continue
+		}
+		if problem = g.weigh(r, page, quotation); problem == nil {
+			r.Outcome, r.Doubted, r.Detail = Confirmed, true, "quoted from "+g.redact(page.URL)
+			r.Evidence = g.redact(provenance.Line(quotation, 500))
+			g.write(r)
+			break
+		}
+	}
+	return problem
+}
+
+func (g *Gate) weigh(r *record, page *snapshot.Page, quotation string) error {
+	quote := letters(quotation)
+	address, err := url.Parse(withoutFragment(page.URL))
+	switch {
+	case err != nil || page.Method != http.MethodGet || page.Status/100 != 2 || !page.Loaded.After(r.released):
+		return errors.New("this page was not loaded afresh after the commit: open the page that would list its result, then quote that")
+	case quote == "" || !strings.Contains(letters(g.redact(page.Text())), quote):
+		return errors.New("the quotation is not on this page: copy it exactly")
+	case g.seen.before(r.seen, quote):
+		return errors.New("that text was there before the commit: quote something new, such as a line with its number")
+	case slices.ContainsFunc(g.ledger, func(other *record) bool {
+		return other.Evidence != "" && strings.Contains(letters(other.Evidence), quote)
+	}):
+		return errors.New("that text is already the evidence for another commit")
+	}
+	// A search page repeats whatever it is asked, so a value that the agent put there since shows nothing.
+	query, _ := url.QueryUnescape(address.RawQuery + " " + address.EscapedPath())
+	echoed := func(value string) bool {
+		return Shows(query, value) || slices.ContainsFunc(g.typed, func(e entry) bool { return e.step > r.Step && Shows(e.text, value) })
+	}
+	for name, value := range r.Fields {
+		if len(letters(value)) >= 3 && !tokenName.MatchString(name) && Shows(quotation, value) && !echoed(value) {
+			return nil
+		}
+	}
+	return errors.New("the quotation holds no value that the commit sent, other than one you searched for or typed since")
+}
+
+// check is a rule's verify check on one commit.
+type check struct {
+	address, text string
+	before        int  // how often the text was there before the commit; -1 if that is not known
+	accepted      bool // the server's answer was a success
+	tries         int
+}
+
+const maxChecks = 5
+
+func (g *Gate) prepareCheck(r *record, verify Verify) {
+	c := &check{text: verify.Text, before: -1}
+	r.check = c
+	address, err := r.request.URL.Parse(verify.URL)
+	if verify.URL == "" || err != nil {
+		if !g.seen.before(len(g.seen.texts), letters(c.text)) {
+			c.before = 0
+		}
+		return
+	}
+	c.address = address.String()
+	g.unlocked(func() {
+		if text, err := g.config.Look(g.ctx, c.address); err == nil && text != "" {
+			c.before = strings.Count(letters(text), letters(c.text))
+		}
+	})
+}
+
+// check makes the verify checks that are due. Where the server's answer was lost, the text must be there more often
+// than before: an earlier order of the same thing proves nothing.
+func (g *Gate) check(ctx context.Context) (err error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, r := range slices.Clone(g.ledger) {
+		c := r.check
+		if c == nil || r.Outcome != Unknown || c.tries >= maxChecks || !c.accepted && (c.before < 0 || c.address == "") {
+			continue
+		}
+		c.tries++
+		var text string
+		if g.unlocked(func() { text, err = g.config.Look(ctx, c.address) }); err != nil {
+			return err
+		}
+		if count := strings.Count(letters(text), letters(c.text)); r.Outcome == Unknown && count > 0 && (c.accepted || count > c.before) {
+			r.Outcome, r.Evidence, r.Detail = Confirmed, g.redact(c.text), "the rule's verify check holds"
+			if c.address != "" {
+				r.Detail += fmt.Sprintf(" at %s", g.redact(c.address))
+			}
+			g.write(r)
+		}
+	}
+	return nil
+}

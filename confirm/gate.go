@@ -1,0 +1,228 @@
+package confirm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/browseragent/browseragent/provenance"
+)
+
+// Journal is the durable record that the gate writes ahead of each commit.
+type Journal interface {
+	Record(kind string, data any) error
+	Sync() error
+}
+
+// The kinds of event that the gate records.
+const (
+	CommitEvent  = "commit"  // a Commit, each time that it changes
+	RequestEvent = "request" // how a navigation or a write was classed
+	ConsentEvent = "consent" // a person's answer
+)
+
+// Config sets up a Gate for one run.
+type Config struct {
+	Run          string
+	Agent, Model string // named in each approval
+	Start        *url.URL
+	Policy       Policy
+	Approver     Approver // nil if nobody can be asked
+	Memory       Memory
+	Journal      Journal
+	Secrets      *provenance.Secrets
+	Witness      *provenance.Witness
+
+	Timeout time.Duration // for a commit's answer
+	Expiry  time.Duration // for a person's
+
+	Resumed bool
+	Earlier []Commit // the journal's commit events, in order
+
+	// Look returns the text of the page at an address, or of the current page for an empty one.
+	Look func(ctx context.Context, address string) (string, error)
+}
+
+// Gate decides on every request of one run. It is safe for concurrent use.
+type Gate struct {
+	config Config
+	scope  *scope
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	mu         sync.Mutex
+	changed    chan struct{} // closed and replaced when a hold or a commit ends
+	halt       *Halt
+	steps      map[int]*step
+	last       *step
+	typed      []entry
+	remembered []Remembered
+	declined   map[string]bool   // hosts that a person would not allow
+	visited    map[string]bool   // hosts that a person went to while they had the page
+	orders     map[string]string // the labels of links that order a commit, by address
+	seen       seenText
+	routine    routine
+	signIn     signIn
+	queue      []*hold // the first is being decided
+	ledger     []*record
+	report     report
+}
+
+// Halt says why the gate has ended the run.
+type Halt struct {
+	Cause  HaltCause
+	Reason string
+	Rules  []string // for NeedsApproval: the --approve rules under which a resumed run would get past this point
+}
+
+// HaltCause is a kind of Halt.
+type HaltCause int
+
+// Why a gate ends a run.
+const (
+	Denied        HaltCause = iota // a person said no
+	NeedsApproval                  // nobody could be asked, or nobody answered
+	CheckFailed                    // the policy's account is not the one signed in
+	Broken                         // the journal or the approver failed
+)
+
+// NewGate checks a policy and returns its gate. Close must be called.
+func NewGate(config Config) (*Gate, error) {
+	if config.Journal == nil || config.Witness == nil {
+		return nil, errors.New("a gate needs a journal and a witness")
+	}
+	if err := config.Policy.Validate(); err != nil {
+		return nil, err
+	}
+	scope, err := newScope(config.Start, config.Policy)
+	if err != nil {
+		return nil, err
+	}
+	remembered, err := config.Memory.Load()
+	if err != nil {
+		return nil, err
+	}
+	config.Timeout, config.Expiry = cmp.Or(config.Timeout, 30*time.Second), cmp.Or(config.Expiry, 10*time.Minute)
+	g := &Gate{
+		config: config, scope: scope, remembered: remembered, changed: make(chan struct{}), last: &step{},
+		declined: map[string]bool{}, visited: map[string]bool{}, orders: map[string]string{},
+	}
+	g.steps = map[int]*step{0: g.last}
+	g.ctx, g.cancel = context.WithCancel(context.Background())
+	g.restore(config.Earlier)
+	return g, nil
+}
+
+// Decide classes a request and calls answer once: before it returns or, if the request is held, later.
+func (g *Gate) Decide(request *Request, answer func(Decision)) {
+	for _, name := range []string{"Cookie", "Authorization"} {
+		g.config.Secrets.Hide(request.Header.Get(name))
+	}
+	h := &hold{parsed: parse(request), answer: answer}
+	g.mu.Lock()
+	decision, held := g.route(h)
+	if held {
+		g.enqueue(h)
+	}
+	g.mu.Unlock()
+	if !held {
+		answer(decision)
+	}
+}
+
+// Socket says whether a WebSocket may be opened. Under TLS only its host is known.
+func (g *Gate) Socket(address *url.URL) bool {
+	m := parse(&Request{Method: "WS", URL: address, Resource: Message})
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	reason := ""
+	switch {
+	case g.ctx.Err() != nil:
+		return false
+	case !g.scope.allowsHost(address) && !g.last.Person:
+		reason = outOfScope
+	case address.Path != "":
+		reason = g.forbids(m)
+	}
+	if reason != "" {
+		g.report.block(m, reason)
+		g.note(m, ruling{block, reason})
+	}
+	return reason == ""
+}
+
+// Reaches says whether a host may be contacted at the address that it resolved to.
+func (g *Gate) Reaches(host string, port int, ip netip.Addr) bool {
+	if g.scope.reaches(host, port, ip) {
+		return true
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.last.Person && g.visited[host] {
+		return true
+	}
+	address := &url.URL{Scheme: "tcp", Host: net.JoinHostPort(host, strconv.Itoa(port))}
+	g.report.block(parse(&Request{Method: "CONNECT", URL: address}), privateAddress)
+	return false
+}
+
+// Settle waits until nothing is held and every released commit is answered or overdue, and then makes the policy's
+// verify checks. It returns the reason to end the run, if there is one.
+func (g *Gate) Settle(ctx context.Context) (*Halt, error) {
+	err := g.await(ctx, func() bool { return len(g.queue) == 0 && g.inFlight("") == nil })
+	if err == nil {
+		err = g.check(ctx)
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.halt, err
+}
+
+// Close withdraws any open question and refuses whatever is held, and everything from then on.
+func (g *Gate) Close() {
+	g.cancel()
+	_ = g.await(context.Background(), func() bool { return len(g.queue) == 0 }) // the context cannot end
+}
+
+func (g *Gate) await(ctx context.Context, holds func() bool) error {
+	for {
+		g.mu.Lock()
+		ok, changed := holds(), g.changed
+		g.mu.Unlock()
+		if ok {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (g *Gate) wake() {
+	close(g.changed)
+	g.changed = make(chan struct{})
+}
+
+// stop ends the run. The first reason stands.
+func (g *Gate) stop(halt Halt) {
+	if g.halt == nil {
+		g.halt = &halt
+	}
+}
+
+// record journals an event. A journal that cannot be written ends the run.
+func (g *Gate) record(kind string, data any) bool {
+	err := g.config.Journal.Record(kind, data)
+	if err != nil {
+		g.stop(Halt{Cause: Broken, Reason: err.Error()})
+	}
+	return err == nil
+}

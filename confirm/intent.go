@@ -1,0 +1,163 @@
+package confirm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// Approver asks a person. It must return when its context ends; an answer after that is ignored.
+type Approver interface {
+	Approve(ctx context.Context, intent Intent) (Consent, error)
+}
+
+// Intent is a question: may this request go out? It holds no secret, and all its text is page content.
+type Intent struct {
+	Host       string    `json:"host,omitempty"` // if set, the question is only whether this host may join the scope
+	Method     string    `json:"method"`         // or WS for a frame, TYPE for typing, USE for operating a control
+	URL        string    `json:"url"`
+	Fields     []Field   `json:"fields,omitempty"`
+	Unreadable bool      `json:"unreadable,omitempty"` // the server may read more, or something else, than Fields
+	Page       string    `json:"page,omitempty"`
+	Control    string    `json:"control,omitempty"`
+	Account    string    `json:"account,omitempty"` // empty if it was not identified
+	Reason     string    `json:"reason"`            // why it is held
+	Warning    string    `json:"warning,omitempty"` // of an earlier attempt that may have succeeded
+	Repeatable bool      `json:"repeatable"`        // an answer can be applied to others of its kind
+	Digest     string    `json:"digest,omitempty"`  // of the method, the address and the body
+	Expires    time.Time `json:"expires"`
+}
+
+// Field is one value that would be sent.
+type Field struct {
+	Name        string `json:"name"`
+	Label       string `json:"label,omitempty"` // what the page calls it
+	Value       string `json:"value"`           // for a file, its name
+	File        bool   `json:"file,omitempty"`
+	Size        int64  `json:"size,omitempty"` // a file's; -1 if unknown
+	From        string `json:"from"`           // FromUser, FromModel, FromPage, or the site that the agent copied it from
+	Boilerplate bool   `json:"boilerplate,omitempty"`
+}
+
+// Where a field's value came from.
+const (
+	FromUser  = "user"  // the request, a preference, an answer, a secret or a granted file
+	FromModel = "model" // the agent typed it, and it stands nowhere else
+	FromPage  = "page"  // the page filled it in
+)
+
+// Consent is a person's answer. The zero value is a no.
+type Consent struct {
+	Verdict Verdict `json:"verdict"`
+	By      string  `json:"by"`      // who answered
+	Channel string  `json:"channel"` // where, such as "terminal"
+}
+
+// Verdict is one of the possible answers. Any other value is a no.
+type Verdict string
+
+// The answers.
+const (
+	No         Verdict = ""            // refuse, and end the run
+	Yes        Verdict = "yes"         // send this one request
+	Skip       Verdict = "skip"        // withhold this kind of request for the rest of the run
+	AlwaysSkip Verdict = "always-skip" // and in later runs
+	OnlyReads  Verdict = "reads"       // send this kind of request, in later runs too
+)
+
+const maskedPassword = "{{password}}"
+
+var (
+	tokenName = regexp.MustCompile(`(?i)csrf|xsrf|nonce|sectok|sesskey|authenticity|verificationtoken|(^|_)token$|^__viewstate|^__eventvalidation`)
+	plumbing  = regexp.MustCompile(`(?i)^(utf8|_method|_charset_|_locale|_wp_http_referer)$`)
+)
+
+func (g *Gate) redact(text string) string { return g.config.Secrets.Redact(text) }
+
+func (g *Gate) intent(h *hold, r *record) Intent {
+	s := g.stepOf(h.parsed)
+	intent := Intent{
+		Method: r.Method, URL: r.URL, Fields: g.describe(h.parsed, s), Unreadable: h.opaque, Page: g.redact(cmp.Or(h.Page, s.Page)),
+		Account: g.redact(g.account(s)), Reason: g.redact(h.reason), Digest: r.Digest,
+		// An answer about one piece of carried text must not become a rule about all text.
+		Repeatable: h.own == "" && g.carriedBy(h.parsed, s) == nil && h.readsRule().matches(h.parsed, g.config.Start, time.Now()),
+	}
+	if h.Origin != Idle {
+		intent.Control = g.redact(s.control())
+	}
+	return intent
+}
+
+func (g *Gate) account(s *step) string {
+	switch policy := g.config.Policy.Account; {
+	case policy != nil && s.Account:
+		return policy.Text
+	case s.Target.Account != "":
+		return s.Target.Account
+	case g.signIn.done && g.signIn.identifier != "":
+		return g.signIn.identifier + " (as signed in by this run)"
+	}
+	return ""
+}
+
+// describe lists what a request says: its body or, if that is empty, its query.
+func (g *Gate) describe(m *parsed, s *step) []Field {
+	sent := m.fields
+	if len(m.Body) == 0 {
+		sent = m.query
+	}
+	fields := make([]Field, 0, len(sent))
+	for _, f := range sent {
+		described := Field{Name: g.redact(f.name), Value: g.redact(f.value), File: f.file, Size: f.size, From: FromPage}
+		var shownAs snapshot.FormField
+		if i := slices.IndexFunc(s.Target.Form, func(input snapshot.FormField) bool { return input.Name == f.name }); i >= 0 {
+			shownAs = s.Target.Form[i]
+		}
+		described.Label = shownAs.Label
+		if e := g.typedAs(f.value); e != nil {
+			described.From, described.Label = e.from, cmp.Or(described.Label, e.label)
+			if f.file {
+				described.Size = e.size
+			}
+			if i := slices.IndexFunc(s.Target.Form, func(input snapshot.FormField) bool { return input.Handle == e.handle }); i >= 0 {
+				shownAs = s.Target.Form[i]
+			}
+		} else {
+			described.Boilerplate = f.value == "" || plumbing.MatchString(f.name) || tokenName.MatchString(f.name) && !strings.Contains(f.value, " ")
+			if _, fromUser := g.config.Witness.Origin(f.value); fromUser && len(f.value) > 2 {
+				described.From = FromUser
+			}
+		}
+		if shownAs.Type == "password" && described.Value == f.value && f.value != "" {
+			described.Value = maskedPassword
+		}
+		if !f.file {
+			described.Size = 0
+		}
+		described.Label = g.redact(described.Label)
+		fields = append(fields, described)
+	}
+	return fields
+}
+
+// typedAs is the latest entry that a value is, or that makes up most of it.
+func (g *Gate) typedAs(value string) *entry {
+	plain := letters(value)
+	for i := len(g.typed) - 1; i >= 0 && value != ""; i-- {
+		e := &g.typed[i]
+		if typed := letters(e.text); e.text == value || len(typed) > 3 && strings.Contains(plain, typed) && len(plain) < 2*len(typed) {
+			return e
+		}
+	}
+	return nil
+}
+
+// summary names a commit in a sentence.
+func (c *Commit) summary() string { return fmt.Sprintf("%s %s", c.Method, provenance.Line(c.URL, 200)) }
