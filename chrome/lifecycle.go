@@ -49,7 +49,7 @@ func (b *Browser) pageEvent(a *attachment, method string, params jsonv2.Value) {
 		b.dropWorlds(func(w world) bool { return w.session == a.session })
 	case page.JavascriptDialogOpening.Method:
 		on(params, func(event *page.EventJavascriptDialogOpening) {
-			t.dialog = &snapshot.Dialog{Type: string(event.Type), Message: event.Message, Default: event.DefaultPrompt}
+			t.dialog = &snapshot.Dialog{Type: string(event.Type), Message: event.Message, Default: event.DefaultPrompt, URL: event.URL}
 			b.stirs++
 		})
 	case page.JavascriptDialogClosed.Method:

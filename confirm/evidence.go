@@ -108,7 +108,7 @@ func (g *Gate) weigh(r *record, page *snapshot.Page, quotation string) error {
 		return Shows(query, value) || slices.ContainsFunc(g.typed, func(e entry) bool { return e.step > r.Step && Shows(e.text, value) })
 	}
 	for name, value := range r.Fields {
-		if len(letters(value)) >= 3 && !tokenName.MatchString(name) && Shows(quotation, value) && !echoed(value) {
+		if len(letters(value)) >= 3 && !guardName.MatchString(name) && Shows(quotation, value) && !echoed(value) {
 			return nil
 		}
 	}

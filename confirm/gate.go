@@ -157,6 +157,12 @@ func (g *Gate) Socket(address *url.URL) bool {
 	return reason == ""
 }
 
+// InScope says whether the run may navigate to an address.
+func (g *Gate) InScope(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && g.scope.allowsHost(u) && g.scope.allowsPath(u)
+}
+
 // Reaches says whether a host may be contacted at the address that it resolved to.
 func (g *Gate) Reaches(host string, port int, ip netip.Addr) bool {
 	if g.scope.reaches(host, port, ip) {

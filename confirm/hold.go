@@ -85,7 +85,7 @@ func (g *Gate) decideCommit(h *hold, r *record) Decision {
 		return g.refuse(r, warning)
 	case earlier == nil:
 		if rule := g.ruleFor(h.parsed); rule != nil {
-			return g.approve(h, r, rule, Approval{By: "the policy", Channel: "rule", Rule: rule.String()})
+			return g.approve(h, r, rule, Approval{By: "the policy", Channel: "rule", Rule: g.redact(rule.String())})
 		}
 		if policy.ApproveAll {
 			return g.approve(h, r, g.advice(h.parsed), Approval{By: "the policy", Channel: "approve-all"})
@@ -182,7 +182,8 @@ func (g *Gate) ruleFor(m *parsed) *Rule {
 	}
 	for i, rule := range g.config.Policy.Approve {
 		if rule.matches(m, g.config.Start, time.Now()) {
-			if left[rule.String()] += max(rule.Max, 1); left[rule.String()] > 0 {
+			name := g.redact(rule.String()) // as the journal has it
+			if left[name] += max(rule.Max, 1); left[name] > 0 {
 				return &g.config.Policy.Approve[i]
 			}
 		}
@@ -217,7 +218,7 @@ func (g *Gate) rulesToResume(m *parsed) []string {
 	rule := m.approveRule(g.config.Start).String()
 	rules := []string{rule}
 	for _, r := range g.ledger {
-		if r.Approval != nil && r.Outcome != NotSent && r.Approval.Rule == rule {
+		if r.Approval != nil && r.Outcome != NotSent && r.Approval.Rule == g.redact(rule) {
 			rules = append(rules, rule)
 		}
 	}

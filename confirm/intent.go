@@ -75,7 +75,7 @@ const (
 const maskedPassword = "{{password}}"
 
 var (
-	tokenName = regexp.MustCompile(`(?i)csrf|xsrf|nonce|sectok|sesskey|authenticity|verificationtoken|(^|_)token$|^__viewstate|^__eventvalidation`)
+	guardName = regexp.MustCompile(`(?i)csrf|xsrf|nonce|sectok|sesskey|authenticity|verificationtoken|(^|_)token$|^__viewstate|^__eventvalidation`)
 	plumbing  = regexp.MustCompile(`(?i)^(utf8|_method|_charset_|_locale|_wp_http_referer)$`)
 )
 
@@ -130,7 +130,7 @@ func (g *Gate) describe(m *parsed, s *step) []Field {
 				shownAs = s.Target.Form[i]
 			}
 		} else {
-			described.Boilerplate = f.value == "" || plumbing.MatchString(f.name) || tokenName.MatchString(f.name) && !strings.Contains(f.value, " ")
+			described.Boilerplate = f.value == "" || plumbing.MatchString(f.name) || guardName.MatchString(f.name) && !strings.Contains(f.value, " ")
 			if _, fromUser := g.config.Witness.Origin(f.value); fromUser && len(f.value) > 2 {
 				described.From = FromUser
 			}

@@ -89,7 +89,7 @@ func (g *Gate) newRecord(h *hold) *record {
 		}
 	}
 	for _, f := range h.query {
-		if !tokenName.MatchString(f.name) && !tickingValue.MatchString(f.value) {
+		if !guardName.MatchString(f.name) && !tickingValue.MatchString(f.value) {
 			meaning = append(meaning, f.name, g.redact(f.value))
 		}
 	}
@@ -104,7 +104,9 @@ func (g *Gate) newRecord(h *hold) *record {
 func (g *Gate) restore(events []Commit) {
 	for _, c := range events {
 		r := &record{Commit: c, restored: true}
-		r.Doubted = r.Doubted || r.Outcome == Unknown
+		if !slices.Contains([]Outcome{NotSent, Confirmed, Rejected}, r.Outcome) {
+			r.Outcome, r.Doubted = Unknown, true
+		}
 		if i := slices.IndexFunc(g.ledger, func(r *record) bool { return r.ID == c.ID }); i >= 0 {
 			g.ledger[i] = r
 		} else {

@@ -66,8 +66,11 @@ func (g *Gate) Begin(ctx context.Context, info Step) (refusal string, err error)
 	var questions []*hold
 	if s.Action.Kind == actions.Open {
 		refusal = g.inspectAddress(s)
-	} else {
+	} else if !s.Person {
 		questions = g.ownQuestions(s)
+	}
+	if s.Person {
+		s.Account, s.Target.Account = g.last.Account, g.last.Target.Account
 	}
 	g.steps[s.Number], g.last = s, s
 	g.signIn.done = g.signIn.done || s.Person
@@ -97,6 +100,13 @@ func (g *Gate) Begin(ctx context.Context, info Step) (refusal string, err error)
 	s.released = false // its own approval says nothing of the requests that it goes on to cause
 	g.remember(s)
 	return refusal, nil
+}
+
+// HandedBack ends a person's turn. What it set going is no longer theirs.
+func (g *Gate) HandedBack() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.last.Person = false
 }
 
 // understand works out which words a step acts on.

@@ -64,6 +64,7 @@ type Query struct {
 type Dialog struct {
 	Type    string `json:"type"` // alert, confirm, prompt or beforeunload
 	Message string `json:"message"`
+	URL     string `json:"url,omitempty"` // of the frame that opened it
 	Default string `json:"default,omitempty"`
 }
 

@@ -1,0 +1,71 @@
+package loop
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/browseragent/browseragent/actions"
+)
+
+const (
+	warnAfter  = 3 // times that one action was taken on one and the same page
+	stopAfter  = 5
+	maxInvalid = 4 // replies in a row that were not a valid call
+	maxFutile  = 8 // steps in a row at which nothing was dispatched
+)
+
+// progress notices a model that is getting nowhere.
+type progress struct {
+	tried   map[string]int   // by action
+	repeats map[[32]byte]int // by action and page
+	invalid int
+	futile  int
+}
+
+// watch ends the run before an action that has been tried on this very page too often.
+func (s *Session) watch(ctx context.Context, p *progress, step *Step) error {
+	if step.Action.Kind == "" {
+		return nil
+	}
+	if p.tried == nil {
+		p.tried, p.repeats = map[string]int{}, map[[32]byte]int{}
+	}
+	// Refs change when a page is loaded again, so the action is compared in words.
+	action := step.Action.Phrase(s.vouched(step.Action.Ref), s.vouched(step.Action.To))
+	if p.tried[action]++; p.tried[action] > 1 {
+		if err := s.findClocks(ctx); err != nil {
+			return err
+		}
+	}
+	place := 0 // tells apart controls that read the same
+	for ref := range s.view.Controls {
+		if ref < step.Action.Ref {
+			place++
+		}
+	}
+	key := sha256.Sum256(fmt.Append(nil, action, place, s.fingerprint(s.view)))
+	switch p.repeats[key]++; {
+	case p.repeats[key] >= stopAfter:
+		s.end(Failed, fmt.Sprintf("the model is going in circles: it chose %s on the same page %d times", action, stopAfter))
+	case p.repeats[key] >= warnAfter:
+		step.Notices = append(step.Notices, "you have done this on this same page before, to no end: try another way, or call done")
+	}
+	return nil
+}
+
+// judge ends the run after too many steps that did nothing.
+func (s *Session) judge(p *progress, step Step) {
+	p.invalid, p.futile = p.invalid+1, p.futile+1
+	if step.Action.Kind != "" {
+		p.invalid = 0
+	}
+	if step.Outcome.Status != actions.NotDispatched {
+		p.futile = 0
+	}
+	if p.invalid >= maxInvalid {
+		s.end(Failed, fmt.Sprintf("the model made no valid tool call in %d replies: choose one that supports tool calling", maxInvalid))
+	} else if p.futile >= maxFutile {
+		s.end(Failed, fmt.Sprintf("none of the model's last %d actions could be carried out; the last: %s", maxFutile, step.Outcome.Detail))
+	}
+}

@@ -1,0 +1,153 @@
+package loop
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// Config describes one run. URL and Browser are required, and Run also needs Task and Model.
+// With nothing else set, the run keeps to the URL's site and stops at the first commit.
+type Config struct {
+	Task    string
+	URL     string
+	Browser Browser
+	Model   Model
+
+	Policy   confirm.Policy
+	Approver confirm.Approver // nil if nobody can approve
+	Person   Person           // nil if nobody can answer the model's questions
+	Memory   confirm.Memory
+
+	Preferences provenance.Fragment // its Level is ignored
+	Secrets     *provenance.Secrets
+	Files       []string        // the paths that may be uploaded
+	Schema      json.RawMessage // a JSON Schema that the answer must meet
+
+	MaxSteps      int           // 0 means 50
+	MaxTokens     int           // input and output together; 0 means no limit
+	Timeout       time.Duration // for the whole run; 0 means no limit
+	ActionTimeout time.Duration // for one action, and for a commit's answer; 0 means 30 s
+	Budget        int           // tokens in one observation; 0 means snapshot.DefaultBudget
+
+	ID     string          // empty means NewID()
+	Trace  string          // the run's folder; empty means a new temporary one
+	Resume bool            // go on from the journal in Trace
+	Caller json.RawMessage // kept in the journal, for whoever resumes the run; must hold no secret
+
+	OnStep func(Step) // called after each step, the opening of the start page too
+}
+
+// Person answers what the model asks, and can take the page over.
+type Person interface {
+	// Answer returns a reply to the model's question, which is untrusted text.
+	Answer(ctx context.Context, question string) (string, error)
+	// TakeOver returns when the person has finished with the browser's window.
+	TakeOver(ctx context.Context, reason string) error
+}
+
+// NewID names a run. Names sort by time.
+func NewID() string {
+	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
+}
+
+func (c *Config) fillDefaults() {
+	c.MaxSteps, c.ActionTimeout = cmp.Or(c.MaxSteps, 50), cmp.Or(c.ActionTimeout, 30*time.Second)
+	c.Budget, c.ID = cmp.Or(c.Budget, snapshot.DefaultBudget), cmp.Or(c.ID, NewID())
+	c.Preferences.Level = provenance.Preference
+	if c.Secrets == nil {
+		c.Secrets = new(provenance.Secrets)
+	}
+}
+
+// ParseURL reads a start address. One with no scheme gets http if its host is local, and https otherwise.
+func ParseURL(text string) (*url.URL, error) {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return nil, errors.New("no start address: give one with --url")
+	}
+	address, err := url.Parse(text)
+	if err != nil || address.Scheme == "" || address.Opaque != "" && strings.ContainsAny(address.Opaque[:1], "0123456789") {
+		if address, err = url.Parse("https://" + text); err == nil {
+			host := address.Hostname()
+			if ip, err := netip.ParseAddr(host); host == "localhost" || strings.HasSuffix(host, ".localhost") || err == nil && (ip.IsLoopback() || ip.IsPrivate()) {
+				address.Scheme = "http"
+			}
+		}
+	}
+	switch {
+	case err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https":
+		return nil, fmt.Errorf("%q is not a web address: give one such as https://shop.example.com/", provenance.Line(text, 200))
+	case address.User != nil:
+		return nil, errors.New("the address holds a user name or password, which would be recorded: remove it and use --basic-auth")
+	}
+	address.Path = cmp.Or(address.Path, "/")
+	return address, nil
+}
+
+// file is one that the user has granted for upload.
+type file struct {
+	path string
+	size int64
+}
+
+func grantedFiles(paths []string) (map[string]file, error) {
+	files := map[string]file{}
+	for _, given := range paths {
+		path, err := filepath.Abs(given)
+		if err != nil {
+			return nil, err
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, fmt.Errorf("cannot grant a file for upload: %w", err)
+		}
+		name := filepath.Base(path)
+		if !info.Mode().IsRegular() {
+			return nil, fmt.Errorf("%s is not a file: grant each file by itself", given)
+		}
+		if other, taken := files[name]; taken && other.path != path {
+			return nil, fmt.Errorf("two granted files are named %s, and the model knows them by name: rename one", name)
+		}
+		files[name] = file{path, info.Size()}
+	}
+	return files, nil
+}
+
+func compileSchema(text json.RawMessage) (*jsonschema.Schema, error) {
+	if text == nil {
+		return nil, nil
+	}
+	const name = "urn:answer"
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // a schema reads no file and no address
+	compiler.AssertFormat()
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+	if err == nil {
+		err = compiler.AddResource(name, document)
+	}
+	var schema *jsonschema.Schema
+	if err == nil {
+		schema, err = compiler.Compile(name)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the answer's schema is not a valid, self-contained JSON Schema: %w", err)
+	}
+	return schema, nil
+}

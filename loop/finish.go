@@ -1,0 +1,98 @@
+package loop
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// verify weighs the model's evidence for a commit whose outcome is unknown.
+func (s *Session) verify(ctx context.Context, step *Step) (actions.Outcome, error) {
+	if unknown, _ := s.gate.Report().Standing(); unknown == nil {
+		return notDispatched("no commit has an unknown outcome, so there is nothing to verify"), nil
+	}
+	if !step.Action.Happened {
+		step.Result = "noted; it may still arrive, so its outcome stays unknown and it cannot be repeated: end with done and say so"
+		return unchanged, nil
+	}
+	page, err := s.config.Browser.Observe(ctx, snapshot.Query{Reach: snapshot.Full})
+	if err != nil {
+		return unchanged, err
+	}
+	if problem := s.gate.Verify(page, step.Action.Evidence); problem != nil {
+		return notDispatched("%v", problem), nil
+	}
+	step.Result = "the evidence holds"
+	return unchanged, nil
+}
+
+// done ends the run, once delayed saves have had their turn. Whether it counts as done is for the ledger to say.
+func (s *Session) done(ctx context.Context, step *Step) (actions.Outcome, error) {
+	answer, problem := s.checkAnswer(step.Action)
+	if problem != nil {
+		return notDispatched("%v", problem), nil
+	}
+	outcome, err := s.config.Browser.Act(ctx, actions.Command{Action: step.Action, Step: step.Number, Timeout: s.config.ActionTimeout})
+	if err == nil {
+		err = s.settle(ctx)
+	}
+	if err != nil || s.ending != nil {
+		return outcome, err
+	}
+	tried := func(earlier Step) bool {
+		return earlier.Action.Kind == actions.Verify || earlier.Action.Kind == actions.Done
+	}
+	if unknown, _ := s.gate.Report().Standing(); unknown != nil && step.Action.Success && !slices.ContainsFunc(s.history, tried) {
+		outcome.Status = actions.NotDispatched
+		outcome.Detail = "a commit's outcome is still unknown: look for it and use verify, or call done again to end without knowing"
+		return outcome, nil
+	}
+	step.Result, s.ending = "finished", &ending{status: Done, answer: answer}
+	if !step.Action.Success {
+		step.Result, s.ending.status, s.ending.reason = "gave up", Failed, "the model could not carry out the task"
+	}
+	return outcome, nil
+}
+
+// checkAnswer returns the answer as JSON: a string or, under a schema, a value that meets it.
+func (s *Session) checkAnswer(action actions.Action) (json.RawMessage, error) {
+	given := action.Answer
+	if given == nil {
+		given = json.RawMessage(`""`)
+	}
+	text := string(given)
+	isText := json.Unmarshal(given, &text) == nil
+	if s.schema == nil || !action.Success {
+		return json.Marshal(text)
+	}
+	candidates := []json.RawMessage{given}
+	if isText {
+		bare := strings.TrimPrefix(strings.Trim(strings.TrimSpace(text), "`"), "json")
+		if json.Valid([]byte(bare)) {
+			candidates = []json.RawMessage{json.RawMessage(bare), given}
+		}
+	}
+	var first error
+	for _, candidate := range candidates {
+		value, err := jsonschema.UnmarshalJSON(bytes.NewReader(candidate))
+		if err == nil {
+			err = s.schema.Validate(value)
+		}
+		if err == nil {
+			return json.Marshal(candidate)
+		}
+		first = cmp.Or(first, err)
+	}
+	_, causes, _ := strings.Cut(first.Error(), "\n")
+	return nil, fmt.Errorf("the answer must be JSON that meets the schema: %s", provenance.Line(cmp.Or(causes, first.Error()), 500))
+}

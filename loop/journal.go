@@ -1,0 +1,120 @@
+package loop
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/browseragent/browseragent/internal/version"
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/trace"
+)
+
+// The kinds of event that a session records, beside the gate's. docs/traces.md describes them.
+const (
+	runEvent     = "run"
+	browserEvent = "browser"
+	promptEvent  = "prompt"
+	replyEvent   = "reply"
+	actionEvent  = "action"
+	stepEvent    = "step"
+	answerEvent  = "answer"
+	endEvent     = "end"
+)
+
+// Opening is the event that a run, and each resumption of it, begins with.
+type Opening struct {
+	ID     string          `json:"id"`
+	Task   string          `json:"task"`
+	URL    string          `json:"url"`
+	Agent  string          `json:"agent"`
+	Model  string          `json:"model,omitempty"`
+	Policy string          `json:"policy"` // as a policy file would have it
+	Files  []string        `json:"files,omitempty"`
+	Schema json.RawMessage `json:"schema,omitempty"`
+	Caller json.RawMessage `json:"caller,omitempty"`
+}
+
+// storedFragment is a fragment whose text is written out only the first time.
+type storedFragment struct {
+	Level  provenance.Level `json:"level"`
+	Source string           `json:"source"`
+	ID     string           `json:"id"`
+	Text   string           `json:"text,omitempty"`
+}
+
+type storedPrompt struct {
+	Step      int              `json:"step"`
+	Fence     provenance.Fence `json:"fence"`
+	Fragments []storedFragment `json:"fragments"`
+	Tools     storedFragment   `json:"tools"`
+	Image     string           `json:"image,omitempty"` // a file in the run's folder
+}
+
+func (s *Session) openJournal() (err error) {
+	c := &s.config
+	if c.Resume {
+		err = s.resume()
+	} else {
+		err = s.create()
+	}
+	if err == nil {
+		opening := Opening{c.ID, c.Task, s.start.String(), version.Agent(), s.modelName(), string(c.Policy.YAML()), nil, c.Schema, c.Caller}
+		for _, granted := range s.files {
+			opening.Files = append(opening.Files, granted.path)
+		}
+		err = s.journal.Record(runEvent, opening)
+	}
+	if err != nil && s.journal != nil {
+		return errors.Join(err, s.journal.Close())
+	}
+	return err
+}
+
+func (s *Session) create() (err error) {
+	c := &s.config
+	if _, err := c.Memory.Load(); err != nil {
+		return err // before a folder is made for a run that will not happen
+	}
+	if c.Trace == "" {
+		if c.Trace, err = os.MkdirTemp("", "browseragent-"+c.ID+"-"); err != nil {
+			return fmt.Errorf("cannot make a trace folder: %w", err)
+		}
+	}
+	if s.journal, err = trace.Create(c.Trace, c.Secrets); err != nil {
+		return err
+	}
+	return s.newGate(nil)
+}
+
+func (s *Session) recordPrompt(prompt Prompt) error {
+	tools, err := json.Marshal(prompt.Tools)
+	if err != nil {
+		return err
+	}
+	stored := storedPrompt{Step: s.steps() + 1, Fence: prompt.Fence,
+		Tools: s.store(provenance.Fragment{Level: provenance.Platform, Source: "tools", Text: string(tools)})}
+	for _, fragment := range prompt.Fragments {
+		stored.Fragments = append(stored.Fragments, s.store(fragment))
+	}
+	if prompt.Image != nil {
+		stored.Image = fmt.Sprintf("screenshot-%d.png", stored.Step-1)
+		if err := os.WriteFile(filepath.Join(s.journal.Dir(), stored.Image), prompt.Image, 0o600); err != nil {
+			return fmt.Errorf("cannot write the trace: %w", err)
+		}
+	}
+	return s.journal.Record(promptEvent, stored)
+}
+
+func (s *Session) store(fragment provenance.Fragment) storedFragment {
+	sum := sha256.Sum256([]byte(fragment.Text))
+	stored := storedFragment{Level: fragment.Level, Source: fragment.Source, ID: hex.EncodeToString(sum[:8])}
+	if !s.stored[stored.ID] {
+		s.stored[stored.ID], stored.Text = true, fragment.Text
+	}
+	return stored
+}

@@ -1,0 +1,165 @@
+package loop
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/browseragent/browseragent/actions"
+	reader "github.com/browseragent/browseragent/internal/document"
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+const (
+	// How long wait lasts with a text to wait for, and without.
+	waitForText, waitForChange = 10 * time.Second, 3 * time.Second
+	maxDocument                = 64 << 20
+)
+
+// document is the text of a download.
+type document struct{ source, text string }
+
+var unchanged = actions.Outcome{Status: actions.NoChange}
+
+// look adds to the observation without touching the page.
+func (s *Session) look(ctx context.Context, step *Step) (outcome actions.Outcome, err error) {
+	action := step.Action
+	if action.Kind == actions.Screenshot {
+		secret := func(text string) bool { return s.redact(text) != text }
+		if s.image, err = s.config.Browser.Screenshot(ctx, s.mark, secret); s.image == nil {
+			return notDispatched("the page cannot be drawn just now"), err
+		}
+		step.Result = "the picture is attached"
+		return unchanged, nil
+	}
+	reaches := map[actions.Kind]snapshot.Reach{actions.Read: snapshot.Read, actions.Find: snapshot.Find, actions.Inspect: snapshot.Inspect}
+	query := snapshot.Query{Reach: reaches[action.Kind], Text: action.Text, Part: action.Part, Budget: s.config.Budget}
+	if action.Kind == actions.Find {
+		query.Budget /= 2
+	}
+	step.Result = "shown after the page"
+	if action.File != "" {
+		if s.document, err = s.readDownload(action.File); err != nil {
+			return notDispatched("%v", err), nil
+		}
+	}
+	if s.document != nil && action.Ref == 0 {
+		s.showDocument(query)
+		if action.Kind == actions.Read {
+			return unchanged, nil
+		}
+	}
+	if action.Ref != 0 {
+		if step.Target == nil {
+			return notDispatched("%s", unvouched(action.Ref)), nil
+		}
+		query.Within = step.Target.Handle
+	}
+	_, view, err := s.query(ctx, query)
+	s.add(view)
+	return unchanged, err
+}
+
+// mark numbers only the controls that the model can name.
+func (s *Session) mark(control snapshot.Control) int {
+	if ref := s.refs.Number(control); s.vouched(ref) != nil {
+		return ref
+	}
+	return 0
+}
+
+func (s *Session) showDocument(query snapshot.Query) {
+	view := snapshot.FromText(s.document.source, s.document.text, provenance.External, query)
+	s.add(s.show(s.page, view))
+}
+
+func (s *Session) readDownload(name string) (*document, error) {
+	i := slices.IndexFunc(s.downloads, func(d actions.Download) bool { return filepath.Base(d.Path) == name })
+	if i < 0 {
+		return nil, fmt.Errorf("no file named %q has been downloaded", provenance.Line(name, 100))
+	}
+	download := s.downloads[i]
+	if download.Size > maxDocument {
+		return nil, fmt.Errorf("%s is too large to read", name)
+	}
+	data, err := os.ReadFile(download.Path)
+	if err != nil {
+		return nil, err
+	}
+	text, err := reader.Text(name, "", data)
+	if err != nil {
+		return nil, err
+	}
+	return &document{download.URL, text}, nil
+}
+
+// keepDownloads lists a step's files, and shows the start of the last one if it is a document.
+func (s *Session) keepDownloads(step *Step) {
+	for _, download := range step.Outcome.Downloads {
+		if download.Error != "" {
+			s.warn("a download failed: " + download.Error)
+			continue
+		}
+		s.downloads = append(s.downloads, download)
+		if s.ending != nil {
+			continue
+		}
+		name := filepath.Base(download.Path)
+		var err error
+		if s.document, err = s.readDownload(name); err != nil {
+			step.Notices = append(step.Notices, "it is saved, but cannot be read: "+provenance.Line(err.Error(), 200))
+			continue
+		}
+		s.showDocument(snapshot.Query{Reach: snapshot.Read, Budget: s.config.Budget})
+	}
+}
+
+// wait looks again whenever the page may have changed, until it shows a text or, with none given, anything new.
+func (s *Session) wait(ctx context.Context, step *Step) (actions.Outcome, error) {
+	outcome, text, limit := unchanged, step.Action.Text, waitForChange
+	if text != "" {
+		limit = waitForText
+	}
+	limit = min(limit, s.config.ActionTimeout)
+	for deadline := time.Now().Add(limit); ; {
+		over, err := s.arrived(ctx, text)
+		if over || len(outcome.Downloads) > 0 {
+			outcome.Status = actions.Changed
+			if over && text != "" {
+				outcome.Detail = "the text is there"
+			}
+		}
+		if err != nil || outcome.Status == actions.Changed {
+			return outcome, err
+		}
+		if time.Now().After(deadline) {
+			if text != "" {
+				outcome.Detail = fmt.Sprintf("the text did not appear within %s", limit)
+			}
+			return outcome, nil
+		}
+		if outcome, err = s.config.Browser.Act(ctx, actions.Command{Action: step.Action, Step: step.Number}); err != nil {
+			return outcome, err
+		}
+	}
+}
+
+func (s *Session) arrived(ctx context.Context, text string) (bool, error) {
+	query := snapshot.Query{Budget: s.config.Budget}
+	if text != "" {
+		query.Reach, query.Text = snapshot.Find, text
+	}
+	page, err := s.config.Browser.Observe(ctx, query)
+	switch {
+	case err != nil || page.Dialog != nil:
+		return err == nil, err
+	case text != "":
+		return len(page.Nodes) > 0, nil
+	}
+	s.missed = append(s.missed, page.Messages...)
+	return len(page.Messages) > 0 || s.fingerprint(s.refs.Render(page, query)) != s.fingerprint(s.view), nil
+}

@@ -1,0 +1,100 @@
+package loop
+
+import (
+	_ "embed"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+//go:embed rules.txt
+var rules string
+
+const (
+	// The history keeps between recent and twice as many steps whole. It is folded that many at a time, so that the
+	// prompt's prefix stays the same for a provider's cache in between.
+	recent  = 10
+	maxNote = 2000
+
+	historySource = "history"
+)
+
+// prompt assembles what the model is told, from what changes least to what changes most.
+func (s *Session) prompt() Prompt {
+	fragments := []provenance.Fragment{{Level: provenance.User, Source: "request", Text: s.config.Task}}
+	if strings.TrimSpace(s.config.Preferences.Text) != "" {
+		fragments = append(fragments, s.config.Preferences)
+	}
+	fragments = append(fragments, provenance.Fragment{Level: provenance.User, Source: "settings", Text: s.settings()})
+	fragments = append(fragments, s.answers...)
+	fragments = append(fragments, provenance.Fragment{Level: provenance.Page, Source: historySource, Text: s.recount()})
+	for i := range fragments {
+		fragments[i].Text = snapshot.Defuse(fragments[i].Text)
+	}
+	for _, view := range append([]snapshot.View{s.view}, s.additions...) {
+		fragments = append(fragments, view.Fragments...)
+	}
+	for i := range fragments {
+		fragments[i].Text = s.redact(fragments[i].Text) // a cookie may have become known since the page was read
+	}
+	prompt := Prompt{Fence: s.fence, Image: s.image}
+	prompt.Fragments = append([]provenance.Fragment{{Level: provenance.Platform, Source: "rules", Text: strings.TrimSpace(rules)}}, fragments...)
+	for _, tool := range actions.Tools(s.kinds) {
+		if tool.Kind != actions.Upload || len(s.files) > 0 {
+			prompt.Tools = append(prompt.Tools, Tool{string(tool.Kind), tool.Description, tool.Parameters})
+		}
+	}
+	return prompt
+}
+
+// settings words what the user has set, through flags and files.
+func (s *Session) settings() string {
+	lines := []string{"Today is " + time.Now().Format("Monday, 2006-01-02") + "."}
+	add := func(when bool, format string, args ...any) {
+		if when {
+			lines = append(lines, fmt.Sprintf(format, args...))
+		}
+	}
+	policy, secrets := s.config.Policy, s.config.Secrets.Names()
+	add(true, "Sites in scope: %s.", strings.Join(append([]string{provenance.Site(s.start)}, policy.Allow...), ", "))
+	add(len(secrets) > 0, "Secrets: %s.", strings.Join(secrets, ", "))
+	add(len(s.files) > 0, "Files that you may upload: %s.", strings.Join(slices.Sorted(maps.Keys(s.files)), ", "))
+	add(policy.ReadOnly, "This run is read-only: every commit is refused.")
+	add(policy.Draft, "This run is a draft: fill in everything, then trigger the commit as usual. It is not sent, and the run ends there.")
+	add(s.config.Person == nil, "Nobody can answer questions.")
+	add(s.schema != nil, "The answer of done must be JSON that meets this schema: %s", strings.Join(strings.Fields(string(s.config.Schema)), " "))
+	return strings.Join(lines, "\n")
+}
+
+// recount words the history. Of older steps it keeps the notes and the commits.
+func (s *Session) recount() string {
+	folded := max(0, len(s.history)/recent-1) * recent
+	var lines []string
+	if folded > 0 {
+		lines = append(lines, fmt.Sprintf("(Before step %d, only notes and commits are listed.)", s.history[folded].Number))
+	}
+	for i, step := range s.history {
+		var parts []string
+		if i >= folded {
+			parts = append(parts, step.Did+" -> "+step.Result)
+		}
+		for _, notice := range step.Notices {
+			if i >= folded || strings.HasPrefix(notice, "commit ") {
+				parts = append(parts, notice)
+			}
+		}
+		if step.Action.Note != "" {
+			parts = append(parts, "note: "+provenance.Line(step.Action.Note, maxNote))
+		}
+		if len(parts) > 0 {
+			lines = append(lines, fmt.Sprintf("%d. %s", step.Number, strings.Join(parts, "; ")))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

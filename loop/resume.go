@@ -1,0 +1,138 @@
+package loop
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/trace"
+)
+
+// Opened returns how the run in a folder was last started, from which a Config to resume it can be made.
+func Opened(dir string) (Opening, error) {
+	events, err := trace.Read(dir)
+	if err != nil {
+		return Opening{}, err
+	}
+	return lastOpening(dir, events)
+}
+
+func lastOpening(dir string, events []trace.Event) (Opening, error) {
+	openings, err := trace.Decode[Opening](events, runEvent)
+	if err != nil || len(openings) == 0 {
+		return Opening{}, errors.Join(fmt.Errorf("the run in %s never began, so it sent nothing: start it again with `browseragent run`", dir), err)
+	}
+	return openings[len(openings)-1], nil
+}
+
+// resume rebuilds the history, the ledger and what the model has seen from the journal.
+func (s *Session) resume() (err error) {
+	var events []trace.Event
+	if s.journal, events, err = trace.Reopen(s.config.Trace, s.config.Secrets); err != nil {
+		return err
+	}
+	opening, err := lastOpening(s.config.Trace, events)
+	if err != nil {
+		return err
+	}
+	s.config.ID = opening.ID
+	commits, err := trace.Decode[confirm.Commit](events, confirm.CommitEvent)
+	if err != nil {
+		return err
+	}
+	if err := s.newGate(commits); err != nil {
+		return err
+	}
+	var r replay
+	for _, event := range events {
+		if err := s.replay(&r, event); err != nil {
+			return err
+		}
+	}
+	s.interrupted(&r)
+	return nil
+}
+
+type replay struct {
+	open    *Step // dispatched, and never concluded
+	commits int
+}
+
+func (s *Session) replay(r *replay, event trace.Event) error {
+	var step Step
+	decode := func(into any) error {
+		if err := json.Unmarshal(event.Data, into); err != nil {
+			return fmt.Errorf("event %d of the trace is damaged: %w", event.Sequence, err)
+		}
+		return nil
+	}
+	var err error
+	switch event.Type {
+	case runEvent:
+		s.interrupted(r)
+	case actionEvent:
+		err, r.open = decode(&step), &step
+	case stepEvent:
+		err, r.open = decode(&step), nil
+		s.history = append(s.history, step)
+		s.downloads = append(s.downloads, slices.DeleteFunc(step.Outcome.Downloads, func(d actions.Download) bool { return d.Error != "" })...)
+	case replyEvent:
+		var reply Reply
+		err = decode(&reply)
+		s.usage.add(reply.Usage)
+	case answerEvent:
+		var answer provenance.Fragment
+		err = decode(&answer)
+		s.answers = append(s.answers, answer)
+		s.witness.Told(answer.Text)
+	case confirm.CommitEvent:
+		var commit confirm.Commit
+		err = decode(&commit)
+		r.commits = max(r.commits, commit.ID)
+	case promptEvent:
+		var prompt storedPrompt
+		err = decode(&prompt)
+		for _, f := range append(prompt.Fragments, prompt.Tools) {
+			s.stored[f.ID] = true
+			if f.Level <= provenance.Page && f.Source != historySource && f.Text != "" {
+				s.gate.SawEarlier(provenance.Fragment{Level: f.Level, Source: f.Source, Text: f.Text}, r.commits)
+			}
+		}
+	case endEvent:
+		var result Result
+		if err = decode(&result); result.Status == Done {
+			return fmt.Errorf("run %s is done, so there is nothing to resume: start a new one with `browseragent run`", result.Run)
+		}
+	}
+	return err
+}
+
+// interrupted adds the step that a crash cut short to the history, with its commits as the ledger has them.
+func (s *Session) interrupted(r *replay) {
+	if r.open == nil {
+		return
+	}
+	step := *r.open
+	r.open = nil
+	step.Outcome.Status, step.Result = actions.Unknown, "the run was interrupted here"
+	commits := slices.DeleteFunc(s.gate.Report().Commits, func(c confirm.Commit) bool { return c.Step != step.Number })
+	step.Notices = confirm.Report{Commits: commits}.Lines()
+	s.history = append(s.history, step)
+}
+
+// firstPage is where the browser starts: the start page or, on resuming, the last one that is safe to load again.
+func (s *Session) firstPage() string {
+	commits := s.gate.Report().Commits
+	for _, step := range slices.Backward(s.history) {
+		committed := slices.ContainsFunc(commits, func(c confirm.Commit) bool { return c.Method == "GET" && c.Step == step.Number })
+		if step.Page != "" && !committed && !strings.Contains(step.Page, "{{") && s.gate.InScope(step.Page) {
+			return step.Page
+		}
+	}
+	return s.start.String()
+}

@@ -1,0 +1,103 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/provenance"
+)
+
+// Run carries out a task. Its error means that the configuration is wrong and nothing ran; every other end,
+// good or bad, is in the Result.
+func Run(ctx context.Context, config Config) (Result, error) {
+	if strings.TrimSpace(config.Task) == "" || config.Model == nil {
+		return Result{}, errors.New("a run needs a task and a model")
+	}
+	s, err := NewSession(config)
+	if err != nil {
+		return Result{}, err
+	}
+	working := ctx
+	if config.Timeout > 0 {
+		var cancel context.CancelFunc
+		working, cancel = context.WithTimeoutCause(ctx, config.Timeout, errBudget)
+		defer cancel()
+	}
+	s.run(working)
+	if config.Policy.Draft && s.ending.status == NeedsApproval && s.traits.Headed && config.Person != nil {
+		s.ending.reason, s.ending.rules = "the draft was handed to you; what you sent is in the trace, not in the ledger", nil
+		if err := s.HandOver(ctx, "The draft is ready. Check it in the window, and send it yourself if it is right."); err != nil {
+			s.warn(err.Error())
+		}
+	}
+	return s.Close(), nil
+}
+
+// run loops until something sets the session's ending. Every error does, so none needs to be returned.
+func (s *Session) run(ctx context.Context) {
+	if s.Start(ctx) != nil {
+		return
+	}
+	var progress progress
+	for first := s.steps(); s.ending == nil; {
+		if reason := s.spent(s.steps() - first); reason != "" {
+			s.end(Failed, reason)
+			return
+		}
+		step, problem, err := s.decide(ctx)
+		if err == nil {
+			err = s.watch(ctx, &progress, &step)
+		}
+		if s.fail(ctx, err) != nil || s.ending != nil {
+			return
+		}
+		if step, err = s.do(ctx, step, problem); err == nil {
+			s.judge(&progress, step)
+		}
+	}
+}
+
+// spent says which budget has run out, if one has.
+func (s *Session) spent(steps int) string {
+	switch c := s.config; {
+	case steps >= c.MaxSteps:
+		return fmt.Sprintf("the budget of %d steps ran out: raise --max-steps", c.MaxSteps)
+	case c.MaxTokens > 0 && s.usage.Input+s.usage.Output >= c.MaxTokens:
+		return fmt.Sprintf("the budget of %d tokens ran out: raise --max-tokens", c.MaxTokens)
+	}
+	return ""
+}
+
+// decide asks the model for the next step. A reply that is not a valid call is a problem to tell it about.
+func (s *Session) decide(ctx context.Context) (step Step, problem, err error) {
+	prompt := s.prompt()
+	if err := s.recordPrompt(prompt); err != nil {
+		return step, nil, err
+	}
+	began := time.Now()
+	reply, err := s.config.Model.Decide(ctx, prompt)
+	if err != nil {
+		return step, nil, err
+	}
+	step.Thinking, step.Usage = time.Since(began), reply.Usage
+	s.usage.add(reply.Usage)
+	s.warn(reply.Warning)
+	if len(reply.Calls) == 0 {
+		step.Did = fmt.Sprintf("reply %q", provenance.Line(reply.Text, 200))
+		problem = errors.New("prose does nothing: call a tool; to finish, call done")
+	} else if step.Action, problem = actions.Parse(reply.Calls[0].Name, reply.Calls[0].Arguments); problem != nil {
+		step.Action, step.Did = actions.Action{}, "call "+provenance.Line(reply.Calls[0].Name, 40)
+	}
+	if len(reply.Calls) > 1 {
+		step.Notices = []string{fmt.Sprintf("only the first of your %d calls ran", len(reply.Calls))}
+	}
+	return step, problem, s.journal.Record(replyEvent, reply)
+}
+
+func (u *Usage) add(more Usage) {
+	*u = Usage{u.Input + more.Input, u.Cached + more.Cached, u.Output + more.Output, u.Estimated || more.Estimated}
+}

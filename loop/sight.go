@@ -1,0 +1,157 @@
+package loop
+
+import (
+	"context"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// sight is what the model can see just now, and so which refs are good.
+type sight struct {
+	refs      snapshot.Refs
+	page      *snapshot.Page
+	view      snapshot.View
+	additions []snapshot.View // from find, read and inspect since the last action
+	image     []byte
+	document  *document       // the download that read and find look at, until the next action
+	ticking   map[string]bool // lines, without their digits, that change by themselves
+	missed    []string        // passing messages that a look between two observations took
+	warned    map[string]bool
+}
+
+// maxAdditions bounds a prompt however often the model looks.
+const maxAdditions = 2
+
+// Observe looks at the page and returns what a model would be shown. Its refs are good until the next action.
+func (s *Session) Observe(ctx context.Context, query snapshot.Query) (*snapshot.Page, snapshot.View, error) {
+	if err := s.Start(ctx); err != nil {
+		return nil, snapshot.View{}, err
+	}
+	page, view, err := s.query(ctx, query)
+	if err == nil {
+		s.add(view)
+		err = redactAll(s, page)
+	}
+	return page, view, s.fail(ctx, err)
+}
+
+func (s *Session) query(ctx context.Context, query snapshot.Query) (*snapshot.Page, snapshot.View, error) {
+	if query.Budget == 0 {
+		query.Budget = s.config.Budget
+	}
+	page, err := s.config.Browser.Observe(ctx, query)
+	if err != nil {
+		return nil, snapshot.View{}, err
+	}
+	return page, s.show(page, s.refs.Render(page, query)), nil
+}
+
+// show readies a view for the model, and tells the gate that it has been seen.
+func (s *Session) show(page *snapshot.Page, view snapshot.View) snapshot.View {
+	for i, fragment := range view.Fragments {
+		view.Fragments[i].Text, view.Fragments[i].Source = s.redact(fragment.Text), s.redact(fragment.Source)
+	}
+	s.gate.Saw(page, view)
+	return view
+}
+
+func (s *Session) add(view snapshot.View) {
+	s.additions = append(s.additions, view)
+	s.additions = s.additions[max(0, len(s.additions)-maxAdditions):]
+}
+
+// vouched returns the control that a ref stands for, if the current observation or an addition to it shows it.
+func (s *Session) vouched(ref int) *snapshot.Control {
+	for _, view := range append([]snapshot.View{s.view}, s.additions...) {
+		if control, ok := view.Controls[ref]; ok {
+			return &control
+		}
+	}
+	return nil
+}
+
+// observeAfter replaces the observation, and completes a step's outcome with what has changed.
+func (s *Session) observeAfter(ctx context.Context, step *Step) error {
+	page, view, err := s.query(ctx, snapshot.Query{})
+	if err != nil {
+		return err
+	}
+	kind := step.Action.Kind
+	looked := kind == actions.Read || kind == actions.Find || kind == actions.Inspect || kind == actions.Screenshot ||
+		kind == actions.Verify || kind == actions.Done || kind == ""
+	if !looked || s.page == nil || page.Document != s.page.Document {
+		s.additions, s.document = nil, nil
+	}
+	if kind != actions.Screenshot {
+		s.image = nil
+	}
+	if !looked && step.Outcome.Status == actions.NoChange && s.fingerprint(view) != s.fingerprint(s.view) {
+		step.Outcome.Status = actions.Changed
+	}
+	s.page, s.view = page, view
+	s.gate.Reached(page)
+	step.Outcome.Messages, s.missed = append(s.missed, page.Messages...), nil
+	if page.Method == http.MethodGet && page.Status/100 == 2 {
+		step.Page = page.URL
+	}
+	return s.noticeObstacles(ctx, step)
+}
+
+var (
+	incidental = regexp.MustCompile(`\[\d+\] |,? focused\b`)
+	digits     = regexp.MustCompile(`\d+`)
+)
+
+// fingerprint is a view without what changes for no reason: ref numbers, the focus, clocks.
+func (s *Session) fingerprint(view snapshot.View) string {
+	lines := linesOf(view)
+	for i, line := range lines {
+		if len(s.ticking) == 0 {
+			break
+		}
+		if still := digits.ReplaceAllString(line, "0"); s.ticking[still] {
+			lines[i] = still
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func linesOf(view snapshot.View) []string {
+	return strings.Split(incidental.ReplaceAllString(view.Text(), ""), "\n")
+}
+
+// findClocks looks again with no action in between, and notes the lines whose numbers have moved.
+func (s *Session) findClocks(ctx context.Context) error {
+	query := snapshot.Query{Budget: s.config.Budget}
+	page, err := s.config.Browser.Observe(ctx, query)
+	if err != nil {
+		return err
+	}
+	s.missed = append(s.missed, page.Messages...)
+	before, now := linesOf(s.view), linesOf(s.refs.Render(page, query))
+	for i := range min(len(before), len(now)) {
+		if still := digits.ReplaceAllString(now[i], "0"); before[i] != now[i] && digits.ReplaceAllString(before[i], "0") == still {
+			if s.ticking == nil {
+				s.ticking = map[string]bool{}
+			}
+			s.ticking[still] = true
+		}
+	}
+	return nil
+}
+
+// textAt is the whole text of the page at an address, or of the current page for an empty one.
+func (s *Session) textAt(ctx context.Context, address string) (string, error) {
+	if address != "" {
+		return s.config.Browser.Peek(ctx, address)
+	}
+	page, err := s.config.Browser.Observe(ctx, snapshot.Query{Reach: snapshot.Full})
+	if err != nil {
+		return "", err
+	}
+	return page.Text(), nil
+}
