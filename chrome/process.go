@@ -8,6 +8,8 @@ import (
 	"context"
 	"crypto/x509"
 	"errors"
+	"net/netip"
+	"net/url"
 	"sync"
 	"time"
 
@@ -17,6 +19,9 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
+
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/snapshot"
 )
 
 const (
@@ -112,6 +117,26 @@ func autoAttach(types ...string) target.SetAutoAttachParams {
 
 // Version is the browser's name and version.
 func (p *Process) Version() string { return p.version }
+
+// Check opens a tab and runs a script in it, which is where a broken sandbox or a missing library shows.
+func (p *Process) Check(ctx context.Context) error {
+	b := p.NewBrowser(Settings{})
+	defer b.Close()
+	if _, err := b.Start(ctx, closedGate{}); err != nil {
+		return err
+	}
+	_, err := b.Observe(ctx, snapshot.Query{})
+	return err
+}
+
+// closedGate lets nothing out.
+type closedGate struct{}
+
+func (closedGate) Decide(_ *confirm.Request, answer func(confirm.Decision)) {
+	answer(confirm.Decision{})
+}
+func (closedGate) Socket(*url.URL) bool                 { return false }
+func (closedGate) Reaches(string, int, netip.Addr) bool { return false }
 
 // Close ends a browser that Launch started, and leaves a user's own running.
 func (p *Process) Close() error {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -17,6 +18,7 @@ import (
 	"github.com/chromedp/cdproto/storage"
 
 	"github.com/browseragent/browseragent/internal/textfile"
+	"github.com/browseragent/browseragent/provenance"
 )
 
 // State is a signed-in browser's cookies and local storage. Its file is in Playwright's storage-state format.
@@ -166,4 +168,18 @@ func (b *Browser) visit(ctx context.Context, origins []stateOrigin, use func(*ta
 		}
 	}
 	return nil
+}
+
+// Hide keeps the state's cookies and stored tokens out of everything that is shown or recorded.
+func (s *State) Hide(secrets *provenance.Secrets) {
+	for _, c := range s.file.Cookies {
+		secrets.Hide(c.Value)
+	}
+	for _, o := range s.file.Origins {
+		for _, item := range o.LocalStorage {
+			if !strings.ContainsAny(item.Value, " {") {
+				secrets.Hide(item.Value)
+			}
+		}
+	}
 }

@@ -18,6 +18,12 @@ type hold struct {
 	answer func(Decision)
 }
 
+// The details of a commit that waits for an approval which this run cannot get.
+const (
+	unasked = "nobody could be asked, and no rule approves it"
+	drafted = "the run is a draft"
+)
+
 func (g *Gate) enqueue(h *hold) {
 	g.queue = append(g.queue, h)
 	if len(g.queue) == 1 {
@@ -80,7 +86,7 @@ func (g *Gate) decideCommit(h *hold, r *record) Decision {
 		return g.refuse(r, "the policy's account is not signed in")
 	case policy.Draft:
 		g.stop(Halt{Cause: NeedsApproval, Reason: "the draft is ready, and " + r.summary() + " is left to you", Rules: g.rulesToResume(h.parsed)})
-		return g.refuse(r, "the run is a draft")
+		return g.refuse(r, drafted)
 	case earlier != nil && (g.config.Approver == nil || earlier.flying || earlier.Step == r.Step && !earlier.restored || h.Origin == Idle):
 		return g.refuse(r, warning)
 	case earlier == nil:
@@ -93,7 +99,7 @@ func (g *Gate) decideCommit(h *hold, r *record) Decision {
 	}
 	if g.config.Approver == nil {
 		g.stop(Halt{Cause: NeedsApproval, Reason: r.summary() + " needs approval: " + h.reason, Rules: g.rulesToResume(h.parsed)})
-		return g.refuse(r, "nobody could be asked, and no rule approves it")
+		return g.refuse(r, unasked)
 	}
 	return g.askAbout(h, r, warning)
 }
@@ -102,7 +108,7 @@ func (g *Gate) askAbout(h *hold, r *record, warning string) Decision {
 	intent := g.intent(h, r)
 	intent.Warning = warning
 	intent.Repeatable = intent.Repeatable && warning == ""
-	consent, err := g.ask(intent)
+	consent, err := g.ask(h.parsed, intent)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		g.stop(Halt{Cause: NeedsApproval, Reason: "nobody answered in time about " + r.summary(), Rules: g.rulesToResume(h.parsed)})
@@ -127,7 +133,7 @@ func (g *Gate) askAbout(h *hold, r *record, warning string) Decision {
 }
 
 // ask puts a question to the approver, and journals the answer.
-func (g *Gate) ask(intent Intent) (consent Consent, err error) {
+func (g *Gate) ask(m *parsed, intent Intent) (consent Consent, err error) {
 	intent.Expires = time.Now().Add(g.config.Expiry)
 	ctx, cancel := context.WithDeadline(g.ctx, intent.Expires)
 	defer cancel()
@@ -139,10 +145,11 @@ func (g *Gate) ask(intent Intent) (consent Consent, err error) {
 		g.stop(Halt{Cause: Broken, Reason: "the question could not be asked: " + err.Error()})
 		return Consent{}, err
 	}
-	g.record(ConsentEvent, struct {
-		Intent  Intent  `json:"intent"`
-		Consent Consent `json:"consent"`
-	}{intent, consent})
+	answered := Answered{Intent: intent, Consent: consent}
+	if consent.Verdict == OnlyReads && intent.Repeatable {
+		answered.Reads = new(m.readsRule())
+	}
+	g.record(ConsentEvent, answered)
 	return consent, nil
 }
 
@@ -151,7 +158,7 @@ func (g *Gate) widen(h *hold) {
 	consent := Consent{}
 	if g.halt == nil {
 		s := g.stepOf(h.parsed)
-		consent, _ = g.ask(Intent{Host: h.URL.Host, Method: h.method, URL: g.redact(shown(h.URL)), Page: g.redact(h.Page),
+		consent, _ = g.ask(h.parsed, Intent{Host: h.URL.Host, Method: h.method, URL: g.redact(shown(h.URL)), Page: g.redact(h.Page),
 			Control: g.redact(s.control()), Reason: h.reason})
 	}
 	if consent.Verdict == Yes {

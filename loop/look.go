@@ -158,7 +158,7 @@ func (s *Session) arrived(ctx context.Context, text string) (bool, error) {
 	case err != nil || page.Dialog != nil:
 		return err == nil, err
 	case text != "":
-		return len(page.Nodes) > 0, nil
+		return page.Holds(text), nil
 	}
 	s.missed = append(s.missed, page.Messages...)
 	return len(page.Messages) > 0 || s.fingerprint(s.refs.Render(page, query)) != s.fingerprint(s.view), nil

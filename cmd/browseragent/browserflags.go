@@ -1,0 +1,111 @@
+package main
+
+import (
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+	_ "time/tzdata" // so that a zone can be checked where the system has no database
+
+	"github.com/spf13/pflag"
+	"golang.org/x/text/language"
+
+	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/provenance"
+)
+
+// browserFlags choose and shape the browser.
+type browserFlags struct {
+	options                                            chrome.Options
+	state, viewport, locale, timeZone, basicAuth, root string
+}
+
+func (f *browserFlags) registerLaunch(flags *pflag.FlagSet) {
+	flags.StringVar(&f.options.Path, "chrome", "", "the browser's executable `PATH` (also BROWSERAGENT_CHROME)")
+	flags.BoolVar(&f.options.NoSandbox, "no-sandbox", false, "switch off Chrome's sandbox, in a container that cannot provide one")
+}
+
+func (f *browserFlags) registerContext(flags *pflag.FlagSet) {
+	f.registerLaunch(flags)
+	flags.StringVar(&f.viewport, "viewport", "1280x800", "the page's `WIDTHxHEIGHT`")
+	flags.StringVar(&f.locale, "locale", "", "the browser's language `TAG`, such as de-DE")
+	flags.StringVar(&f.timeZone, "timezone", "", "the browser's time `ZONE`, such as Europe/Berlin")
+	flags.StringVar(&f.basicAuth, "basic-auth", "", "the variable `NAME` that holds user:password for the start site")
+	flags.StringVar(&f.root, "ca", "", "trust the certificate authorities in this PEM `FILE` too")
+}
+
+func (f *browserFlags) register(flags *pflag.FlagSet) {
+	f.registerContext(flags)
+	flags.StringVar(&f.state, "state", "", "start signed in, from a `FILE` that login or Playwright saved")
+	flags.StringVar(&f.options.CDP, "cdp", "", "attach to a running browser at this `URL` or profile folder")
+	flags.BoolVar(&f.options.Headed, "headed", false, "show the browser's window")
+}
+
+// browser makes the browser for a start address. It is not launched yet.
+func (f *browserFlags) browser(start *url.URL, downloads string, secrets *provenance.Secrets) (_ *chrome.Browser, err error) {
+	options, settings := f.options, chrome.Settings{TimeZone: f.timeZone, Downloads: downloads}
+	var rest string
+	if n, _ := fmt.Sscanf(strings.ToLower(f.viewport), "%dx%d%s", &settings.Width, &settings.Height, &rest); n != 2 ||
+		min(settings.Width, settings.Height) < 100 || max(settings.Width, settings.Height) > 8000 {
+		return nil, fmt.Errorf("--viewport %q is not a size: give one such as 1280x800, from 100 to 8000 each way", f.viewport)
+	}
+	if f.locale != "" {
+		tag, err := language.Parse(f.locale)
+		if err != nil {
+			return nil, fmt.Errorf("--locale %q is not a language tag: give one such as de-DE", f.locale)
+		}
+		settings.Locale = tag.String()
+	}
+	if _, err := time.LoadLocation(f.timeZone); err != nil {
+		return nil, fmt.Errorf("--timezone %q is not a time zone: give one such as Europe/Berlin", f.timeZone)
+	}
+	if options.CDP != "" && (f.state != "" || f.root != "" || options.Path != "") {
+		return nil, errors.New("--cdp uses a browser as it is, so it cannot go with --state, --ca or --chrome: drop one")
+	}
+	if f.state != "" {
+		if settings.State, err = chrome.LoadState(f.state); err != nil {
+			return nil, fmt.Errorf("--state: %w", err)
+		}
+		settings.State.Hide(secrets)
+	}
+	if f.basicAuth != "" {
+		user, password, ok := strings.Cut(os.Getenv(f.basicAuth), ":")
+		if !ok {
+			return nil, errors.New("--basic-auth takes the name of a variable that holds user:password, and no such variable is set")
+		}
+		settings.BasicAuth = &chrome.BasicAuth{Origin: start, User: user, Password: password}
+		secrets.Conceal(password, user+":"+password)
+	}
+	if options.RootCAs, err = readCertificates(f.root); err != nil {
+		return nil, fmt.Errorf("--ca: %w", err)
+	}
+	return chrome.New(options, settings), nil
+}
+
+func readCertificates(path string) ([]*x509.Certificate, error) {
+	if path == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var der []byte
+	for block, rest := pem.Decode(data); block != nil; block, rest = pem.Decode(rest) {
+		if block.Type == "CERTIFICATE" {
+			der = append(der, block.Bytes...)
+		}
+	}
+	if der == nil {
+		der = data
+	}
+	certificates, err := x509.ParseCertificates(der)
+	if err != nil || len(certificates) == 0 {
+		return nil, fmt.Errorf("%s holds no certificate: give the authority's PEM or DER file", path)
+	}
+	return certificates, nil
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/loop"
+)
+
+func doctorCommand() *cobra.Command {
+	var browser browserFlags
+	var model modelFlags
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check Chrome, its sandbox and the model, and say how to mend each",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (failed error) {
+			ctx, screen := cmd.Context(), terminal.NewScreen(cmd.OutOrStdout())
+			report := func(subject, finding string, err error) bool {
+				if err != nil {
+					finding, failed = err.Error(), exit{status: loop.Error}
+				}
+				screen.Check(err == nil, subject, finding)
+				return err == nil
+			}
+			finding, err := checkChrome(ctx, browser.options)
+			if report("chrome", finding, err) {
+				report("sandbox", sandboxState(browser.options), nil)
+			}
+			client, err := model.client(screen)
+			if finding = ""; err == nil {
+				finding, err = client.Name()+" answers and calls tools", client.Check(ctx)
+			}
+			report("model", finding, err)
+			finding, err = checkFolders()
+			report("folders", finding, err)
+			return failed
+		},
+	}
+	model.register(cmd.Flags())
+	browser.registerLaunch(cmd.Flags())
+	return cmd
+}
+
+func checkChrome(ctx context.Context, options chrome.Options) (string, error) {
+	path, err := chrome.Find(options)
+	if err != nil {
+		return "", err
+	}
+	process, err := chrome.Launch(ctx, options)
+	if err != nil {
+		return "", err
+	}
+	defer process.Close()
+	return fmt.Sprintf("%s at %s", process.Version(), path), process.Check(ctx)
+}
+
+func sandboxState(options chrome.Options) string {
+	switch {
+	case options.NoSandbox:
+		return "off, as --no-sandbox asks: drop it unless a container confines the browser"
+	case os.Geteuid() == 0:
+		return "off, because Chrome cannot use it as root: run as another user for pages that you do not trust"
+	}
+	return "on"
+}
+
+func checkFolders() (string, error) {
+	folders, err := home.Find()
+	if err != nil {
+		return "", err
+	}
+	if _, err := (confirm.Memory{Path: folders.Rules()}).Load(); err != nil {
+		return "", err
+	}
+	var probe string
+	if err = os.MkdirAll(folders.Traces(), 0o700); err == nil {
+		probe, err = os.MkdirTemp(folders.Traces(), ".probe-")
+	}
+	if err != nil {
+		return "", fmt.Errorf("traces cannot be written: set BROWSERAGENT_HOME to a writable folder: %w", err)
+	}
+	return fmt.Sprintf("traces in %s\npreferences from %s", folders.Traces(), folders.Preferences()), os.Remove(probe)
+}

@@ -1,0 +1,78 @@
+// Command browseragent lets a language model operate Chrome, and stops it at each commit.
+//
+// Invariant: this package only wires flags to the library. Results go to stdout, and everything else to stderr.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/internal/version"
+	"github.com/browseragent/browseragent/loop"
+)
+
+const exitUsage = 2
+
+var exitCodes = map[loop.Status]int{
+	loop.Done: 0, loop.Failed: 1, loop.Misconfigured: exitUsage, loop.NeedsApproval: 3, loop.Denied: 3,
+	loop.Unknown: 4, loop.Error: 5, loop.Stopped: 130,
+}
+
+// exit ends the program with a status's code. Any other error is one of usage or configuration.
+type exit struct {
+	status loop.Status
+	reason string // empty if it has been shown already
+}
+
+func (e exit) Error() string { return e.reason }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	err := newRoot().ExecuteContext(ctx)
+	if err == nil {
+		return
+	}
+	if err.Error() != "" {
+		fmt.Fprintln(os.Stderr, "browseragent:", terminal.Escape(err.Error()))
+	}
+	if ended := new(exit); errors.As(err, ended) {
+		os.Exit(exitCodes[ended.status])
+	}
+	os.Exit(exitUsage)
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "browseragent",
+		Short: "Let a language model operate Chrome, with nothing sent, bought or deleted unless you approve",
+		Example: `  browseragent demo
+  browseragent run "Order the cheapest desk lamp for Ada" --url http://127.0.0.1:8080/`,
+		Version:       version.Number(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("browseragent {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(runCommand(), resumeCommand(), demoCommand(), snapshotCommand(), loginCommand(), rulesCommand(), doctorCommand())
+	return root
+}
+
+// oneArgument requires a single argument, and says what it is.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one argument, %s, and got %d; usage: %s", cmd.Name(), what, len(args), cmd.UseLine())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/loop"
+)
+
+var (
+	// A resumed run takes these flags from its journal unless they are given again. Approvals are not among them,
+	// and nor is anything that would let a journal choose a program to run or a server to send the key to.
+	keptPaths = []string{"state", "ca", "preferences", "downloads"}
+	kept      = append([]string{"model", "secret", "basic-auth", "viewport", "locale", "timezone", "budget", "action-timeout"}, keptPaths...)
+	// These are repeated in the command that is printed for resuming.
+	repeated = []string{"base-url", "policy", "chrome", "cdp", "headed", "no-sandbox", "json"}
+)
+
+func resumeCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:   "resume RUN",
+		Short: "Go on with a run from its journal",
+		Long: `Go on with a run that stopped, crashed or waits for approval. RUN is its id, its folder or "last".
+
+The run keeps its task, its limits and its ledger, in a new browser. It takes approvals only from this command's flags;
+grants already spent stay spent, and a commit whose outcome is unknown is not repeated.`,
+		Args: oneArgument(`a run's id, its folder or "last"`),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if flags.config.Trace != "" {
+				return errors.New("a resumed run stays in its own folder: drop --trace")
+			}
+			dir, opening, err := openRun(args[0])
+			if err != nil {
+				return err
+			}
+			if err := restoreFlags(cmd.Flags(), opening.Caller); err != nil {
+				return err
+			}
+			flags.config.Trace = dir
+			config, err := flags.build(opening.URL)
+			if err != nil {
+				return err
+			}
+			if err := opening.Restore(&config); err != nil {
+				return err
+			}
+			return carryOut(cmd, &flags, config)
+		},
+	}
+	flags.register(cmd.Flags())
+	return cmd
+}
+
+func openRun(name string) (dir string, opening loop.Opening, err error) {
+	folders, err := home.Find()
+	if err == nil {
+		dir, err = folders.Run(name)
+	}
+	if err == nil {
+		opening, err = loop.Opened(dir)
+	}
+	return dir, opening, err
+}
+
+func keptFlags(flags *pflag.FlagSet) (_ json.RawMessage, err error) {
+	values := map[string][]string{}
+	flags.Visit(func(flag *pflag.Flag) {
+		if list, ok := flag.Value.(pflag.SliceValue); ok && slices.Contains(kept, flag.Name) {
+			values[flag.Name] = list.GetSlice()
+		} else if value := flag.Value.String(); slices.Contains(kept, flag.Name) {
+			if whole, err := filepath.Abs(value); err == nil && value != "" && slices.Contains(keptPaths, flag.Name) {
+				value = whole
+			}
+			values[flag.Name] = []string{value}
+		}
+	})
+	return json.Marshal(values)
+}
+
+func restoreFlags(flags *pflag.FlagSet, stored json.RawMessage) error {
+	var values map[string][]string
+	_ = json.Unmarshal(stored, &values) // a run that another program started has no flags
+	for name, list := range values {
+		if !slices.Contains(kept, name) || flags.Changed(name) {
+			continue
+		}
+		for _, value := range list {
+			if err := flags.Set(name, value); err != nil {
+				return fmt.Errorf("the run's --%s cannot be used again, so give it anew: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// resumeWords is the command that goes on with a run, or nil if there is no call for one.
+func resumeWords(cmd *cobra.Command, result loop.Result) []string {
+	interrupted := result.Status == loop.Stopped || result.Status == loop.Error && result.Steps > 0
+	if cmd.Name() == "demo" || result.Approve == nil && !interrupted {
+		return nil
+	}
+	words := []string{os.Args[0], "resume", result.Trace}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if slices.Contains(repeated, flag.Name) && flag.Value.String() == "true" {
+			words = append(words, "--"+flag.Name)
+		} else if slices.Contains(repeated, flag.Name) {
+			words = append(words, "--"+flag.Name+"="+flag.Value.String())
+		}
+	})
+	// The rules of this run that are still unspent are wanted in the next one too.
+	given, _ := cmd.Flags().GetStringArray("approve")
+	for _, rule := range given {
+		if parsed, err := confirm.ParseRule(rule); err == nil && !slices.Contains(result.Approve, parsed.String()) {
+			words = append(words, "--approve", rule)
+		}
+	}
+	for _, rule := range result.Approve {
+		words = append(words, "--approve", rule)
+	}
+	return words
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/provenance"
+)
+
+func rulesCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "rules", Short: "List and remove remembered answers, or draft a policy from a run", Args: cobra.NoArgs, RunE: listRules}
+	cmd.AddCommand(
+		&cobra.Command{Use: "list", Short: "List the answers that you asked to have remembered", Args: cobra.NoArgs, RunE: listRules},
+		&cobra.Command{Use: "remove ID...", Short: "Forget remembered answers", Args: cobra.MinimumNArgs(1), RunE: removeRules},
+		&cobra.Command{Use: "draft RUN", Short: "Print a policy under which a run could be repeated with no question",
+			Args: oneArgument(`a run's id, its folder or "last"`), RunE: draftPolicy},
+	)
+	return cmd
+}
+
+func listRules(cmd *cobra.Command, _ []string) error {
+	folders, err := home.Find()
+	if err != nil {
+		return err
+	}
+	remembered, err := confirm.Memory{Path: folders.Rules()}.Load()
+	if err != nil {
+		return err
+	}
+	if len(remembered) == 0 {
+		terminal.NewScreen(cmd.ErrOrStderr()).Say("Nothing is remembered. Answering a question with r or a adds a rule.")
+		return nil
+	}
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ID\tANSWER\tADDED\tRULE")
+	for _, r := range remembered {
+		answer := map[bool]string{true: "skip", false: "reads"}[r.Skip]
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.ID, answer, r.Added.Format(time.DateOnly), provenance.Line(r.Rule.String(), 400))
+	}
+	return table.Flush()
+}
+
+func removeRules(_ *cobra.Command, ids []string) error {
+	folders, err := home.Find()
+	if err != nil {
+		return err
+	}
+	return confirm.Memory{Path: folders.Rules()}.Remove(ids...)
+}
+
+func draftPolicy(cmd *cobra.Command, args []string) error {
+	dir, opening, err := openRun(args[0])
+	if err != nil {
+		return err
+	}
+	policy, err := loop.DraftPolicy(dir)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "# Drafted from run %s. Read it before use: each approve rule sends without asking.\n%s",
+		provenance.Line(opening.ID, 60), terminal.Escape(string(policy.YAML())))
+	return err
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/loop"
+)
+
+func runCommand() *cobra.Command {
+	var flags runFlags
+	var address string
+	cmd := &cobra.Command{
+		Use:   `run "TASK" --url URL`,
+		Short: "Carry out a task",
+		Long: `Carry out a task, starting at a URL. Each request that would change something is held until you approve it.
+
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 not approved, 4 a commit's outcome is unknown, 5 error, 130 stopped.`,
+		Example: `  browseragent run "Order the cheapest desk lamp for Ada" --url http://127.0.0.1:8080/
+  browseragent run "Pay the open invoice" --url example.com --secret PASSWORD --approve 'POST /payments' --json`,
+		Args:              oneArgument("the task in quotes"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			config, err := flags.build(address)
+			if err != nil {
+				return err
+			}
+			config.Task = args[0]
+			return carryOut(cmd, &flags, config)
+		},
+	}
+	cmd.Flags().StringVar(&address, "url", "", "the `URL` to start at; its site is the scope")
+	flags.register(cmd.Flags())
+	return cmd
+}
+
+// carryOut runs a configuration at the terminal, with the flags' model unless it has one, and prints the result.
+func carryOut(cmd *cobra.Command, flags *runFlags, config loop.Config) (err error) {
+	screen := terminal.NewScreen(cmd.ErrOrStderr())
+	if config.Model == nil {
+		if config.Model, err = flags.model.client(screen); err != nil {
+			return err
+		}
+	}
+	if person := terminal.PersonAt(cmd.InOrStdin(), screen); person != nil {
+		config.Approver, config.Person = person, person
+	}
+	if config.Caller, err = keptFlags(cmd.Flags()); err != nil {
+		return err
+	}
+	config.OnStep = func(step loop.Step) {
+		screen.Step(step)
+		screen.Status("working")
+	}
+	screen.Status("starting the browser")
+	began := time.Now()
+	result, err := loop.Run(cmd.Context(), config)
+	if err != nil {
+		screen.Clear()
+		return err
+	}
+	screen.Result(result, time.Since(began), resumeWords(cmd, result))
+	if flags.json {
+		err = printJSON(cmd, result)
+	} else if answer := result.Text(); answer != "" {
+		screen.Say("")
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Escape(answer))
+	}
+	if result.Status != loop.Done {
+		return exit{status: result.Status}
+	}
+	if err != nil {
+		return exit{loop.Error, "the run is done, but its result could not be printed: " + err.Error()}
+	}
+	return nil
+}
+
+func printJSON(cmd *cobra.Command, value any) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.EscapeJSON(string(text)))
+	}
+	return err
+}

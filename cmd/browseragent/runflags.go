@@ -1,0 +1,172 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/internal/textfile"
+	"github.com/browseragent/browseragent/llm"
+	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// modelFlags override the environment's choice of model.
+type modelFlags struct{ name, baseURL string }
+
+func (f *modelFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.name, "model", "", "the model's `NAME` (also BROWSERAGENT_MODEL); its key is OPENAI_API_KEY")
+	flags.StringVar(&f.baseURL, "base-url", "", "the `URL` of an OpenAI-compatible server (also OPENAI_BASE_URL)")
+}
+
+func (f *modelFlags) client(screen *terminal.Screen) (*llm.Client, error) {
+	config := llm.FromEnv()
+	config.Model, config.BaseURL = cmp.Or(f.name, config.Model), cmp.Or(f.baseURL, config.BaseURL)
+	config.OnRetry = func(reason string, wait time.Duration) {
+		screen.Say("    %s; trying again in %s", reason, wait.Round(100*time.Millisecond))
+	}
+	return llm.New(config)
+}
+
+// policyFlags say what a run may do.
+type policyFlags struct {
+	file                        string
+	allow, approve              []string
+	approveAll, readOnly, draft bool
+}
+
+func (f *policyFlags) registerScope(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.allow, "allow", nil, "widen the scope to `HOST[:PORT]` (repeatable)")
+	flags.StringVar(&f.file, "policy", "", "a policy `FILE`")
+	flags.BoolVar(&f.readOnly, "read-only", false, "refuse every commit, whatever approves it")
+}
+
+func (f *policyFlags) register(flags *pflag.FlagSet) {
+	f.registerScope(flags)
+	flags.StringArrayVar(&f.approve, "approve", nil, "approve one commit that matches `'METHOD [HOST]/PATH'` (repeatable)")
+	flags.BoolVar(&f.approveAll, "approve-all", false, "approve every commit in scope; for throwaway sites")
+	flags.BoolVar(&f.draft, "draft", false, "prepare everything, and leave the commit to you")
+}
+
+func (f *policyFlags) policy() (policy confirm.Policy, err error) {
+	if f.file != "" {
+		if policy, err = confirm.LoadPolicy(f.file); err != nil {
+			return policy, err
+		}
+	}
+	for _, text := range f.approve {
+		rule, err := confirm.ParseRule(text)
+		if err != nil {
+			return policy, fmt.Errorf("--approve: %w", err)
+		}
+		policy.Approve = append(policy.Approve, rule)
+	}
+	policy.Allow = append(policy.Allow, f.allow...)
+	policy.ReadOnly, policy.ApproveAll, policy.Draft = policy.ReadOnly || f.readOnly, f.approveAll, f.draft
+	return policy, policy.Validate()
+}
+
+// runFlags are those of run, resume and demo.
+type runFlags struct {
+	model   modelFlags
+	policy  policyFlags
+	browser browserFlags
+
+	config                         loop.Config // the parts that flags set directly
+	secrets                        []string
+	schema, preferences, downloads string
+	json                           bool
+}
+
+func (f *runFlags) register(flags *pflag.FlagSet) {
+	flags.SortFlags = false
+	f.model.register(flags)
+	f.policy.register(flags)
+	flags.StringArrayVar(&f.secrets, "secret", nil, "let the model type {{NAME}} for the variable `NAME[@HOST]`, on the start site or HOST (repeatable)")
+	flags.StringArrayVar(&f.config.Files, "file", nil, "grant the file at `PATH` for upload (repeatable)")
+	flags.StringVar(&f.preferences, "preferences", "", "a text `FILE` of standing wishes (default: preferences.md in the settings folder)")
+	flags.StringVar(&f.schema, "schema", "", "answer with JSON that meets the JSON Schema in `FILE`")
+	f.browser.register(flags)
+	flags.IntVar(&f.config.MaxSteps, "max-steps", 50, "end after `N` steps")
+	flags.IntVar(&f.config.MaxTokens, "max-tokens", 0, "end after `N` tokens, input and output together")
+	flags.DurationVar(&f.config.Timeout, "timeout", 0, "end after this `TIME`, such as 5m")
+	flags.DurationVar(&f.config.ActionTimeout, "action-timeout", 30*time.Second, "the `TIME` for one action, and for a commit's answer")
+	registerBudget(flags, &f.config.Budget)
+	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+	flags.StringVar(&f.config.Trace, "trace", "", "this run's folder `DIR` (default: a new one among the traces)")
+	flags.StringVar(&f.downloads, "downloads", "", "save downloads in `DIR` (default: in the run's folder)")
+}
+
+func registerBudget(flags *pflag.FlagSet, budget *int) {
+	flags.IntVar(budget, "budget", snapshot.DefaultBudget, "the size of an observation, in `TOKENS`")
+}
+
+// build makes a run's configuration, all but its task and its model.
+func (f *runFlags) build(address string) (config loop.Config, err error) {
+	config = f.config
+	start, err := loop.ParseURL(address)
+	if err != nil {
+		return config, err
+	}
+	if config.MaxSteps < 1 || config.MaxTokens < 0 || config.Timeout < 0 || config.ActionTimeout <= 0 {
+		return config, errors.New("--max-steps and --action-timeout must be above zero, and --max-tokens and --timeout not below it")
+	}
+	folders, err := home.Find()
+	if err != nil {
+		return config, err
+	}
+	config.URL, config.ID, config.Memory.Path = start.String(), loop.NewID(), folders.Rules()
+	if config.Trace, err = filepath.Abs(cmp.Or(config.Trace, filepath.Join(folders.Traces(), config.ID))); err != nil {
+		return config, err
+	}
+	if config.Policy, err = f.policy.policy(); err != nil {
+		return config, err
+	}
+	if config.Secrets, err = readSecrets(f.secrets, start); err != nil {
+		return config, err
+	}
+	if f.schema != "" {
+		schema, err := textfile.Read(f.schema)
+		if err != nil {
+			return config, fmt.Errorf("--schema: %w", err)
+		}
+		config.Schema = []byte(schema)
+	}
+	config.Preferences.Source = cmp.Or(f.preferences, folders.Preferences())
+	if config.Preferences.Text, err = textfile.Read(config.Preferences.Source); err != nil && (f.preferences != "" || !errors.Is(err, fs.ErrNotExist)) {
+		return config, fmt.Errorf("preferences: %w", err)
+	}
+	config.Preferences.Source = filepath.Base(config.Preferences.Source)
+	config.Browser, err = f.browser.browser(start, cmp.Or(f.downloads, filepath.Join(config.Trace, "downloads")), config.Secrets)
+	return config, err
+}
+
+func readSecrets(names []string, start *url.URL) (*provenance.Secrets, error) {
+	secrets := new(provenance.Secrets)
+	for _, given := range names {
+		if name, _, assigned := strings.Cut(given, "="); assigned {
+			return nil, fmt.Errorf("--secret takes a variable's name, not its value: export %s, then pass --secret %s", name, name)
+		}
+		name, host, _ := strings.Cut(given, "@")
+		if os.Getenv(name) == "" {
+			return nil, fmt.Errorf("--secret %s: that variable is not set, or is empty: export it first", name)
+		}
+		if err := secrets.Add(name, os.Getenv(name), cmp.Or(host, provenance.Site(start))); err != nil {
+			return nil, fmt.Errorf("--secret %s: %w", name, err)
+		}
+	}
+	secrets.Hide(os.Getenv("OPENAI_API_KEY"))
+	return secrets, nil
+}

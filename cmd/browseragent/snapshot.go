@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+func snapshotCommand() *cobra.Command {
+	var browser browserFlags
+	var policy policyFlags
+	var query snapshot.Query
+	var full, asJSON bool
+	cmd := &cobra.Command{
+		Use:               "snapshot URL",
+		Short:             "Print what the model would see of a page",
+		Args:              oneArgument("a URL"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			config := loop.Config{URL: args[0], Budget: query.Budget}
+			if config.Policy, err = policy.policy(); err != nil {
+				return err
+			}
+			if full {
+				query.Reach = snapshot.Full
+			} else if query.Text != "" {
+				query.Reach = snapshot.Find
+			}
+			return visit(cmd, config, &browser, func(ctx context.Context, session *loop.Session, _ *chrome.Browser) error {
+				page, view, err := session.Observe(ctx, query)
+				if err != nil {
+					return err
+				}
+				if !asJSON {
+					_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Escape(view.Text()))
+					return err
+				}
+				return printJSON(cmd, map[string]any{"version": 1, "url": page.URL, "title": page.Title, "status": page.Status,
+					"text": view.Text(), "tokens": snapshot.Tokens(view.Text()), "fragments": view.Fragments, "controls": view.Controls})
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&full, "full", false, "all visible text and every control, with no budget")
+	flags.StringVar(&query.Text, "find", "", "only the places that hold this `TEXT`")
+	flags.BoolVar(&asJSON, "json", false, "print JSON, with each fragment's source and each control")
+	registerBudget(flags, &query.Budget)
+	cmd.MarkFlagsMutuallyExclusive("full", "find")
+	policy.registerScope(flags)
+	browser.register(flags)
+	return cmd
+}
+
+// visit holds a session that has no model and keeps no trace.
+func visit(cmd *cobra.Command, config loop.Config, flags *browserFlags, use func(context.Context, *loop.Session, *chrome.Browser) error) error {
+	start, err := loop.ParseURL(config.URL)
+	if err != nil {
+		return err
+	}
+	if config.Trace, err = os.MkdirTemp("", "browseragent-visit-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(config.Trace)
+	config.Secrets = new(provenance.Secrets)
+	browser, err := flags.browser(start, config.Trace, config.Secrets)
+	if err != nil {
+		return err
+	}
+	config.Browser = browser
+	session, err := loop.NewSession(config)
+	if err != nil {
+		return err
+	}
+	err = use(cmd.Context(), session, browser)
+	result := session.Close()
+	for _, blocked := range result.Blocked {
+		terminal.NewScreen(cmd.ErrOrStderr()).Say("blocked %s: %s (see --allow)", blocked.URL, blocked.Reason)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case result.Status == loop.Stopped && cmd.Context().Err() == nil:
+		return exit{loop.Error, err.Error()}
+	}
+	return exit{result.Status, cmp.Or(result.Reason, err.Error())}
+}

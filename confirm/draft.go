@@ -1,0 +1,85 @@
+package confirm
+
+import (
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Answered is the data of a ConsentEvent.
+type Answered struct {
+	Intent  Intent  `json:"intent"`
+	Consent Consent `json:"consent"`
+	Reads   *Rule   `json:"reads,omitempty"` // the rule that an OnlyReads answer made
+}
+
+var amountName = regexp.MustCompile(`(?i)total|amount|price|quantity|(^|[._])(sum|qty)$`)
+
+// Draft proposes the narrowest policy under which a run could be repeated with no question. commits and answers are
+// its journal's events. Whatever a person refused or skipped is left out.
+func Draft(start *url.URL, commits []Commit, answers []Answered) Policy {
+	var policy Policy
+	declined := map[string]bool{}
+	for _, a := range answers {
+		switch verdict := a.Consent.Verdict; {
+		case a.Intent.Host != "":
+			if verdict == Yes && !slices.Contains(policy.Allow, a.Intent.Host) {
+				policy.Allow = append(policy.Allow, a.Intent.Host)
+			}
+		case verdict == OnlyReads && a.Reads != nil:
+			policy.Reads = append(policy.Reads, *a.Reads)
+		default:
+			declined[a.Intent.Digest] = verdict != Yes
+		}
+	}
+	var ledger Gate
+	ledger.restore(commits)
+	for _, r := range ledger.ledger {
+		// A commit that waited for approval is wanted; one that the gate refused as a repeat or by policy is not.
+		waited := r.Outcome == NotSent && (r.Detail == unasked || r.Detail == drafted)
+		if rule, ok := r.rule(start); ok && !declined[r.Digest] && (r.Approval != nil || waited) {
+			policy.addGrant(rule, r.Approval != nil)
+		}
+	}
+	return policy
+}
+
+// rule is a commit's approve rule: its request, the fields that choose the operation, and a ceiling on each amount.
+func (c Commit) rule(start *url.URL) (Rule, bool) {
+	address, err := url.Parse(c.URL)
+	if err != nil {
+		return Rule{}, false
+	}
+	form := url.Values{}
+	for name, value := range c.Fields {
+		form.Set(name, value)
+	}
+	m := parse(&Request{Method: c.Method, URL: address, Body: []byte(form.Encode()), Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}})
+	rule := m.approveRule(start)
+	rule.Fields = map[string]Limit{}
+	for _, f := range m.selectors() {
+		if f.value != "" && !strings.Contains(f.value, "{{") {
+			rule.Fields[f.name] = Limit{OneOf: []string{f.value}}
+		}
+	}
+	for name, value := range c.Fields {
+		if amount, ok := readAmount(value); ok && amount.Sign() >= 0 && amountName.MatchString(name) {
+			ceiling, _ := amount.Float64()
+			rule.Fields[name] = Limit{Max: &ceiling}
+		}
+	}
+	return rule, true
+}
+
+// addGrant counts each sending of a commit. One that only waited is the same commit as the one sent after a resume.
+func (p *Policy) addGrant(rule Rule, sent bool) {
+	i := slices.IndexFunc(p.Approve, func(other Rule) bool { other.Max = 0; return other.String() == rule.String() })
+	if i < 0 {
+		i, p.Approve = len(p.Approve), append(p.Approve, rule)
+	}
+	if sent {
+		p.Approve[i].Max++
+	}
+}

@@ -1,0 +1,80 @@
+// Package home says where a user's preferences, remembered rules and traces are kept.
+//
+// Invariant: when BROWSERAGENT_HOME is set, nothing is kept outside it.
+package home
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+)
+
+// Home is a pair of folders, which need not exist yet.
+type Home struct{ config, state string }
+
+// Find returns BROWSERAGENT_HOME, or else the platform's usual folders.
+func Find() (Home, error) {
+	if dir := os.Getenv("BROWSERAGENT_HOME"); dir != "" {
+		return Home{dir, dir}, nil
+	}
+	config, err := os.UserConfigDir()
+	state := config
+	switch runtime.GOOS {
+	case "darwin":
+	case "windows":
+		state, err = os.UserCacheDir()
+	default:
+		if state = os.Getenv("XDG_STATE_HOME"); state == "" {
+			state, err = os.UserHomeDir()
+			state = filepath.Join(state, ".local", "state")
+		}
+	}
+	if err != nil {
+		return Home{}, fmt.Errorf("no folder for traces and preferences: set BROWSERAGENT_HOME: %w", err)
+	}
+	return Home{filepath.Join(config, "browseragent"), filepath.Join(state, "browseragent")}, nil
+}
+
+// Preferences is the file of saved preferences.
+func (h Home) Preferences() string { return filepath.Join(h.config, "preferences.md") }
+
+// Rules is the file of remembered answers.
+func (h Home) Rules() string { return filepath.Join(h.config, "rules.yaml") }
+
+// Traces is the folder that holds a folder for each run.
+func (h Home) Traces() string { return filepath.Join(h.state, "traces") }
+
+// Run finds the folder of a run that is named by its id, by its folder, or as "last".
+func (h Home) Run(name string) (string, error) {
+	written := func(dir string) int64 {
+		info, err := os.Stat(filepath.Join(dir, "events.jsonl"))
+		if err != nil {
+			return 0
+		}
+		return info.ModTime().UnixNano()
+	}
+	dirs := []string{name, filepath.Join(h.Traces(), name)}
+	if filepath.Base(name) == "events.jsonl" {
+		dirs[0] = filepath.Dir(name)
+	}
+	if name == "last" {
+		entries, _ := os.ReadDir(h.Traces()) // a missing folder holds no run
+		latest := ""
+		for _, entry := range entries {
+			if dir := filepath.Join(h.Traces(), entry.Name()); written(dir) > 0 && (latest == "" || written(dir) >= written(latest)) {
+				latest = dir
+			}
+		}
+		if latest == "" {
+			return "", errors.New("there is no run in " + h.Traces() + ": name a run's folder")
+		}
+		return latest, nil
+	}
+	if i := slices.IndexFunc(dirs, func(dir string) bool { return written(dir) > 0 }); i >= 0 {
+		return dirs[i], nil
+	}
+	return "", fmt.Errorf("no run is named %q: give its id, its folder or `last` (runs are in %s)", name, h.Traces())
+}

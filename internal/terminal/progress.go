@@ -1,0 +1,116 @@
+package terminal
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/fatih/color"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/loop"
+)
+
+// Step shows one step: what was done, what came of it, and what it cost.
+func (s *Screen) Step(step loop.Step) {
+	cost := seconds(step.Duration)
+	if tokens := step.Usage.Input + step.Usage.Output; tokens > 0 {
+		cost += fmt.Sprintf(", model %s, %s", seconds(step.Thinking), count(tokens, "token"))
+	}
+	style := faint
+	if status := step.Outcome.Status; status == actions.NotDispatched || status == actions.Unknown {
+		style = yellow
+	}
+	text := s.block(s.paint(fmt.Sprintf("%3d ", step.Number), faint), 4, step.Did)
+	text += s.block("    ", 4, fmt.Sprintf("%s (%s)", step.Result, cost), style)
+	for _, notice := range step.Notices {
+		if style = yellow; strings.HasPrefix(notice, "commit ") && strings.Contains(notice, ": confirmed (") {
+			style = green
+		}
+		text += s.block("    ", 4, notice, style)
+	}
+	s.print(text)
+}
+
+// Result shows how a run ended and what it changed. resume is the command that would go on with it, if one would.
+func (s *Screen) Result(result loop.Result, took time.Duration, resume []string) {
+	styles := map[loop.Status]color.Attribute{loop.Done: green, loop.NeedsApproval: yellow, loop.Denied: yellow, loop.Stopped: yellow}
+	style, known := styles[result.Status]
+	if !known {
+		style = red
+	}
+	cost := count(result.Steps, "step") + ", " + seconds(took)
+	if usage := result.Usage; usage.Input+usage.Output > 0 {
+		cost += fmt.Sprintf(", %d tokens in and %d out", usage.Input, usage.Output)
+		if usage.Estimated {
+			cost += " (estimated)"
+		}
+	}
+	text := "\n" + s.paint(strings.ReplaceAll(string(result.Status), "_", " "), bold, style) + s.paint(" after "+cost, faint) + "\n"
+	row := func(label, value string) { text += s.block(s.paint(pad("  "+label, 12), faint), 12, value) }
+	if result.Reason != "" {
+		row("why", result.Reason)
+	}
+	for _, c := range result.Commits {
+		row("commit", fmt.Sprintf("%s %s: %s (%s)", c.Method, c.URL, strings.ReplaceAll(string(c.Outcome), "_", " "), c.Detail))
+		if c.Outcome == confirm.NotSent && result.Status == loop.NeedsApproval {
+			row("", values(c))
+		}
+	}
+	for _, w := range result.Withheld {
+		row("withheld", fmt.Sprintf("%s %s (%s); if it only reads, list it under `reads`: %s", w.Method, w.URL, count(w.Count, "time"), w.Rule))
+	}
+	for _, b := range result.Blocked {
+		row("blocked", fmt.Sprintf("%s %s: %s", b.Method, b.URL, b.Reason))
+	}
+	for _, path := range result.Downloads {
+		row("saved", path)
+	}
+	for _, warning := range result.Warnings {
+		row("warning", warning)
+	}
+	// Paths and commands are not folded, so that they can be copied.
+	text += s.paint(pad("  trace", 12), faint) + Escape(result.Trace) + "\n"
+	if resume != nil {
+		text += "\nTo " + map[bool]string{true: "approve it and ", false: ""}[result.Approve != nil] + "go on:\n  " + Escape(shellWords(resume)) + "\n"
+	}
+	s.print(text)
+}
+
+func seconds(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	}
+	return fmt.Sprintf("%.1f s", d.Seconds())
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+var bareWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// shellWords writes a command that a POSIX shell reads back as these very words, whatever a page put in them.
+func shellWords(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !bareWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Check shows one of doctor's findings.
+func (s *Screen) Check(ok bool, subject, finding string) {
+	mark := s.paint("ok    ", green)
+	if !ok {
+		mark = s.paint("FAIL  ", red, bold)
+	}
+	s.print(s.block(mark+pad(subject, 9), 15, finding))
+}
