@@ -222,7 +222,7 @@ func (g *Gate) hasRuleFor(address *url.URL) bool {
 
 // rulesToResume spells out one more grant than a resumed run will find spent.
 func (g *Gate) rulesToResume(m *parsed) []string {
-	rule := m.approveRule(g.config.Start).String()
+	rule := m.approveRule(g.config.Start).Request
 	rules := []string{rule}
 	for _, r := range g.ledger {
 		if r.Approval != nil && r.Outcome != NotSent && r.Approval.Rule == g.redact(rule) {

@@ -87,12 +87,18 @@ func (g *Gate) intent(h *hold, r *record) Intent {
 		Method: r.Method, URL: r.URL, Fields: g.describe(h.parsed, s), Unreadable: h.opaque, Page: g.redact(cmp.Or(h.Page, s.Page)),
 		Account: g.redact(g.account(s)), Reason: g.redact(h.reason), Digest: r.Digest,
 		// An answer about one piece of carried text must not become a rule about all text.
-		Repeatable: h.own == "" && g.carriedBy(h.parsed, s) == nil && h.readsRule().matches(h.parsed, g.config.Start, time.Now()),
+		Repeatable: h.own == "" && g.carriedBy(h.parsed, s) == nil && g.canRemember(h.parsed),
 	}
 	if h.Origin != Idle {
 		intent.Control = g.redact(s.control())
 	}
 	return intent
+}
+
+// canRemember says whether a request's kind can be written down as a rule that holds no secret.
+func (g *Gate) canRemember(m *parsed) bool {
+	rule := m.readsRule()
+	return rule.matches(m, g.config.Start, time.Now()) && g.redact(rule.String()) == rule.String()
 }
 
 func (g *Gate) account(s *step) string {

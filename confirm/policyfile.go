@@ -18,6 +18,15 @@ func LoadPolicy(path string) (Policy, error) {
 	return readPolicy(root)
 }
 
+// ParsePolicy reads the text of a policy file. name stands for the file in errors.
+func ParsePolicy(name, text string) (Policy, error) {
+	root, err := strictyaml.Parse(name, text)
+	if err != nil {
+		return Policy{}, err
+	}
+	return readPolicy(root)
+}
+
 func readPolicy(root strictyaml.Node) (Policy, error) {
 	var p Policy
 	if err := root.Mapping(p.fileKeys()); err != nil {

@@ -54,6 +54,17 @@ func (s *Secrets) Hide(value string) {
 	}
 }
 
+// Conceal registers values that must never be shown, whatever they look like. The model cannot type them.
+func (s *Secrets) Conceal(values ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, value := range values {
+		if value != "" {
+			s.needles, s.index = append(s.needles, needlesFor(hiddenName, value)...), nil
+		}
+	}
+}
+
 func (s *Secrets) forgetOldest() {
 	oldest := ""
 	for value, h := range s.hidden {
