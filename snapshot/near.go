@@ -68,6 +68,9 @@ func choose(lines []line, order []int, allowance int) []line {
 			break
 		}
 		head, tail := lines[i].split(limit)
+		if !head.equal(lines[i]) && limit < allowance/8 {
+			break // the start of a short line is of no use
+		}
 		if len(tail.spans) > 0 {
 			long = append(long, i)
 		}

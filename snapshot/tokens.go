@@ -72,7 +72,7 @@ func runeWeight(r rune, size int) int {
 	case r >= 0x3000 && r <= 0x30ff, r >= 0x2010 && r <= 0x2026, r >= 0xff01 && r <= 0xff1f:
 		return unit
 	case r >= 0x370 && r < 0x700:
-		return unit * 3 / 5
+		return unit / 2
 	case r < 0x250, r >= 0x1e00 && r <= 0x1eff, unicode.In(r, unicode.Devanagari, unicode.Thai, unicode.Bengali, unicode.Tamil):
 		return unit
 	}

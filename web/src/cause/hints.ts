@@ -1,6 +1,6 @@
 // Notes what only the page's own world can see: which elements have listeners, and closed shadow roots. The page
 // script asks for them through events on `performance`, which both worlds share and document.open() does not reset.
-import { ASK_DELEGATES, ASK_HINTS, DELEGATES, HINT, HOOKED, listenerFlags } from "../page/see/signals";
+import { ASK_DELEGATES, ASK_HINTS, DELEGATES, HINT, HOOKED, HOST, listenerFlags } from "../page/see/signals";
 
 interface JQuery {
   _data?(target: Node, key: "events"): Record<string, { selector?: string }[]> | undefined;
@@ -12,7 +12,7 @@ export function installHints(): void {
   const channel = performance;
   const { apply, getOwnPropertyDescriptor, defineProperty } = Reflect;
   const { addEventListener, dispatchEvent } = EventTarget.prototype;
-  const { UIEvent, MouseEvent, InputEvent, CustomEvent, StaticRange, Element } = globalThis;
+  const { UIEvent, MouseEvent, SubmitEvent, CustomEvent, Element, HTMLElement } = globalThis;
   const late = document.readyState !== "loading";
   const flags = new WeakMap<Node, number>();
   let pending: WeakRef<Node>[] = [];
@@ -52,22 +52,29 @@ export function installHints(): void {
     }
   }
 
+  const tell = (element: Element, detail: number): void => {
+    if (element.getRootNode() === document) {
+      send(new MouseEvent(HINT, { detail, relatedTarget: element }));
+    } else if (element instanceof HTMLElement) {
+      // A relatedTarget inside a shadow tree would arrive as its host. A submitter arrives as it is.
+      send(new MouseEvent(HINT, { detail }));
+      send(new SubmitEvent(HINT, { submitter: element }));
+    }
+  };
+  /** No event carries a root, so an element inside it is sent. Failing that, the driver is left to open the host. */
+  const tellRoot = (root: ShadowRoot): void => {
+    const inside = [...root.children].find((child) => child instanceof HTMLElement);
+    tell(inside ?? root.host, inside ? 0 : HOST);
+  };
   const flush = (): void => {
     const batch = pending;
     pending = [];
     for (const reference of batch) {
       const node = reference.deref();
       if (!node) continue;
-      const detail = flags.get(node) ?? 0;
-      if (!node.isConnected) {
-        pending.push(reference);
-      } else if (node.getRootNode() === document) {
-        send(new MouseEvent(HINT, { detail, relatedTarget: node }));
-      } else {
-        // A relatedTarget inside a shadow tree would arrive as its host. A range arrives as it is.
-        const range = new StaticRange({ startContainer: node, startOffset: 0, endContainer: node, endOffset: 0 });
-        send(new InputEvent(HINT, { detail, targetRanges: [range] }));
-      }
+      if (!node.isConnected) pending.push(reference);
+      else if (node instanceof Element) tell(node, flags.get(node) ?? 0);
+      else tellRoot(node as ShadowRoot);
     }
     send(new UIEvent(HOOKED, { detail: late ? 0 : 1 }));
   };

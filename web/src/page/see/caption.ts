@@ -163,7 +163,8 @@ function nearbyText(field: Element, after: boolean): string {
         text = showsText(node, node.parentElement) ? tidy(node.data) : "";
       } else if (node instanceof Element && !sightOf(node).gone) {
         if (after && node.localName === "br") return "";
-        if (offeredRole(node) || node.querySelector("input:not([type=hidden]),select,textarea,button,tr,li")) return "";
+        if (offeredRole(node) || node.querySelector("input:not([type=hidden]),select,textarea,button,tr,li,[tabindex]"))
+          return "";
         text = visibleText(node, 61);
       }
       if (!hasWords(text)) continue;

@@ -1,5 +1,7 @@
 import { hasArea } from "./geometry";
+import { flagsOf } from "./listeners";
 import { sightOf } from "./sight";
+import { HOST } from "./signals";
 
 const asked = new WeakSet<Element>();
 
@@ -9,7 +11,7 @@ const asked = new WeakSet<Element>();
  */
 export function mayHideRoot(element: Element): boolean {
   const tag = element.localName;
-  const custom = tag.includes("-");
+  const custom = tag.includes("-") || (flagsOf(element) & HOST) !== 0;
   if (
     !custom &&
     (element.firstElementChild || !/^(div|span|section|article|aside|header|footer|main|nav|p)$/.test(tag))

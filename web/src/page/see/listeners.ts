@@ -5,6 +5,7 @@ import { memo, once } from "./pass";
 import { ASK_DELEGATES, ASK_HINTS, CLICK, DELEGATES, HINT, HOOKED, listenerFlags, PRESS } from "./signals";
 
 const flags = new WeakMap<Element, number>();
+let lastFlags = 0;
 let hookedInTime = false;
 let answer: string[] | undefined;
 
@@ -12,10 +13,13 @@ performance.addEventListener(HOOKED, (event) => {
   hookedInTime = (event as UIEvent).detail === 1;
 });
 performance.addEventListener(HINT, (event) => {
-  const node =
-    event instanceof InputEvent ? event.getTargetRanges()[0]?.startContainer : (event as MouseEvent).relatedTarget;
-  if (node instanceof ShadowRoot) adoptRoot(node);
-  else if (node instanceof Element) flags.set(node, (flags.get(node) ?? 0) | (event as UIEvent).detail);
+  // A SubmitEvent has no room for flags, so they come in the event before it.
+  if (event instanceof MouseEvent) lastFlags = event.detail;
+  const element = event instanceof SubmitEvent ? event.submitter : (event as MouseEvent).relatedTarget;
+  if (!(element instanceof Element)) return;
+  flags.set(element, (flags.get(element) ?? 0) | lastFlags);
+  const root = element.getRootNode();
+  if (root instanceof ShadowRoot && root.mode === "closed") adoptRoot(root);
 });
 performance.addEventListener(DELEGATES, (event) => {
   answer = String((event as CustomEvent).detail).split("\n", 500);

@@ -1,5 +1,7 @@
 // Roles as HTML and ARIA give them.
+import { flagsOf } from "./listeners";
 import { memo } from "./pass";
+import { CLICK, PRESS } from "./signals";
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(" "));
 
@@ -47,7 +49,9 @@ function nativeRole(element: Element): string {
   switch (element.localName) {
     case "a":
     case "area":
-      return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
+      return element.hasAttribute("href") || element.hasAttribute("xlink:href") || flagsOf(element) & (CLICK | PRESS)
+        ? "link"
+        : "";
     case "button":
       return "button";
     case "summary":

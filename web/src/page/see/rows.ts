@@ -2,7 +2,7 @@
 import { flatParent } from "../shadow";
 import { memo } from "./pass";
 import { controlRole } from "./roles";
-import { sightOf } from "./sight";
+import { isVisible, sightOf } from "./sight";
 import { hasWords, steady, visibleText } from "./text";
 
 const MAX_CONTEXT = 160;
@@ -66,4 +66,10 @@ export function contextOf(control: Element, name: string): string {
   if (sightOf(control).scrolls) return "";
   const row = rowOf(control, name);
   return row ? rowText(row) : "";
+}
+
+/** Whether a row keeps several controls laid out but out of sight, as it does with those that hovering reveals. */
+export function hidesActions(row: Element): boolean {
+  const controls = row.querySelectorAll("a[href],button");
+  return controls.length > 1 && [...controls].filter((one) => sightOf(one).laidOut && !isVisible(one)).length > 1;
 }

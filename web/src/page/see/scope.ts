@@ -57,6 +57,8 @@ export function remoteness(box: Box, port: Box | undefined, view: Box): number {
   return port ? distance(port, view) + distance(box, port) || distance(box, view) : distance(box, view);
 }
 
+/** An element lower than this, such as a row, is read whole or not at all. */
+const SMALL = 200;
 const LONG_LIST = 150;
 const LONG_TEXT = 4000;
 
@@ -85,6 +87,7 @@ export function around(view: Box, reach: number, required: Element[]): Scope {
     // What no scrolling reaches is not left out for its distance: the walk finds that it does not show.
     if (sight.box.right < sight.room.reach.left || sight.box.bottom < sight.room.reach.top - 999) return false;
     if (remoteness(sight.box, sight.room.port, view) <= reach) return false;
+    if (!hasArea(sight.box) && !element.firstChild) return false;
     if (sight.inner !== sight.room) return true;
     const overflowing = { ...sight.box, bottom: Math.max(sight.box.bottom, sight.box.top + element.scrollHeight) };
     return remoteness(overflowing, sight.room.port, view) > reach;
@@ -99,7 +102,9 @@ export function around(view: Box, reach: number, required: Element[]): Scope {
     children(element) {
       const holder = shadowOf(element) ?? element;
       const long = holder.children.item(LONG_LIST) !== null;
-      const port = sightOf(element).inner.port;
+      const { box, inner } = sightOf(element);
+      if (!long && height(box) > 0 && height(box) < SMALL && element.scrollHeight < SMALL) return flatChildren(element);
+      const port = inner.port;
       const run = long
         ? bisect(holder.children, (box) => remoteness(box, port, view) > reach, port ?? view)
         : undefined;

@@ -14,6 +14,9 @@ export const WHEEL = 32;
 /** A framework listens for every kind of event on its root, which says nothing about that element. */
 export const FRAMEWORK = 64;
 
+/** It has a closed shadow root. */
+export const HOST = 256;
+
 export const listenerFlags: ReadonlyMap<string, number> = new Map([
   ["click", CLICK],
   ["dblclick", CLICK],

@@ -65,7 +65,10 @@ export function stateOf(element: Element, role: string, name: string, detail: De
   flag("expanded", expanded === "true");
   flag("collapsed", expanded === "false");
   flag("has a menu", expanded === null && /true|menu/.test(aria("haspopup") ?? ""));
-  flag("selected", aria("selected") === "true" || (!aria("selected") && !checked && looksSelected(element)));
+  flag(
+    "selected",
+    aria("selected") === "true" || (!aria("selected") && !aria("current") && !checked && looksSelected(element)),
+  );
   flag("current", aria("current") && aria("current") !== "false");
   fact("sorted", aria("sort") === "none" ? "" : aria("sort"));
   flag("disabled", element.matches(":disabled") || element.closest("[aria-disabled=true]"));

@@ -15,7 +15,7 @@ import { type Format, Lines, type Part } from "./lines";
 import { watch } from "./messages";
 import { accessibleName } from "./names";
 import { controlRole, FIELDS, isNativeField, isPassword, SELF_CONTAINED } from "./roles";
-import { isRepeated } from "./rows";
+import { hidesActions, isRepeated } from "./rows";
 import { isHeader, remoteness, type Scope } from "./scope";
 import { isVisible, type Sight, showsText, sightOf } from "./sight";
 import { type Detail, stateOf } from "./state";
@@ -109,6 +109,8 @@ export class Walk {
     const depicted = setting.said || this.offered.has(element) ? "" : depiction(element);
     if (depicted) lines.text(` (${depicted}) `, this.distance(sight.box, sight.room.port, setting));
     if (enter && !OPAQUE.has(tag)) this.children(element, setting);
+    if (format?.kind === "row" && hidesActions(element))
+      lines.text(" (hover for more)", this.distance(sight.box, sight.room.port, setting));
     apart();
     lines.format = before;
   }
@@ -230,6 +232,8 @@ export class Walk {
     const { scrolls } = sightOf(element);
     if (!semantic && setting.within && !scrolls && (/^(button|link)$/.test(setting.within) || !actsAlone(element)))
       return true;
+    // What only looks clickable, and cannot be clicked, is text.
+    if (!semantic && (sightOf(element).inert || isCovered(element, face))) return true;
     const part = this.offer(element, face, setting);
 
     if (FIELDS.has(role)) {
@@ -266,10 +270,12 @@ export class Walk {
     const identity = identityOf(element);
     const { box, room, inert } = sightOf(face);
     const part: Part = { node: handleOf(element), ...identity };
-    const state = stateOf(element, identity.role, identity.name, this.plan.detail);
-    if (state.length > 0) part.state = state;
     if (inert) part.unusable = "inert";
-    else if (isCovered(element, face)) part.unusable = "covered";
+    else if (controlRole(element) && isCovered(element, face)) part.unusable = "covered";
+    const state = stateOf(element, identity.role, identity.name, this.plan.detail).filter(
+      (fact) => !part.unusable || fact.name === "value" || fact.name === "checked",
+    );
+    if (state.length > 0) part.state = state;
     if (identity.name !== "" && !hasWords(identity.name)) addHint(element, part);
     this.password ||= isPassword(element);
     this.offered.set(element, part);
