@@ -1,5 +1,17 @@
 // Finds points at which real input reaches an element, scrolling and waiting only when it must.
-import { area, boxesOf, hitAt, middle, outOfFrame, overlap, type Point, spread, viewport, windowOn } from "./geometry";
+import {
+  area,
+  boxesOf,
+  hitAt,
+  middle,
+  outline,
+  outOfFrame,
+  overlap,
+  type Point,
+  spread,
+  viewport,
+  windowOn,
+} from "./geometry";
 import { guardPress } from "./guard";
 import { centre, reveal } from "./reveal";
 import { isNested, nameCover, reaches, surfacesOf } from "./surface";
@@ -54,7 +66,7 @@ function clearPoints(element: Element, surface: Element, at?: Point): Point[] {
   );
   const own: Point[] = [];
   const nested: Point[] = [];
-  for (const point of candidates) {
+  for (const point of [...candidates, ...outline(surface)]) {
     const hit = hitAt(point);
     if (!hit || !reaches(element, surface, hit)) continue;
     (isNested(element, surface, hit) ? nested : own).push(point);

@@ -88,6 +88,16 @@ export function spread(box: DOMRect): Point[] {
   return along(box.top, box.height).flatMap((y) => along(box.left, box.width).map((x) => ({ x, y })));
 }
 
+/** Points on the outline of an SVG shape, which is all that takes the pointer when the shape has no fill. */
+export function outline(element: Element): Point[] {
+  const matrix = element instanceof SVGGeometryElement && element.getScreenCTM();
+  if (!matrix) return [];
+  return [0.5, 0.25, 0.75, 0.1, 0.9].map((share) => {
+    const { x, y } = element.getPointAtLength(share * element.getTotalLength()).matrixTransform(matrix);
+    return { x, y };
+  });
+}
+
 function ownTransform(element: Element): DOMMatrix {
   const { rotate, scale, transform, zoom } = getComputedStyle(element);
   const matrix = new DOMMatrix().scale(Number(zoom) || 1);

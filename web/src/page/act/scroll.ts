@@ -37,8 +37,7 @@ function largestIn(root: Element, axis: Axis): Element | undefined {
 
 function mainScroller(axis: Axis): Element | undefined {
   const centre = hitAt(middle(viewport()));
-  const dialog =
-    enclosing(centre, "dialog[open],[role=dialog],[role=alertdialog]") ?? within(document, ":modal").at(-1);
+  const dialog = enclosing(centre, "dialog[open],[role=dialog],[role=alertdialog]");
   const inDialog = dialog && (largestIn(dialog, axis) ?? scrollerAround(dialog, axis));
   if (inDialog) return inDialog;
   if (scrolls(page(), axis)) return page();
