@@ -1,0 +1,27 @@
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
+LDFLAGS := -X github.com/browseragent/browseragent/internal/version.stamp=$(VERSION)
+MODULES := web/node_modules/.package-lock.json
+
+.PHONY: build demo test lint web
+
+build: ## Build bin/browseragent
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/browseragent
+
+demo: build ## Order a lamp in the embedded shop
+	@sh scripts/chrome.sh
+	@bin/browseragent demo
+
+test: $(MODULES) ## Run every test; TESTFLAGS goes to go test
+	@sh scripts/chrome.sh --tests
+	go test $(TESTFLAGS) ./...
+
+lint: $(MODULES) ## Lint the Go and the TypeScript
+	sh scripts/golangci-lint.sh run ./...
+	cd web && npm run --silent check
+
+web: $(MODULES) ## Rebuild web/dist from web/src
+	cd web && npm run --silent build
+
+$(MODULES): web/package-lock.json
+	@command -v npm >/dev/null || { echo 'this needs Node.js 20 or later, with npm: install it, then try again' >&2; exit 1; }
+	cd web && npm ci --no-audit --no-fund
