@@ -113,6 +113,9 @@ func (b *Browser) takeNote(x *exchange) *note {
 
 func (b *Browser) explain(x *exchange, origin confirm.Origin, s *step) {
 	x.unexplained, x.request.Origin = false, origin
+	if x.frame != nil {
+		x.request.Document = fmt.Sprint(x.frame.id, x.frame.documents)
+	}
 	if s != nil {
 		x.request.Step = s.number
 		if s == b.lastStep() && (s.end.IsZero() && !s.person) {

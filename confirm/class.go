@@ -125,7 +125,7 @@ func (g *Gate) unlessKnown(m *parsed, otherwise ruling) ruling {
 	}
 	for _, r := range g.remembered {
 		switch {
-		case !matches(r.Rule):
+		case !matches(r.Rule) && (!r.Skip || !matches(r.Rule.withNamesOf(m))):
 		case !r.Skip:
 			return ruling{read, "remembered as a read: " + r.Rule.String()}
 		case otherwise.class == commit || otherwise.class == doubtful:
@@ -133,6 +133,23 @@ func (g *Gate) unlessKnown(m *parsed, otherwise ruling) ruling {
 		}
 	}
 	return otherwise
+}
+
+// withNamesOf stretches a rule over a request whose fields differ only deep inside a document, as when a page saves
+// its settings and gains one more each time. That is safe for withholding, and never used to send.
+func (r Rule) withNamesOf(m *parsed) Rule {
+	outer := func(names []string) []string {
+		var cut []string
+		for _, name := range names {
+			parts := strings.SplitN(name, ".", 3)
+			cut = append(cut, strings.Join(parts[:min(len(parts), 2)], "."))
+		}
+		return nameSet(cut)
+	}
+	if names := m.fieldNames(); slices.Equal(outer(r.Names), outer(names)) {
+		r.Names = names
+	}
+	return r
 }
 
 func (g *Gate) classifyWrite(m *parsed, s *step) ruling {
@@ -185,7 +202,7 @@ func (g *Gate) commitsByGET(m *parsed, s *step) string {
 	switch {
 	case m.tokenedVerb(typed):
 		return "its address holds a token and an order to change something"
-	case !s.orders || !caused || m.Redirected != nil:
+	case !s.orders || !caused || m.Redirected != nil || s.reading && m.Resource == Script:
 		return ""
 	case s.Confirm:
 		return "it follows an accepted confirmation"
@@ -236,6 +253,10 @@ func (g *Gate) route(h *hold) (decision Decision, held bool) {
 		return g.releaseSignIn(m), false
 	case continues:
 		return g.release(g.grantOf(m), m), false
+	case read:
+		if m.Method == http.MethodGet && m.Origin != Idle {
+			g.stepOf(m).reading = true
+		}
 	case byPerson:
 		g.visited[m.URL.Hostname()] = true
 	}

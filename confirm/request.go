@@ -46,6 +46,7 @@ type Request struct {
 	Incomplete bool // Body lacks something that will be sent, such as a stream or a file's bytes
 	Resource   Resource
 	Page       string // the address of the document or worker that sends it
+	Document   string // tells apart two loadings of one address
 	Origin     Origin
 	Step       int      // the step that Origin belongs to; 0 is the loading of the start page
 	Redirected *Request // the request whose answer redirected here

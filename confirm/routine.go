@@ -30,6 +30,8 @@ var (
 	tickingValue = regexp.MustCompile(`^(1\d{9}(\d{3})?(\.\d+)?|\d{4}-\d\d-\d\dT[\d:.]+Z|0\.\d{8,})$`)
 )
 
+func pageOf(m *parsed) string { return m.Document + " " + withoutFragment(m.Page) }
+
 func sampleOf(m *parsed) map[string]string {
 	values := map[string]string{}
 	for _, f := range m.everyField() {
@@ -46,7 +48,7 @@ func (r *routine) add(m *parsed, input int, background bool) {
 	if r.kinds == nil || len(r.samples)+len(r.kinds) > maxSamples {
 		r.kinds, r.samples, r.places = map[string]bool{}, map[sampleKey]*sample{}, map[sampleKey]int{}
 	}
-	key := sampleKey{withoutFragment(m.Page), m.kind()}
+	key := sampleKey{pageOf(m), m.kind()}
 	r.kinds[key.kind] = r.kinds[key.kind] || background
 	if !m.write() && m.Resource != Message || !r.kinds[key.kind] {
 		return
@@ -70,7 +72,7 @@ func (r *routine) add(m *parsed, input int, background bool) {
 // compare says whether a request is of a kind that has run in the background, and whether it says something new
 // since an input.
 func (r *routine) compare(m *parsed, input int) (known, changed bool) {
-	key := sampleKey{withoutFragment(m.Page), m.kind()}
+	key := sampleKey{pageOf(m), m.kind()}
 	last := r.samples[key]
 	if last == nil {
 		// Its fields are new, but it may be the same save with more to say. Frames of many kinds share one socket.
@@ -86,6 +88,6 @@ func (r *routine) compare(m *parsed, input int) (known, changed bool) {
 
 // always says whether a request is exactly what its page sent before any input, whatever was typed since.
 func (r *routine) always(m *parsed) bool {
-	last := r.samples[sampleKey{withoutFragment(m.Page), m.kind()}]
+	last := r.samples[sampleKey{pageOf(m), m.kind()}]
 	return last != nil && last.text == m.text
 }

@@ -34,6 +34,7 @@ type step struct {
 	label    string // the words on what was operated
 	orders   bool   // they are an order to commit
 	carried  *carried
+	reading  bool // its first GET is known to be a read, so the fetches that go with it are not asked about
 	released bool // a commit of this step has gone out
 }
 
