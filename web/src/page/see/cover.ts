@@ -10,6 +10,26 @@ function fillsViewport(box: Box): boolean {
   return width(shown) > width(viewport()) * 0.9 && height(shown) > height(viewport()) * 0.9;
 }
 
+/** A hit test visits every row of a table, so a page with this many elements gets only a few. */
+const isHuge = once((): boolean => document.getElementsByTagName("*").item(20_000) !== null);
+
+/** What a pointer hits at places spread over the viewport. */
+export const probes = once((): Element[] => {
+  const steps = isHuge() ? [0.04, 0.5, 0.95] : [0.04, 0.27, 0.5, 0.73, 0.95];
+  return steps.flatMap((x) => steps.flatMap((y) => deepHit(innerWidth * x, innerHeight * y) ?? []));
+});
+
+/** The layers over the page that the probes met. */
+const layers = once((): Element[] => {
+  const found = new Set<Element>();
+  for (const hit of probes()) {
+    for (let at: Element | null = hit; at; at = flatParent(at)) {
+      if (/fixed|sticky|absolute/.test(sightOf(at).style.position)) found.add(at);
+    }
+  }
+  return [...found];
+});
+
 /** The fixed backdrop of a dialog, if one lies over the page. */
 export const veil = once((): Element | undefined => {
   const hit = deepHit(innerWidth * 0.06, innerHeight / 2);
@@ -39,6 +59,9 @@ export function isCovered(control: Element, face: Element): boolean {
     const backdrop = veil();
     return !!backdrop && !sight.pinned && !control.closest("dialog,[role=dialog],[role=alertdialog]");
   }
+  const liesOver = (layer: Element): boolean =>
+    hasArea(intersect(sightOf(layer).box, shown)) && !flatContains(layer, face);
+  if (isHuge() && !layers().some(liesOver)) return false;
   const pieces =
     sight.display === "inline" ? [...face.getClientRects()].map((piece) => intersect(piece, view)).filter(hasArea) : [];
   for (const box of pieces.length > 0 ? pieces.slice(0, 3) : [shown]) {

@@ -1,7 +1,8 @@
 // Which parts of the page a walk enters. Its cost follows these, and not the size of the page.
-import { deepFocus, deepHit, flatChildren, flatParent, shadowOf } from "../shadow";
-import { type Box, boxOf, distance, hasArea, height, intersect, textBox, width } from "./geometry";
-import { type Sight, sightOf, viewport } from "./sight";
+import { deepFocus, flatChildren, flatParent, shadowOf } from "../shadow";
+import { probes } from "./cover";
+import { type Box, boxOf, distance, hasArea, height, textBox } from "./geometry";
+import { type Sight, sightOf } from "./sight";
 
 export interface Scope {
   /** An element's children, with null in the place of those left out. */
@@ -73,14 +74,7 @@ export function around(view: Box, reach: number, required: Element[]): Scope {
   /** A fixed or absolute element can be in view although its parent is far away. Pointing around the view finds it. */
   const sample = (): void => {
     sampled = true;
-    const shown = intersect(view, viewport());
-    for (const x of hasArea(shown) ? [0.04, 0.27, 0.5, 0.73, 0.96] : []) {
-      for (const y of [0.03, 0.27, 0.5, 0.73, 0.95]) {
-        const hit = deepHit(shown.left + width(shown) * x, shown.top + height(shown) * y);
-        if (hit) paths.add(sightOf(hit).pinned ?? hit);
-        if (hit) paths.add(hit);
-      }
-    }
+    for (const hit of probes()) paths.add(hit);
   };
   const isFar = (element: Element, sight: Sight): boolean => {
     if (!sight.laidOut || sight.display === "contents" || whole.has(element)) return false;
