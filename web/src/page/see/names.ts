@@ -124,8 +124,7 @@ function content(element: Element, walk: Walk): string {
       const { display, laidOut } = sightOf(child);
       const part = alternative(child, walk);
       const inline =
-        (display === "inline" || display === "contents" || (!laidOut && !walk.hidden)) &&
-        !/^w?br$/.test(child.localName);
+        (display === "inline" || display === "contents" || (!laidOut && !walk.hidden)) && child.localName !== "br";
       text += inline || (display.startsWith("inline") && !part) ? part : ` ${part} `;
     }
   }
