@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -96,6 +97,9 @@ const (
 func NewGate(config Config) (*Gate, error) {
 	if config.Journal == nil || config.Witness == nil {
 		return nil, errors.New("a gate needs a journal and a witness")
+	}
+	if config.Look == nil && slices.ContainsFunc(config.Policy.Approve, func(rule Rule) bool { return rule.Verify != nil }) {
+		return nil, errors.New("a gate needs Look for the policy's verify checks")
 	}
 	if err := config.Policy.Validate(); err != nil {
 		return nil, err

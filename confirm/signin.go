@@ -109,7 +109,9 @@ func (g *Gate) entryIn(field snapshot.Handle) *entry {
 // releaseSignIn sends a sign-in as a commit is sent, once, so that a lost answer cannot use up the account's attempts.
 func (g *Gate) releaseSignIn(m *parsed) Decision {
 	s := g.stepOf(m)
-	code := g.signIn.accepted && g.signIn.done
+	code := g.signIn.accepted && (g.signIn.done || slices.ContainsFunc(s.Target.Form, func(f snapshot.FormField) bool {
+		return f.Type == "password" && g.sendsCode(m, []snapshot.FormField{f})
+	}))
 	for _, f := range s.Target.Form {
 		if e := g.entryIn(f.Handle); e != nil && f.Type != "password" && !code {
 			g.signIn.identifier = e.text

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -129,7 +130,10 @@ func (s *Session) interrupted(r *replay) {
 func (s *Session) firstPage() string {
 	commits := s.gate.Report().Commits
 	for _, step := range slices.Backward(s.history) {
-		committed := slices.ContainsFunc(commits, func(c confirm.Commit) bool { return c.Method == "GET" && c.Step == step.Number })
+		committed := slices.ContainsFunc(commits, func(c confirm.Commit) bool {
+			page, _, _ := strings.Cut(step.Page, "#")
+			return c.Method == http.MethodGet && (c.Step == step.Number || strings.HasPrefix(c.URL+"#", page+"#"))
+		})
 		if step.Page != "" && !committed && !strings.Contains(step.Page, "{{") && s.gate.InScope(step.Page) {
 			return step.Page
 		}
