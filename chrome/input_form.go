@@ -76,13 +76,14 @@ func (t *tab) choose(ctx context.Context, el element, options []string) (string,
 	}
 	plan, err := runStep[struct {
 		Native    *nodeRef `json:"native"`
+		Drawn     nodeRef  `json:"drawn"`
 		Concealed bool     `json:"concealed"`
 	}](ctx, el.frame, "planChoice", el.ref, options)
 	if err != nil {
 		return "", err
 	}
 	if plan.Native == nil {
-		d := dropdown{tab: t, control: el}
+		d := dropdown{tab: t, control: el.beside(plan.Drawn)}
 		detail, err := d.choose(ctx, options)
 		if d.done != "" {
 			return partway(d.done, detail, err)

@@ -1,6 +1,6 @@
 // Finds the options of native lists, ARIA listboxes and hand-made dropdowns.
 import { identify } from "../identity";
-import { fieldOf, isEditable } from "./editable";
+import { fieldOf, isEditable, labelledBy } from "./editable";
 import { announce } from "./formats";
 import { boxesOf } from "./geometry";
 import { type Choice, fold, listChoices, match, noSuchOption } from "./match";
@@ -35,8 +35,8 @@ function nativeChoices(select: HTMLSelectElement, wanted: string[]): HTMLOptionE
   });
 }
 
-/** Returns the native list that an element stands for, if it does, and whether that list can be pointed at. */
-export function planChoice(ref: Ref, wanted: string[]): { native?: Ref; concealed?: boolean } {
+/** Returns the list that an element stands for: a native one and whether it can be pointed at, or a drawn one. */
+export function planChoice(ref: Ref, wanted: string[]): { native?: Ref; concealed?: boolean; drawn?: Ref } {
   const element = resolveEnabled(ref);
   const select = enclosing(element, "select") ?? (element.matches("[role]") ? undefined : fieldOf(element, "select"));
   if (select instanceof HTMLSelectElement) {
@@ -52,7 +52,8 @@ export function planChoice(ref: Ref, wanted: string[]): { native?: Ref; conceale
   }
   hasRoles = false;
   before = new WeakSet(within(document, "*").filter(isRendered));
-  return {};
+  const labelled = labelledBy(element);
+  return { drawn: labelled?.matches("[role=combobox],[role=listbox]") ? refTo(labelled) : ref };
 }
 
 /** Sets a native list, whose popup is outside the page and takes no input from the driver. */

@@ -16,10 +16,20 @@ export function isEditable(element: Element): boolean {
   return element instanceof HTMLElement && (element.isContentEditable || !!Reflect.get(element, "editContext"));
 }
 
+/** The control that an element is the label of. */
+export function labelledBy(label: Element): Element | null {
+  if (label instanceof HTMLLabelElement && label.control) return label.control;
+  const root = label.getRootNode() as ParentNode;
+  return label.id && !label.matches("[role]")
+    ? root.querySelector(`[aria-labelledby~="${CSS.escape(label.id)}"]`)
+    : null;
+}
+
 /** The field that an element stands for: itself, the one it labels, or the only one that it wraps. */
 export function fieldOf(element: Element, selector: string): Element | undefined {
   if (element.matches(selector)) return element;
-  if (element instanceof HTMLLabelElement && element.control?.matches(selector)) return element.control;
+  const labelled = labelledBy(element);
+  if (labelled?.matches(selector)) return labelled;
   const inner = within(element, selector);
   const shown = inner.length > 1 ? inner.filter(isRendered) : inner;
   return shown.length === 1 ? shown[0] : undefined;
