@@ -86,6 +86,8 @@ func TestWhatAPersonSees(t *testing.T) {
 		"drawn inputs": {`<input type=checkbox id=g hidden checked><p><label for=g>Gift wrap</label><p><label>Attach<input type=file hidden></label>
 			<p><input type=checkbox style=opacity:0 aria-label=Done><p><input type=checkbox hidden aria-label=MARK><input style=opacity:0 aria-label=MARK>`,
 			[]string{`[] checkbox "Gift wrap" (checked)`, `[] button "Attach" (takes a file`, `[] checkbox "Done"`, "!MARK"}},
+		"drawn dropdown": {`<label id=l onclick=0>Extras</label><div>Cord <input role=combobox aria-labelledby=l style=opacity:0></div>`,
+			[]string{`[] combobox "Extras"`, "!clickable"}},
 		"names from clues": {`<p>Town <input><p><input type=checkbox> Agree<p><button><i class="fa fa-trash-can"></i></button><button><img src=/img/star.png width=9 height=9></button>
 			<p><span onclick=0 style="display:inline-block;width:20px;height:20px;background:#00f"></span><button title=Lamps>Go</button><button title=Desks>Go</button>`,
 			[]string{`textbox "Town"`, `checkbox "Agree"`, `button "trash can"`, `button "star"`, `clickable "blue #0000ff"`, `button "Go" (hint="Desks")`}},

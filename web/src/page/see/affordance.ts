@@ -121,6 +121,12 @@ export const contentsOf: (element: Element) => Contents = memo((element) => {
   return found;
 });
 
+/** A widget's label listens only in order to pass the focus on, as a native label would. */
+function labelsAnother(label: Element): boolean {
+  const root = label.getRootNode() as Document | ShadowRoot;
+  return label.id !== "" && root.querySelector(`[aria-labelledby~="${CSS.escape(label.id)}"]`) !== null;
+}
+
 function isLarge(element: Element): boolean {
   const { box } = sightOf(element);
   const view = viewport();
@@ -134,7 +140,7 @@ const isClickable: (element: Element) => boolean = memo((element) => {
   const flags = interest(element);
   const focusable = element.getAttribute("tabindex") === "0" && !element.firstElementChild;
   if (!(flags & (CLICK | PRESS | HOVER | POINTER)) && !focusable) return false;
-  if (element instanceof HTMLLabelElement && element.control) return false;
+  if (element instanceof HTMLLabelElement && (element.control || labelsAnother(element))) return false;
   if (flags & (CLICK | PRESS | POINTER) && isCollection(element) && !(element instanceof SVGElement)) return false;
   if (ownCursor(element).endsWith("-resize")) return false;
   const pointer = (flags & POINTER) !== 0;

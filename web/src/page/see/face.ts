@@ -28,7 +28,8 @@ export const faceOf = memo((control: Element): Element | undefined => {
   if (!drawn && control.matches(":focus")) return isVisible(parent) ? parent : surroundings(parent);
   const overlay = hasArea(intersect(sight.box, sight.room.reach)) && sight.style.pointerEvents !== "none";
   if (overlay && (drawn || /^(select|range|color|date)/.test(control.type))) return control;
-  if (drawn) return isVisible(parent) && height(sightOf(parent).box) < 80 ? parent : undefined;
+  if (drawn || control.getAttribute("role") === "combobox")
+    return isVisible(parent) && height(sightOf(parent).box) < 80 ? parent : undefined;
   return control instanceof HTMLTextAreaElement ? editorAround(parent) : undefined;
 });
 
