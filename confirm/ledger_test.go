@@ -32,7 +32,7 @@ func TestTheOutcomeFollowsTheAnswer(t *testing.T) {
 	}
 	for want, answers := range map[Outcome][]Answer{
 		Confirmed: {{Status: 201}, {Status: 303}, withJSON(`{"id":4,"error":null}`)},
-		Rejected:  {{Status: 422}, withJSON(`{"error":"out of stock"}`), withJSON(`{"errors":[{"message":"no"}]}`), withJSON(`{"success":false}`)},
+		Rejected:  {{Status: 422}, withJSON(`{"error":"out of stock"}`), withJSON(`{"errors":[{"message":"sold out"}]}`), withJSON(`{"success":false}`)},
 		Unknown:   {{Status: 500}, {Status: 504}, noAnswer, {}},
 		NotSent:   {{NotSent: true, Error: "connection refused"}},
 	} {
