@@ -47,6 +47,8 @@ type Browser struct {
 	blank    string       // the address that our tabs are created with
 	stopped  chan struct{}
 
+	lookLimit time.Duration
+
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced whenever the state below changes
 	closing bool
@@ -74,7 +76,7 @@ func New(options Options, settings Settings) *Browser {
 	key := "_" + rand.Text()[:12]
 	return &Browser{
 		options: options, settings: settings, key: key, blank: "about:blank#" + key,
-		stopped: make(chan struct{}), changed: make(chan struct{}),
+		stopped: make(chan struct{}), changed: make(chan struct{}), lookLimit: lookTimeout,
 		targets: map[target.SessionID]*attachment{}, frames: map[cdp.FrameID]*frame{}, origins: map[string]bool{},
 		exchanges: map[*exchange]bool{}, byNetwork: map[network.RequestID]*exchange{}, byPause: map[string]*exchange{},
 		downloads: map[string]*download{},

@@ -24,7 +24,7 @@ var (
 // look reads from the current tab once it can be read, and again if it navigates meanwhile.
 // It returns the dialog, without reading, if one is open.
 func (b *Browser) look(ctx context.Context, read func(context.Context, *tab) error) (*snapshot.Dialog, error) {
-	clock := b.startClock(ctx, lookTimeout, errFrozen)
+	clock := b.startClock(ctx, b.lookLimit, errFrozen)
 	defer clock.stop()
 	for attempt := 0; ; attempt++ {
 		if err := b.awaitDocument(clock.ctx); err != nil {
@@ -62,7 +62,7 @@ func (b *Browser) awaitDocument(ctx context.Context) error {
 	if locked(b, readable) {
 		return nil
 	}
-	clock := b.startClock(ctx, lookTimeout/2, errTimeout)
+	clock := b.startClock(ctx, b.lookLimit/2, errTimeout)
 	defer clock.stop()
 	if err := b.await(clock.ctx, readable); !errors.Is(err, errTimeout) {
 		return err
@@ -150,7 +150,7 @@ func (b *Browser) Screenshot(ctx context.Context, mark func(snapshot.Control) in
 
 // Peek implements loop.Browser.
 func (b *Browser) Peek(ctx context.Context, address string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, lookTimeout/2)
+	ctx, cancel := context.WithTimeout(ctx, b.lookLimit/2)
 	defer cancel()
 	began := time.Now()
 	t, err := b.newTab(ctx, true)

@@ -33,6 +33,9 @@ func TestMain(m *testing.M) {
 	}
 	code := m.Run()
 	shared.Close()
+	if full.process != nil {
+		full.process.Close()
+	}
 	os.Exit(code)
 }
 
