@@ -77,7 +77,7 @@ func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome
 
 func (b *Browser) dispatch(ctx context.Context, s *step, t *tab, cmd actions.Command) (string, error) {
 	switch open := locked(b, func() bool { return t.dialog != nil }); {
-	case cmd.Kind == actions.Tab:
+	case cmd.Kind == actions.Tab && (cmd.Close || !open): // Chrome dismisses the dialog of a tab that is left
 		return "", b.switchTab(ctx, cmd)
 	case cmd.Kind == actions.Dialog && !open:
 		return "", refuse("no JavaScript dialog is open; a dialog drawn by the page has controls to click")

@@ -20,7 +20,8 @@ import (
 // attachedLimits are the guarantees that need our own proxy, which a user's browser does not have.
 var attachedLimits = []string{
 	"in an attached browser, Chrome may resend a commit when a connection drops, a held request is sent if " +
-		"browseragent is killed, and private addresses and the hosts of WebSockets are not checked",
+		"browseragent is killed, and private addresses, the hosts of WebSockets, prefetches and " +
+		"workers that were already running are not checked",
 }
 
 func dial(ctx context.Context, address string) (chromedp.Transport, error) {

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -61,8 +62,8 @@ func TestAttachingGatesOurTabsAndLeavesTheUsers(t *testing.T) {
 	gate, held := holdingGate()
 	r := rigFor(t, New(Options{CDP: profile}, Settings{}), gate)
 	r.offerDownloads()
-	if d := r.download("Attachment"); d.Path != filepath.Join(downloads, "report.csv") {
-		t.Errorf("the download is reported as %+v", d)
+	if d := r.download("Attachment"); !strings.Contains(d.Error, "report.csv was saved") || len(filesIn(downloads)) != 1 {
+		t.Errorf("the download is reported as %+v, and the folder holds %q", d, filesIn(downloads))
 	}
 	r.open(s.page("/ours", `<a href="?2" target=_blank>Tab</a>
 		<button onclick="fetch('/write?' + ++n, {method: 'POST', keepalive: true})">Send</button><script>let n = +location.search[1] || 0</script>`))

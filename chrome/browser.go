@@ -94,6 +94,7 @@ func (p *Process) NewBrowser(settings Settings) *Browser {
 func (b *Browser) Start(ctx context.Context, gate loop.Gate) (loop.Traits, error) {
 	b.gate = gate
 	if b.process == nil {
+		b.options.locale = b.settings.Locale
 		process, err := Launch(ctx, b.options)
 		if err != nil {
 			return loop.Traits{}, err
@@ -166,6 +167,7 @@ func (b *Browser) Close() error {
 		for _, t := range tabs {
 			b.closeTab(ctx, t)
 		}
+		b.refuseHeld(ctx) // the tabs' last beacons
 	case !b.private:
 		_, _ = cdp.Call(ctx, root, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: b.context})
 	}

@@ -21,6 +21,8 @@ import (
 const (
 	// headStart is the longest that a commit's neighbours wait for it, unless its connection has broken.
 	headStart = 500 * time.Millisecond
+	// readLead is the longest that a commit waits for a read that left just before it.
+	readLead = 250 * time.Millisecond
 	// maxAnswer is the largest answer that is read to look for an error in it.
 	maxAnswer = 1 << 20
 )
@@ -29,6 +31,7 @@ const (
 type commit struct {
 	decision confirm.Decision
 	guard    *proxy.Guard // nil in a user's browser
+	turn     int          // its place among the run's commits
 	released time.Time
 	timer    *time.Timer
 	report   sync.Mutex // keeps its reports in order
@@ -51,19 +54,22 @@ func (b *Browser) release(x *exchange, decision confirm.Decision) {
 			params.Headers = append(params.Headers, &fetch.HeaderEntry{Name: name, Value: header.Get(name)})
 		}
 	}
-	c, dropped := x.commit, false
+	c, dropped, due := x.commit, false, time.Now().Add(decision.Timeout)
+	b.awaitTurn(x)
 	b.update(func() {
-		if dropped = c.over; dropped {
+		if dropped = c.over || b.closing; dropped {
 			return
 		}
 		if b.proxy != nil {
 			c.guard = b.proxy.Guard(x.request.Method, x.request.URL)
 		}
 		c.released = time.Now()
-		c.timer = time.AfterFunc(decision.Timeout, func() { b.overdue(x) })
+		c.timer = time.AfterFunc(time.Until(due), func() { b.overdue(x) })
 		b.wakeAfter(headStart)
 	})
 	if dropped {
+		b.process.abort(x.pause.RequestID)
+		b.conclude(x, confirm.Answer{Error: "the page or the browser had dropped it by then"})
 		return
 	}
 	if _, err := cdp.Call(context.Background(), b.process.conn.root, fetch.ContinueRequest, params); err != nil {
@@ -74,6 +80,25 @@ func (b *Browser) release(x *exchange, decision confirm.Decision) {
 	if err := b.await(context.Background(), func() bool { return c.over }); err != nil {
 		b.conclude(x, confirm.Answer{Error: err.Error()})
 	}
+}
+
+// awaitTurn lets the host's earlier commits end, and its latest reads be answered. Under TLS the guard cannot tell
+// their connections from this commit's, so one of them closing would fail it.
+func (b *Browser) awaitTurn(x *exchange) {
+	ctx, cancel := context.WithTimeout(context.Background(), x.commit.decision.Timeout/2)
+	defer cancel()
+	// Out of time, it goes all the same: the guard errs towards not sending.
+	_ = b.await(ctx, func() bool { return b.closing || !b.queued(x) })
+	ctx, stop := context.WithTimeout(ctx, readLead)
+	defer stop()
+	_ = b.await(ctx, func() bool {
+		for read := range b.exchanges {
+			if read.status == 0 && time.Since(read.passed) < readLead && read.request.URL.Host == x.request.URL.Host {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 // overdue tells the gate that no answer came in time. The guard stays, since Chrome is still waiting.
@@ -143,7 +168,7 @@ func (b *Browser) commitAnswered(event *pause) {
 		}
 		answer := confirm.Answer{Status: event.ResponseStatusCode, ContentType: header.Get("Content-Type")}
 		if mayHoldError(answer.Status, header) {
-			ctx, cancel := context.WithTimeout(context.Background(), x.commit.decision.Timeout)
+			ctx, cancel := context.WithTimeout(context.Background(), max(x.commit.decision.Timeout, patience))
 			defer cancel()
 			body, err := cdp.Call(ctx, root, fetch.GetResponseBody, fetch.GetResponseBodyParams{RequestID: event.RequestID})
 			if answer.Body = body.Body; err != nil {
@@ -183,27 +208,46 @@ func (b *Browser) mustYield(read *exchange) bool {
 			return true
 		}
 		c := x.commit
-		if c != nil && c.guard != nil && !c.over && x.request.URL.Host == read.request.URL.Host &&
-			(time.Since(c.released) < headStart || c.guard.Sealed()) {
+		if c != nil && b.proxy != nil && !c.over && x.request.URL.Host == read.request.URL.Host &&
+			(c.guard == nil && !b.queued(x) || time.Since(c.released) < headStart || c.guard != nil && c.guard.Sealed()) {
 			return true
 		}
 	}
 	return false
 }
 
+// queued says whether a commit waits for an earlier one to its host.
+func (b *Browser) queued(x *exchange) bool {
+	for other := range b.exchanges {
+		if c := other.commit; c != nil && !c.reported && c.turn < x.commit.turn && other.request.URL.Host == x.request.URL.Host {
+			return true
+		}
+	}
+	return false
+}
+
+// pass lets a read go, unless it has to wait. It runs under the lock, so no commit starts in between.
+func (b *Browser) pass(x *exchange) bool {
+	switch {
+	case b.closing:
+		b.process.abort(x.pause.RequestID)
+	case b.mustYield(x):
+		return false
+	default:
+		x.passed = time.Now()
+		b.process.proceed(x.pause.RequestID)
+	}
+	return true
+}
+
 func (b *Browser) proceedAfterCommits(x *exchange) {
 	for {
 		// A guard that gives up on an overdue commit does not say so, hence the limit on each wait.
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-		err := b.await(ctx, func() bool { return b.closing || !b.mustYield(x) })
+		err := b.await(ctx, func() bool { return b.pass(x) })
 		cancel()
 		if !errors.Is(err, context.DeadlineExceeded) {
-			break
+			return
 		}
 	}
-	if locked(b, func() bool { return b.closing }) {
-		b.process.abort(x.pause.RequestID)
-		return
-	}
-	b.process.proceed(x.pause.RequestID)
 }

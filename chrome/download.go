@@ -23,15 +23,14 @@ type download struct {
 }
 
 // stageDownloads has Chrome write downloads under names of its own, so that no server chooses a path.
-// A user's browser keeps its own settings, which hold for their other tabs too.
+// A user's browser saves them as it always does, since the setting would hold for their other tabs too.
 func (b *Browser) stageDownloads() {
+	params := browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorDeny, BrowserContextID: b.context, EventsEnabled: new(true)}
 	if b.process.child == nil {
-		return
-	}
-	params := browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorDeny, BrowserContextID: b.context}
-	if b.settings.Downloads != "" {
+		params.Behavior = browser.SetDownloadBehaviorBehaviorDefault
+	} else if b.settings.Downloads != "" {
 		b.staging = filepath.Join(b.process.child.profile.dir, "downloads"+b.key)
-		params.Behavior, params.DownloadPath, params.EventsEnabled = browser.SetDownloadBehaviorBehaviorAllowAndName, b.staging, new(true)
+		params.Behavior, params.DownloadPath = browser.SetDownloadBehaviorBehaviorAllowAndName, b.staging
 	}
 	start(b.process.conn.root, browser.SetDownloadBehavior, params)
 }
@@ -48,7 +47,7 @@ func (b *Browser) downloadBegan(event *browser.EventDownloadWillBegin) {
 	b.stirs++
 	if s := b.lastStep(); s != nil {
 		for _, x := range s.exchanges {
-			if x.pause.Request.URL == event.URL && x.status == 0 {
+			if x.pause != nil && x.pause.Request.URL == event.URL && x.status == 0 {
 				x.status, x.failure = http.StatusOK, "" // to Chrome, a navigation that becomes a download has failed
 			}
 		}
@@ -64,18 +63,24 @@ func (b *Browser) downloadMoved(event *browser.EventDownloadProgress) {
 	if !strings.HasPrefix(d.url, "http") {
 		saved.URL, _, _ = strings.Cut(d.url, ",") // a data: address is the file itself
 	}
-	if event.State != browser.DownloadProgressStateCompleted {
+	switch attached := b.process.child == nil; {
+	case !attached && b.staging == "":
+		saved.Error = d.name + " was not saved: this browser has no folder for downloads"
+	case event.State != browser.DownloadProgressStateCompleted:
 		saved.Error = d.name + " did not arrive whole"
-		d.saved = saved
+	case attached: // it may be on another machine, so the path that it names is never read here
+		saved.Error = d.name + " was saved by the attached browser, in its own downloads folder"
+	default:
+		go func() {
+			var err error
+			if saved.Path, err = keep(filepath.Join(b.staging, event.GUID), b.settings.Downloads, d.name); err != nil {
+				saved.Error = fmt.Sprintf("%s could not be saved: %v", d.name, err)
+			}
+			b.update(func() { d.saved = saved })
+		}()
 		return
 	}
-	go func() {
-		var err error
-		if saved.Path, err = keep(filepath.Join(b.staging, event.GUID), b.settings.Downloads, d.name); err != nil {
-			saved.Error = fmt.Sprintf("%s could not be saved: %v", d.name, err)
-		}
-		b.update(func() { d.saved = saved })
-	}()
+	d.saved = saved
 }
 
 // keep copies a finished download into a folder, beside any earlier file of that name.

@@ -10,7 +10,6 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/fetch"
-	"github.com/chromedp/cdproto/network"
 
 	"github.com/browseragent/browseragent/confirm"
 )
@@ -33,7 +32,8 @@ type exchange struct {
 	arrived time.Time
 
 	stage       stage
-	unexplained bool // it waits for the page's note
+	passed      time.Time // when it was let go, if it is no commit
+	unexplained bool      // it waits for the page's note
 	challenged  bool
 	status      int
 	failure     string
@@ -225,8 +225,8 @@ func (b *Browser) ask(x *exchange, act func(confirm.Decision)) {
 			} else if x.stage != finished {
 				x.stage = sent
 				if decision.Report != nil {
-					x.commit = &commit{decision: decision}
 					b.stirs++
+					x.commit = &commit{decision: decision, turn: b.stirs}
 				}
 			} else {
 				closing = true // the page withdrew it meanwhile
@@ -260,10 +260,8 @@ func (b *Browser) judge(x *exchange) {
 		switch {
 		case decision.Report != nil:
 			go b.release(x, decision)
-		case locked(b, func() bool { return b.mustYield(x) }):
+		case !locked(b, func() bool { return b.pass(x) }):
 			go b.proceedAfterCommits(x)
-		default:
-			b.process.proceed(x.pause.RequestID)
 		}
 	})
 }
@@ -281,17 +279,17 @@ func (b *Browser) finish(x *exchange) {
 
 // refuseHeld fails whatever is still paused: Chrome would send it when interception ends.
 func (b *Browser) refuseHeld(ctx context.Context) {
-	var failures []func(context.Context) (cdp.Empty, error)
-	b.update(func() {
-		for x := range b.exchanges {
-			if x.pause != nil && x.stage <= held {
-				x.stage = refused
-				failures = append(failures, start(b.process.conn.root, fetch.FailRequest,
-					fetch.FailRequestParams{RequestID: x.pause.RequestID, ErrorReason: network.ErrorReasonAborted}))
-			}
+	b.update(func() { b.failHeld(func(*exchange) bool { return true }) })
+	b.process.flush(ctx)
+}
+
+// failHeld refuses some of the requests that the gate has yet to decide on. Its word on them is then ignored.
+func (b *Browser) failHeld(chosen func(*exchange) bool) {
+	for x := range b.exchanges {
+		if x.pause != nil && x.stage <= held && chosen(x) {
+			b.finish(x)
+			x.stage = refused
+			b.process.abort(x.pause.RequestID)
 		}
-	})
-	for _, failed := range failures {
-		_, _ = failed(ctx) // an error means that it has gone already
 	}
 }

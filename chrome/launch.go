@@ -1,6 +1,7 @@
 package chrome
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -35,6 +36,8 @@ var flags = []string{
 	"--disable-hang-monitor", "--disable-ipc-flooding-protection", "--disable-smooth-scrolling", "--disable-dev-shm-usage",
 	"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,Prerender2,PaintHolding," +
 		"NetworkErrorLogging,Reporting,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,NetworkTimeServiceQuerying",
+	// Speculation rules are fetched where CDP cannot pause them, and the headless shell has no preference against them.
+	"--enable-features=PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0",
 	"--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 	// Each run's context has a proxy of its own. Whatever belongs to no run resolves no name and reaches nobody.
 	"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -50,6 +53,10 @@ func arguments(path, profile string, options Options) []string {
 		if !isShell(path) {
 			args = append(args, "--headless")
 		}
+	}
+	if options.locale != "" || isShell(path) {
+		// Emulation does not reach a worker's navigator.language, and the shell has no language of its own.
+		args = append(args, "--accept-lang="+cmp.Or(options.locale, "en-US,en"))
 	}
 	if options.NoSandbox || os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")

@@ -51,9 +51,14 @@ func (b *Browser) pageEvent(a *attachment, method string, params jsonv2.Value) {
 		on(params, func(event *page.EventJavascriptDialogOpening) {
 			t.dialog = &snapshot.Dialog{Type: string(event.Type), Message: event.Message, Default: event.DefaultPrompt, URL: event.URL}
 			b.stirs++
+			if t.id == 0 { // the driver's own tab only reads, and has nobody to ask
+				start(a.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{})
+			}
+			b.showDialog()
 		})
 	case page.JavascriptDialogClosed.Method:
 		t.dialog = nil
+		b.showDialog()
 	case page.WindowOpen.Method:
 		b.expectTab()
 	case page.DomContentEventFired.Method:

@@ -98,6 +98,7 @@ func (b *Browser) Observe(ctx context.Context, query snapshot.Query) (*snapshot.
 	if err != nil {
 		return nil, err
 	}
+	b.readTitles(ctx)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	t := b.active

@@ -36,6 +36,8 @@ type Options struct {
 	Headed    bool                // show a window
 	NoSandbox bool                // implied when running as root
 	RootCAs   []*x509.Certificate // trusted beside the system's
+
+	locale string // of the one Browser that it is started for
 }
 
 func (o Options) needsFullBrowser() bool { return o.Headed || len(o.RootCAs) > 0 }
@@ -147,6 +149,11 @@ func (p *Process) Close() error {
 		p.conn.transport.Close()
 	})
 	return nil
+}
+
+// flush returns once the browser has taken every command sent so far, or cannot.
+func (p *Process) flush(ctx context.Context) {
+	_, _ = cdp.Call(ctx, p.conn.root, browser.GetVersion, cdp.Empty{})
 }
 
 func (p *Process) handle(method string, params jsonv2.Value) {

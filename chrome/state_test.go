@@ -16,7 +16,7 @@ func TestStateCarriesASignInToAnotherBrowser(t *testing.T) {
 	r.site.HandleFunc("/enter", func(w http.ResponseWriter, _ *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "session", Value: "crumb", HttpOnly: true})
 		http.SetCookie(w, &http.Cookie{Name: "kept", Value: "long", MaxAge: 3600})
-		w.Header().Set("Content-Type", "text/html")
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		fmt.Fprint(w, `<script>localStorage.token = 'a"b</' + 'script>é'</script>`)
 	})
 	requests := new(inbox)
@@ -63,7 +63,7 @@ func TestAFileThatIsNoStateIsRefused(t *testing.T) {
 }
 
 func TestSettingsReachPagesFramesAndWorkers(t *testing.T) {
-	r := newRigWith(t, Settings{Width: 700, Height: 500, Locale: "de-DE", TimeZone: "Asia/Tokyo"}, openGate{})
+	r := rigFor(t, New(Options{}, Settings{Width: 700, Height: 500, Locale: "de-DE", TimeZone: "Asia/Tokyo"}), openGate{})
 	const tell = `fetch('/tell?' + [NAME, navigator.language, (1.5).toLocaleString(), Intl.DateTimeFormat().resolvedOptions().timeZone].join('+'))`
 	for _, s := range []*site{r.site, r.other} {
 		s.HandleFunc("/tell", func(_ http.ResponseWriter, request *http.Request) {

@@ -102,6 +102,15 @@ func (b *Browser) show(t *tab) {
 	b.stirs++
 }
 
+// showDialog turns to a tab whose dialog is waiting, since a dialog also halts the other tabs of its site.
+func (b *Browser) showDialog() {
+	for _, t := range b.shownTabs() {
+		if t.dialog != nil && b.active != nil && b.active.dialog == nil {
+			b.show(t)
+		}
+	}
+}
+
 func (b *Browser) removeTab(t *tab) {
 	t.closed = true
 	b.removeFrame(t.main)
@@ -117,6 +126,7 @@ func (b *Browser) removeTab(t *tab) {
 	default:
 		b.active = nil
 	}
+	b.showDialog()
 }
 
 func (b *Browser) shownTabs() []*tab {
@@ -128,6 +138,20 @@ func (b *Browser) closeTab(ctx context.Context, t *tab) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	_ = b.await(ctx, func() bool { return t.closed }) // a tab that lingers is closed with its context
+}
+
+// readTitles brings the titles of several tabs up to date, without waiting for their pages.
+func (b *Browser) readTitles(ctx context.Context) {
+	tabs := locked(b, b.shownTabs)
+	if len(tabs) < 2 {
+		return
+	}
+	for _, t := range tabs {
+		reply, err := cdp.Call(ctx, b.process.conn.root, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: t.target})
+		if err == nil {
+			b.update(func() { t.title = reply.TargetInfo.Title })
+		}
+	}
 }
 
 // tabList describes the open tabs, if there are several.

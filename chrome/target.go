@@ -8,6 +8,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/debugger"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/inspector"
 	"github.com/chromedp/cdproto/network"
@@ -45,7 +46,6 @@ func (b *Browser) attached(event *target.EventAttachedToTarget, parent *attachme
 	}
 	b.process.own(string(id), b)
 
-	cause := strings.ReplaceAll(web.Cause, "BROWSERAGENT_KEY", b.key)
 	start(s, runtime.AddBinding, runtime.AddBindingParams{Name: b.key + "_report"})
 	start(s, runtime.Enable, cdp.Empty{})
 	// Bodies are read from paused requests, so Chrome need keep none.
@@ -53,25 +53,43 @@ func (b *Browser) attached(event *target.EventAttachedToTarget, parent *attachme
 	if a.info.Type == "page" || a.info.Type == "iframe" {
 		start(s, page.Enable, page.EnableParams{})
 		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: web.Page, WorldName: worldName, RunImmediately: new(true)})
-		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: cause, RunImmediately: new(true)})
+		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: b.causeScript(), RunImmediately: new(true)})
 		start(s, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: !b.handedOver()})
 		b.emulate(a)
 	} else {
-		start(s, runtime.Evaluate, runtime.EvaluateParams{Expression: cause})
+		a.haltAtFirstScript()
 	}
 	start(s, target.SetAutoAttach, autoAttach("iframe", "worker"))
 	start(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+}
+
+func (b *Browser) causeScript() string {
+	return strings.ReplaceAll(web.Cause, "BROWSERAGENT_KEY", b.key)
+}
+
+// haltAtFirstScript stops a worker when it is about to run. Until then its global object lacks most of the web's APIs,
+// so the cause script would find nothing to wrap.
+func (a *attachment) haltAtFirstScript() {
+	start(a.session, debugger.Enable, debugger.EnableParams{})
+	start(a.session, debugger.SetInstrumentationBreakpoint, debugger.SetInstrumentationBreakpointParams{Instrumentation: "beforeScriptExecution"})
 }
 
 func (b *Browser) emulate(a *attachment) {
 	s, settings := a.session, b.settings
 	if a.info.Type == "page" {
 		start(s, inspector.Enable, cdp.Empty{})
+		if b.process.child == nil {
+			start(s, page.SetPrerenderingAllowed, page.SetPrerenderingAllowedParams{IsAllowed: false})
+		}
 		start(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 		if b.process.child != nil && !b.options.Headed {
 			start(s, emulation.SetDeviceMetricsOverride,
 				emulation.SetDeviceMetricsOverrideParams{Width: int64(settings.Width), Height: int64(settings.Height), DeviceScaleFactor: 1})
 		}
+	}
+	if b.process.child == nil {
+		// A service worker that was running before we attached is the user's, and would relay our requests ungated.
+		start(s, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
 	}
 	if settings.Locale != "" {
 		start(s, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: settings.Locale})
@@ -141,9 +159,21 @@ func (b *Browser) handle(a *attachment, method string, params jsonv2.Value) {
 		on(params, func(event *target.EventAttachedToTarget) { b.update(func() { b.attached(event, a) }) })
 	case target.DetachedFromTarget.Method:
 		on(params, func(event *target.EventDetachedFromTarget) { b.update(func() { b.detached(event.SessionID) }) })
+	case debugger.Paused.Method:
+		start(a.session, runtime.Evaluate, runtime.EvaluateParams{Expression: b.causeScript(), DisableBreaks: new(true)})
+		start(a.session, debugger.Resume, debugger.ResumeParams{})
+		start(a.session, debugger.Disable, cdp.Empty{})
+	case inspector.TargetReloadedAfterCrash.Method:
+		if strings.HasSuffix(a.info.Type, "worker") { // a shared or service worker starts again in its old target
+			a.haltAtFirstScript()
+			start(a.session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+		}
 	case inspector.TargetCrashed.Method:
 		if a.info.Type == "page" {
-			b.update(func() { a.tab.crashed = true })
+			b.update(func() {
+				a.tab.crashed = true
+				b.failHeld(func(x *exchange) bool { return x.frame != nil && x.frame.tab == a.tab })
+			})
 			a.session.end(errCrashed)
 		}
 	default:

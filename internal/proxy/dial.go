@@ -31,11 +31,12 @@ func (p *Proxy) dial(scheme, destination string) (net.Conn, error) {
 	defer cancel()
 	name, portText, _ := net.SplitHostPort(destination)
 	port, _ := strconv.Atoi(portText)
+	local := strings.HasSuffix(name, ".localhost") // Chrome takes it for loopback, and never for a proxy's business
 	upstream, err := p.upstream(&url.URL{Scheme: strings.Replace(scheme, "ws", "http", 1), Host: destination})
 	if err != nil {
 		return nil, err
 	}
-	if upstream != nil {
+	if upstream != nil && !local {
 		// The upstream proxy resolves names, so only a literal address can be checked here.
 		if ip, err := netip.ParseAddr(name); err == nil && !p.gate.Reaches(name, port, ip.Unmap()) {
 			return nil, fmt.Errorf("cannot connect to %s: %w", destination, errPrivate)
@@ -54,8 +55,8 @@ func (p *Proxy) dial(scheme, destination string) (net.Conn, error) {
 		return nil
 	}}
 	address := destination
-	if strings.HasSuffix(name, ".localhost") {
-		address = net.JoinHostPort("localhost", portText) // as Chrome resolves it
+	if local {
+		address = net.JoinHostPort("localhost", portText)
 	}
 	conn, err := dialer.DialContext(ctx, "tcp", address)
 	if failure := new(net.OpError); errors.As(err, &failure) {
@@ -70,7 +71,7 @@ func through(ctx context.Context, upstream *url.URL, scheme, destination string)
 		if err != nil {
 			return nil, err
 		}
-		return dialer.Dial("tcp", destination)
+		return dialer.(socks.ContextDialer).DialContext(ctx, "tcp", destination)
 	}
 	dial, port := new(net.Dialer).DialContext, "80"
 	if upstream.Scheme == "https" {
@@ -130,10 +131,6 @@ func forwarding(conn net.Conn, destination string, header http.Header) net.Conn 
 				request.Header[name] = values
 			}
 			if request.WriteProxy(conn) != nil {
-				return
-			}
-			if request.Header.Get("Upgrade") != "" {
-				_, _ = io.Copy(conn, reader) // ends when either side closes
 				return
 			}
 		}

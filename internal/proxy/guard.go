@@ -9,7 +9,7 @@ import (
 // Guard keeps one commit from being sent twice. Chrome repeats any request whose reused connection closes
 // unanswered, and no header or setting stops it. So from a commit's release to its end:
 //
-//   - On HTTP/1, each idle connection is closed when Chrome next writes to it. The commit thus goes out on a fresh
+//   - On HTTP/1, each used connection is closed when Chrome next starts a request on it. The commit thus goes out on a fresh
 //     one, and cannot be lost to a keep-alive timeout.
 //   - On any protocol, once a connection that may have carried the commit closes, the host is sealed: no connection
 //     is made and no request is started. Chrome's retries fail at once, and with them the commit.
@@ -36,7 +36,7 @@ func (p *Proxy) Guard(method string, address *url.URL) *Guard {
 	p.with(g.destination, func(h *host) {
 		h.guards[g] = true
 		for t := range h.tunnels {
-			t.stale = t.stale || t.used && t.answered && !t.socket && (!t.encrypted || h.http1)
+			t.stale = t.stale || t.used && !t.socket && (!t.encrypted || h.http1)
 		}
 	})
 	return g
@@ -109,12 +109,16 @@ func (h *host) writes(t *tunnel, data []byte) bool {
 	return true
 }
 
-// holdsData says whether TLS records hold more than a handshake in the clear. In doubt they do.
+// maxFinished is room for the record that ends a TLS 1.3 handshake, and too little for any request of Chrome's.
+const maxFinished = 96
+
+// holdsData says whether a connection's first TLS records hold more than its handshake. In doubt they do.
 func holdsData(records []byte) bool {
+	room := 0
 	for len(records) >= 5 && records[0] >= 0x14 && records[0] < tlsData {
-		records = records[min(len(records), 5+int(records[3])<<8+int(records[4])):]
+		records, room = records[min(len(records), 5+int(records[3])<<8+int(records[4])):], maxFinished
 	}
-	return len(records) > 0
+	return len(records) > room
 }
 
 // reads records what the server is sending. In plain HTTP, a final answer other than the two that Chrome retries

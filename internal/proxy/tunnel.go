@@ -36,7 +36,9 @@ func (t *tunnel) run() {
 	if !reply(t.client, !sealed && (scheme == "" || t.connect(scheme))) {
 		return
 	}
-	if t.server != nil {
+	_, forwarded := t.server.(forwarder)
+	relaying := t.server != nil && !forwarded
+	if relaying {
 		go t.relayAnswers()
 	}
 	first, err := t.peek()
@@ -51,10 +53,11 @@ func (t *tunnel) run() {
 	if socket != nil {
 		scheme = socket.Scheme
 	}
-	if t.server == nil {
-		if scheme == "" || !t.connect(scheme) {
-			return
-		}
+	// A forward proxy takes a WebSocket only through CONNECT.
+	if (t.server == nil || forwarded && socket != nil) && (scheme == "" || !t.connect(scheme)) {
+		return
+	}
+	if !relaying {
 		go t.relayAnswers()
 	}
 	t.relayRequests()
@@ -104,6 +107,9 @@ func (t *tunnel) connect(scheme string) bool {
 			h.failure = err.Error()
 			h.unreachable()
 			return
+		}
+		if t.server != nil {
+			t.server.Close()
 		}
 		t.server, h.tunnels[t] = server, true
 	})
