@@ -155,3 +155,6 @@ func (s *Session) textAt(ctx context.Context, address string) (string, error) {
 	}
 	return page.Text(), nil
 }
+
+// View is the observation that the last step ended with.
+func (s *Session) View() snapshot.View { return s.view }
