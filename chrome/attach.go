@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
@@ -74,10 +75,18 @@ func (p *Process) claimant(info *target.Info) *Browser {
 		return b
 	case opener != nil:
 		return opener
-	case user != nil && (info.URL == user.blank || info.Type != "page" && user.shows(info.URL)):
+	case user != nil && (info.Type == "page" && user.awaits(info) || info.Type != "page" && user.shows(info.URL)):
 		return user
 	}
 	return nil
+}
+
+// awaits says whether a new tab is the run's own, or one that its step announced: a link opened with Ctrl has no opener.
+func (b *Browser) awaits(info *target.Info) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	s := b.lastStep()
+	return b.created(info) || info.OpenerID == "" && s != nil && s.expected.After(time.Now())
 }
 
 // shows says whether one of the run's frames has the origin of an address.

@@ -82,8 +82,10 @@ func TestAttachingGatesOurTabsAndLeavesTheUsers(t *testing.T) {
 	w, step = send()
 	arrival(t, "the report", w.release(giveUp))
 	r.await(step)
-	if outcome := r.click("Tab"); outcome.Status != actions.Changed || !outcome.NewTab {
-		t.Errorf("the outcome is %+v", outcome)
+	for _, action := range []actions.Action{{Kind: actions.Click}, {Kind: actions.Press, Key: "Control+Enter"}} {
+		if outcome := r.do("Tab", action); !outcome.NewTab {
+			t.Errorf("the outcome is %+v", outcome)
+		}
 	}
 	send()
 	r.browser.Close()

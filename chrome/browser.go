@@ -49,16 +49,17 @@ type Browser struct {
 
 	lookLimit time.Duration
 
-	mu      sync.Mutex
-	changed chan struct{} // closed and replaced whenever the state below changes
-	closing bool
-	skew    time.Duration // how far the browser's clock is ahead of ours
-	tabs    []*tab
-	active  *tab
-	lastTab int
-	targets map[target.SessionID]*attachment
-	frames  map[cdp.FrameID]*frame
-	origins map[string]bool // every origin that a document was loaded from
+	mu       sync.Mutex
+	changed  chan struct{} // closed and replaced whenever the state below changes
+	closing  bool
+	skew     time.Duration // how far the browser's clock is ahead of ours
+	tabs     []*tab
+	active   *tab
+	lastTab  int
+	creating int // how many tabs the driver is opening just now
+	targets  map[target.SessionID]*attachment
+	frames   map[cdp.FrameID]*frame
+	origins  map[string]bool // every origin that a document was loaded from
 
 	steps     []*step
 	stirs     int // counts the events after which settling must start again

@@ -42,6 +42,8 @@ func (b *Browser) newTab(ctx context.Context, aside bool) (*tab, error) {
 	if b.options.Headed && b.process.child != nil && !aside {
 		params.NewWindow, params.Width, params.Height = new(true), int64(b.settings.Width), int64(b.settings.Height)
 	}
+	b.update(func() { b.creating++ })
+	defer b.update(func() { b.creating-- })
 	created, err := cdp.Call(ctx, b.process.conn.root, target.CreateTarget, params)
 	if err != nil {
 		return nil, err
@@ -65,6 +67,11 @@ func (b *Browser) newTab(ctx context.Context, aside bool) (*tab, error) {
 	return t, err
 }
 
+// created says whether a new tab is one that the driver asked for. The headless shell announces it without its address.
+func (b *Browser) created(info *target.Info) bool {
+	return info.URL == b.blank || b.creating > 0 && info.URL == "" && info.OpenerID == ""
+}
+
 func (b *Browser) addTab(a *attachment) *tab {
 	t := &tab{browser: b, session: a.session, target: a.info.TargetID}
 	a.tab = t
@@ -73,7 +80,7 @@ func (b *Browser) addTab(a *attachment) *tab {
 		t.opener = b.tabs[i]
 	}
 	b.tabs = append(b.tabs, t)
-	if a.info.URL == b.blank || t.opener != nil && t.opener.id == 0 {
+	if b.created(a.info) || t.opener != nil && t.opener.id == 0 {
 		return t
 	}
 	b.number(t)

@@ -135,7 +135,7 @@ func TestPeekReadsAPageWithoutShowingIt(t *testing.T) {
 	r.site.serve("/data", "text/plain", "Order 7")
 	r.site.page("/orders", `<script>fetch('/data').then(r => r.text()).then(text => document.body.append(text + ' ' + document.cookie))</script>`)
 	r.site.page("/nagging", `<p>Order 8<script>alert('Hello')</script>`)
-	r.show(`<p>Home<script>document.cookie = 'user=ada'</script>`)
+	r.show(`<p>Home <a href=/orders target=_blank>Orders</a><script>document.cookie = 'user=ada'</script>`)
 	for path, want := range map[string]string{"/orders": "Order 7 user=ada", "/missing": "", "/nagging": "Order 8"} {
 		if text, err := r.browser.Peek(t.Context(), r.site.URL+path); err != nil || strings.TrimSpace(text) != want {
 			t.Errorf("%s reads %q, %v", path, text, err)
@@ -144,4 +144,6 @@ func TestPeekReadsAPageWithoutShowingIt(t *testing.T) {
 	if page := r.observed(); page.Tabs != nil || !strings.Contains(page.Text(), "Home") {
 		t.Errorf("the page is %q, among %v", page.Text(), page.Tabs)
 	}
+	r.click("Orders")
+	r.hasTabs("1:Test 2:Test*")
 }
