@@ -33,6 +33,8 @@ func (b *Browser) beginStep(number int) *step {
 			last.exchanges, last.opened, last.frame = nil, nil, nil
 		}
 		b.steps = append(b.steps, s)
+		// A navigation that another replaced leaves its note behind, which this step's must not take for its own.
+		b.notes = slices.DeleteFunc(b.notes, func(n *note) bool { return n.Method == "" })
 	})
 	return s
 }

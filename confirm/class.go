@@ -190,8 +190,11 @@ func (g *Gate) classifyWrite(m *parsed, s *step) ruling {
 
 // commitsByGET says why a GET is taken for a commit, or returns "".
 func (g *Gate) commitsByGET(m *parsed, s *step) string {
-	if m.Method != http.MethodGet || m.Resource == Subresource || !g.scope.allowsHost(m.URL) ||
-		s.released && m.Origin != Idle || g.last.Number == 0 && !g.config.Resumed {
+	if g.repeatsGET(m, s) {
+		return "the same address was taken for a commit before"
+	}
+	follows := s.released && (m.Redirected != nil || m.Origin == Load)
+	if m.Method != http.MethodGet || m.Resource == Subresource || !g.scope.allowsHost(m.URL) || follows || g.last.Number == 0 && !g.config.Resumed {
 		return ""
 	}
 	typed := func(word string) bool {
@@ -202,7 +205,7 @@ func (g *Gate) commitsByGET(m *parsed, s *step) string {
 	switch {
 	case m.tokenedVerb(typed):
 		return "its address holds a token and an order to change something"
-	case !s.orders || !caused || m.Redirected != nil || s.reading && m.Resource == Script:
+	case !s.orders || s.released || !caused || m.Redirected != nil || s.reading && m.Resource == Script:
 		return ""
 	case s.Confirm:
 		return "it follows an accepted confirmation"
