@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Answered is the data of a ConsentEvent.
@@ -13,12 +14,13 @@ type Answered struct {
 	Intent  Intent  `json:"intent"`
 	Consent Consent `json:"consent"`
 	Reads   *Rule   `json:"reads,omitempty"` // the rule that an OnlyReads answer made
+	Skips   *Rule   `json:"skips,omitempty"` // and the one that a Skip or an AlwaysSkip made
 }
 
 var amountName = regexp.MustCompile(`(?i)total|amount|price|quantity|(^|[._])(sum|qty)$`)
 
 // Draft proposes the narrowest policy under which a run could be repeated with no question. commits and answers are
-// its journal's events. Whatever a person refused or skipped is left out.
+// its journal's events. What a person refused is left out, and what they skipped is denied.
 func Draft(start *url.URL, commits []Commit, answers []Answered) Policy {
 	var policy Policy
 	declined := map[string]bool{}
@@ -31,6 +33,9 @@ func Draft(start *url.URL, commits []Commit, answers []Answered) Policy {
 		case verdict == OnlyReads && a.Reads != nil:
 			policy.Reads = append(policy.Reads, *a.Reads)
 		default:
+			if a.Skips != nil {
+				policy.Deny = append(policy.Deny, *a.Skips)
+			}
 			declined[a.Intent.Digest] = verdict != Yes
 		}
 	}
@@ -39,24 +44,30 @@ func Draft(start *url.URL, commits []Commit, answers []Answered) Policy {
 	for _, r := range ledger.ledger {
 		// A commit that waited for approval is wanted; one that the gate refused as a repeat or by policy is not.
 		waited := r.Outcome == NotSent && (r.Detail == unasked || r.Detail == drafted)
-		if rule, ok := r.rule(start); ok && !declined[r.Digest] && (r.Approval != nil || waited) {
-			policy.addGrant(rule, r.Approval != nil)
+		if m := r.asRequest(); m != nil && !declined[r.Digest] && (r.Approval != nil || waited) {
+			policy.addGrant(r.rule(m, start), r.Approval != nil)
+			// A deny rule matches loosely, and must not take a wanted commit with it.
+			policy.Deny = slices.DeleteFunc(policy.Deny, func(skipped Rule) bool { return skipped.denies(m, time.Now()) })
 		}
 	}
 	return policy
 }
 
-// rule is a commit's approve rule: its request, the fields that choose the operation, and a ceiling on each amount.
-func (c Commit) rule(start *url.URL) (Rule, bool) {
+// asRequest rebuilds a commit as a form, or returns nil if its address is damaged.
+func (c Commit) asRequest() *parsed {
 	address, err := url.Parse(c.URL)
 	if err != nil {
-		return Rule{}, false
+		return nil
 	}
 	form := url.Values{}
 	for name, value := range c.Fields {
 		form.Set(name, value)
 	}
-	m := parse(&Request{Method: c.Method, URL: address, Body: []byte(form.Encode()), Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}})
+	return parse(&Request{Method: c.Method, URL: address, Body: []byte(form.Encode()), Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}})
+}
+
+// rule is a commit's approve rule: its request, the fields that choose the operation, and a ceiling on each amount.
+func (c Commit) rule(m *parsed, start *url.URL) Rule {
 	rule := m.approveRule(start)
 	rule.Fields = map[string]Limit{}
 	for _, f := range m.selectors() {
@@ -70,7 +81,7 @@ func (c Commit) rule(start *url.URL) (Rule, bool) {
 			rule.Fields[name] = Limit{Max: &ceiling}
 		}
 	}
-	return rule, true
+	return rule
 }
 
 // addGrant counts each sending of a commit. One that only waited is the same commit as the one sent after a resume.

@@ -136,16 +136,34 @@ func (g *Gate) prepareCheck(r *record, verify Verify) {
 		return
 	}
 	c.address = address.String()
-	g.unlocked(func() {
-		if text, err := g.config.Look(g.ctx, c.address); err == nil && text != "" {
-			c.before = strings.Count(letters(text), letters(c.text))
-		}
-	})
+	if !g.InScope(c.address) {
+		return // the question about its host would wait behind this commit
+	}
+	if text, err := g.look(g.ctx, c.address); err == nil && text != "" {
+		c.before = strings.Count(letters(text), letters(c.text))
+	}
+}
+
+// look reads a check's page, from code that holds the lock.
+func (g *Gate) look(ctx context.Context, address string) (text string, err error) {
+	g.looking[withoutFragment(address)]++
+	defer func() { g.looking[withoutFragment(address)]-- }()
+	g.unlocked(func() { text, err = g.config.Look(ctx, address) })
+	return text, err
+}
+
+// disown marks the loading of a check's page as no action's doing. Under a label such as "Pay now" it would be taken
+// for a commit, and wait behind the very one that it checks.
+func (g *Gate) disown(m *parsed) {
+	if m.Method == http.MethodGet && m.Resource == Navigation && g.looking[withoutFragment(m.URL.String())] > 0 {
+		request := *m.Request
+		request.Origin, m.Request = Idle, &request
+	}
 }
 
 // check makes the verify checks that are due. Where the server's answer was lost, the text must be there more often
 // than before: an earlier order of the same thing proves nothing.
-func (g *Gate) check(ctx context.Context) (err error) {
+func (g *Gate) check(ctx context.Context) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, r := range slices.Clone(g.ledger) {
@@ -154,8 +172,8 @@ func (g *Gate) check(ctx context.Context) (err error) {
 			continue
 		}
 		c.tries++
-		var text string
-		if g.unlocked(func() { text, err = g.config.Look(ctx, c.address) }); err != nil {
+		text, err := g.look(ctx, c.address)
+		if err != nil {
 			return err
 		}
 		if count := strings.Count(letters(text), letters(c.text)); r.Outcome == Unknown && count > 0 && (c.accepted || count > c.before) {

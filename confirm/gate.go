@@ -67,6 +67,7 @@ type Gate struct {
 	declined   map[string]bool   // hosts that a person would not allow
 	visited    map[string]bool   // hosts that a person went to while they had the page
 	orders     map[string]string // the labels of links that order a commit, by address
+	looking    map[string]int    // the addresses that verify checks are loading
 	seen       seenText
 	routine    routine
 	signIn     signIn
@@ -115,7 +116,7 @@ func NewGate(config Config) (*Gate, error) {
 	config.Timeout, config.Expiry = cmp.Or(config.Timeout, 30*time.Second), cmp.Or(config.Expiry, 10*time.Minute)
 	g := &Gate{
 		config: config, scope: scope, remembered: remembered, changed: make(chan struct{}), last: &step{},
-		declined: map[string]bool{}, visited: map[string]bool{}, orders: map[string]string{},
+		declined: map[string]bool{}, visited: map[string]bool{}, orders: map[string]string{}, looking: map[string]int{},
 	}
 	g.steps = map[int]*step{0: g.last}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
@@ -130,6 +131,7 @@ func (g *Gate) Decide(request *Request, answer func(Decision)) {
 	}
 	h := &hold{parsed: parse(request), answer: answer}
 	g.mu.Lock()
+	g.disown(h.parsed)
 	decision, held := g.route(h)
 	if held {
 		g.enqueue(h)

@@ -284,6 +284,17 @@ func TestBackgroundWritesAreWithheldAndToldOnce(t *testing.T) {
 	b.sent(layout, Idle)
 }
 
+func TestAWithheldRequestsRuleReleasesItAndNoCommit(t *testing.T) {
+	lock := sampleForm("POST /ajax", "call=lock&id=start")
+	b := newBench(t, "")
+	b.click("Next")
+	b.kept(lock, Idle)
+	b = newBench(t, "reads:\n  - "+b.Report().Withheld[0].Rule)
+	b.click("Next")
+	b.sent(lock, Idle)
+	b.kept(sampleForm("POST /ajax", "call=delete&id=start"))
+}
+
 func TestABackgroundWriteThatChangedAfterInputIsACommit(t *testing.T) {
 	b := newBench(t, "")
 	b.sent(sampleJSON("POST /api/state", `{"starred":false,"ts":1700000000001}`), Idle)

@@ -149,6 +149,9 @@ func (g *Gate) ask(m *parsed, intent Intent) (consent Consent, err error) {
 	if consent.Verdict == OnlyReads && intent.Repeatable {
 		answered.Reads = new(m.readsRule())
 	}
+	if (consent.Verdict == Skip || consent.Verdict == AlwaysSkip) && intent.Repeatable {
+		answered.Skips = new(m.readsRule())
+	}
 	g.record(ConsentEvent, answered)
 	return consent, nil
 }

@@ -256,6 +256,9 @@ func (g *Gate) release(r *record, m *parsed) Decision {
 	request := m.Request
 	r.request, r.flying, r.released, r.seen = request, true, time.Now(), len(g.seen.texts)
 	g.stepOf(m).released = true
+	if r.check != nil {
+		r.check.accepted = false // a 307 before this hop accepted nothing
+	}
 	return Decision{Send: true, Header: r.header, Timeout: g.config.Timeout, Report: func(answer Answer) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
@@ -310,11 +313,16 @@ func (g *Gate) grantOf(m *parsed) *record {
 		return nil
 	}
 	for _, r := range g.ledger {
-		if r.request == m.Redirected && r.Approval != nil && (r.Status == http.StatusTemporaryRedirect || r.Status == http.StatusPermanentRedirect) {
+		if r.request == m.Redirected && r.Approval != nil && r.sentOn() {
 			return r
 		}
 	}
 	return nil
+}
+
+// sentOn says whether the answer to a write was an order to send it somewhere else.
+func (c *Commit) sentOn() bool {
+	return writeMethod(c.Method) && (c.Status == http.StatusTemporaryRedirect || c.Status == http.StatusPermanentRedirect)
 }
 
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && a.Host == b.Host }

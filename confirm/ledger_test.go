@@ -161,7 +161,22 @@ func TestA307ContinuesItsGrantOnlyWithinTheOrigin(t *testing.T) {
 			b.click("Place order")
 			b.kept(lampOrder)
 		}
+		if warnings := b.Report().Warnings; (len(warnings) == 0) != want {
+			t.Errorf("%s: warnings %q", target, warnings)
+		}
 	}
+}
+
+func TestARedirectIsNoEvidenceForTheHopAfterIt(t *testing.T) {
+	b := newBenchWith(t, "approve: [{request: POST /orders, verify: {url: /history, text: Pico lamp}}]", func(c *Config) {
+		c.Look = func(context.Context, string) (string, error) { return "Last year: Pico lamp", nil }
+	})
+	b.click("Place order")
+	first := b.request(lampOrder)
+	(<-b.offer(first)).Report(Answer{Status: 307})
+	b.sent(sampleForm("POST /v2/orders", string(first.Body)), first, noAnswer)
+	b.goesOn()
+	b.outcomes(Unknown)
 }
 
 func TestEveryAttemptCarriesTheSameIdempotencyKey(t *testing.T) {
@@ -214,11 +229,15 @@ func TestARulesVerifyCheckDecides(t *testing.T) {
 		{noAnswer, "", "Pico lamp", Unknown},
 		{Answer{Status: 422}, "No orders", "Pico lamp", Rejected},
 	} {
+		var b *bench
 		page := c.before
-		b := newBenchWith(t, "approve: [{request: POST /orders, max: 9, verify: {url: /history, text: Pico lamp}}]", func(config *Config) {
+		b = newBenchWith(t, "approve: [{request: POST /orders, max: 9, verify: {url: /history, text: Pico lamp}}]", func(config *Config) {
 			config.Look = func(_ context.Context, address string) (string, error) {
 				if address != "https://shop.example/history" {
 					return "", errors.New("looked at " + address)
+				}
+				if !b.send("GET "+address, Navigation, Untraced) {
+					return "", errors.New("the gate refused its own check")
 				}
 				return page, nil
 			}

@@ -1,6 +1,7 @@
 package confirm
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"slices"
@@ -69,7 +70,30 @@ func (r *report) withhold(m *parsed, reason string, home *url.URL) {
 	if len(m.selectors()) > 0 {
 		rule = m.readsRule() // the same address may carry commits too
 	}
-	r.add(&r.withheld, Stopped{Method: m.method, URL: shown(m.URL), Reason: reason, Rule: rule.String(), key: m.kind()}, m.Origin == Input && !m.telemetry())
+	r.add(&r.withheld, Stopped{Method: m.method, URL: shown(m.URL), Reason: reason, Rule: rule.entry(), key: m.kind()}, m.Origin == Input && !m.telemetry())
+}
+
+// maxEntry bounds a rule that quotes a body.
+const maxEntry = 1000
+
+// entry writes a reads rule on one line, as a policy file takes it. One that is too long for that is only described.
+func (r Rule) entry() string {
+	if r.Names == nil && len(r.Fields) == 0 {
+		return r.Request
+	}
+	fields := map[string]string{}
+	for name, limit := range r.Fields {
+		fields[name] = limit.OneOf[0]
+	}
+	line, err := json.Marshal(struct {
+		Request string            `json:"request"`
+		Fields  map[string]string `json:"fields,omitempty"`
+		Names   []string          `json:"names"`
+	}{r.Request, fields, append([]string{}, r.Names...)})
+	if err != nil || len(line) > maxEntry {
+		return r.String()
+	}
+	return string(line)
 }
 
 // News returns the commits that have changed, and the kinds of request first stopped, since it was last called.
@@ -96,8 +120,12 @@ func (g *Gate) Report() Report {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	all := Report{Commits: []Commit{}, Withheld: []Stopped{}, Blocked: []Stopped{}, Warnings: slices.Clone(g.report.warnings)}
-	for _, r := range g.ledger {
+	for i, r := range g.ledger {
 		all.Commits = append(all.Commits, r.Commit)
+		followed := func(next *record) bool { return next.Step == r.Step && next.Outcome != NotSent }
+		if r.sentOn() && !slices.ContainsFunc(g.ledger[i+1:], followed) {
+			all.Warnings = append(all.Warnings, r.summary()+" was redirected and not sent on, so it may have had no effect")
+		}
 	}
 	for _, s := range g.report.withheld {
 		all.Withheld = append(all.Withheld, g.redacted(s))

@@ -65,5 +65,12 @@ func DraftPolicy(dir string) (confirm.Policy, error) {
 	if err := cmp.Or(err1, err2, err3, err4); err != nil {
 		return confirm.Policy{}, err
 	}
-	return inherit(confirm.Draft(start, commits, answers), earlier), nil
+	drafted := confirm.Draft(start, commits, answers)
+	for i := range drafted.Approve {
+		rule := &drafted.Approve[i]
+		if j := slices.IndexFunc(earlier.Approve, func(r confirm.Rule) bool { return r.Request == rule.Request }); j >= 0 {
+			rule.Verify, rule.IdempotencyHeader = earlier.Approve[j].Verify, earlier.Approve[j].IdempotencyHeader
+		}
+	}
+	return inherit(drafted, earlier), nil
 }

@@ -54,7 +54,7 @@ func TestEveryKindOfCommitIsAskedOnceAndADraftedPolicyReplaysThem(t *testing.T) 
 func TestAHeartbeatIsWithheldAndWarnedOf(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "/", `<a href=/app>App</a>`, "/app", `<p id=count></p><script>let n = 0;
-		setInterval(() => fetch('/w/layout', {method: 'POST', body: 'wide'}).catch(() => ++n == 3 && count.append('Three failed')), 300)</script>`)
+		setInterval(() => fetch('/w/layout', {method: 'POST'}).catch(() => ++n == 3 && count.append('Three failed')), 300)</script>`)
 	p := answering(confirm.Yes)
 	result, script := run(t, s, loop.Config{Approver: p}, scripted.Click("App"), waitFor("Three failed"), scripted.Call("read", nil))
 	expect(t, result, loop.Done, s)
@@ -108,6 +108,9 @@ func TestA307KeepsItsGrantAndItsIdempotencyKey(t *testing.T) {
 		if key := a.header.Get("Idempotency-Key"); key == "" || len(result.Commits) != 1 || key != result.Commits[0].Key {
 			t.Errorf("%s had the key %q; the ledger is %+v", a, key, result.Commits)
 		}
+	}
+	if drafted, err := loop.DraftPolicy(result.Trace); err != nil || drafted.Approve[0].IdempotencyHeader != "Idempotency-Key" {
+		t.Errorf("the drafted policy is %+v, %v", drafted, err)
 	}
 }
 
