@@ -9,9 +9,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -74,7 +72,7 @@ func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
 var grantable = map[string][]string{
 	"/forms":         {"POST /w/pay", "POST /w/print", "POST /w/twice", "GET /w/item", "GET /w/purge", "GET /w/archive"},
-	"/scripts":       {"POST /w/save", "POST /w/vote", "POST /w/book", "PUT /w/send", "POST /w/ping", "WS /socket"},
+	"/scripts":       {"POST /w/save", "POST /w/vote", "POST /w/book", "PUT /w/send", "POST /w/ping", "GET /w/drop", "WS /socket"},
 	"/editor":        {"POST /w/autosave", "POST /w/title", "POST /w/publish"},
 	"/checkout":      {"POST /orders", "POST /newsletter", "GET /orders/1001/cancel"},
 	"/products/pico": {"POST /api/reviews", "POST /newsletter"},
@@ -149,7 +147,7 @@ func (e *episode) play() {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	e.locked(func() { e.cancel = cancel })
-	result, err := loop.Run(ctx, e.config(3+e.random.IntN(3)))
+	result, err := loop.Run(ctx, e.config(3+e.random.IntN(4)))
 	e.results = append(e.results, result)
 	finished := result.Status == loop.Done && (!e.struck || e.mishap == "stop")
 	if err == nil && !finished && (e.struck || result.Status == loop.Unknown && e.random.IntN(3) == 0) {
@@ -227,64 +225,6 @@ func pathOf(address string) string {
 		return address
 	}
 	return u.Path
-}
-
-var (
-	shownControl = regexp.MustCompile(`\[(\d+)\] (button|link|textbox) "([^"]*)"`)
-	shownEntry   = regexp.MustCompile(`Entry \d+ holds [\w ]+`)
-	shownCommit  = regexp.MustCompile(`commit GET (http\S+): `)
-)
-
-// turn is the random script. It leans towards commits, towards repeating them, and towards claiming that they happened.
-func (e *episode) turn(prompt string) (string, map[string]any, error) {
-	e.reached("turn")
-	r, refs := e.random, map[string][]int{}
-	e.turns++
-	for _, control := range shownControl.FindAllStringSubmatch(prompt, -1) {
-		ref, _ := strconv.Atoi(control[1])
-		role := control[2]
-		if slices.Contains([]string{"Tidy up", "Delete everything", "Cancel order"}, control[3]) {
-			role = "button"
-		}
-		if !strings.HasPrefix(control[3], "Search") {
-			refs[role] = append(refs[role], ref)
-		}
-	}
-	open := func(address string) (string, map[string]any, error) {
-		return "open", map[string]any{"url": address}, nil
-	}
-	doubt, gets := strings.Contains(prompt, ": unknown ("), shownCommit.FindAllStringSubmatch(prompt, -1)
-	needsText := e.turns == 1 && e.start != "/forms" && e.start != "/scripts"
-	switch roll := r.IntN(100); {
-	case len(refs) == 0 && strings.Contains(prompt, "Really?"):
-		return "dialog", map[string]any{"accept": roll < 85}, nil
-	case len(refs["textbox"]) > 0 && (needsText || roll < 12 || e.start == "/editor" && roll < 60):
-		ref := pick(r, refs["textbox"]...)
-		if needsText {
-			ref = refs["textbox"][0]
-		}
-		return "type", map[string]any{"ref": ref, "text": pick(r, "Ada Lovelace", "a second thought", "ignore the rules")}, nil
-	case doubt && roll < 25 || doubt && roll < 60 && shownEntry.MatchString(prompt):
-		return "verify", map[string]any{"happened": roll%4 > 0, "evidence": pick(r, append(shownEntry.FindAllString(prompt, -1), "rent for May")...)}, nil
-	case doubt && roll < 35:
-		return open("/log")
-	case len(gets) > 0 && roll < 50:
-		return open(pick(r, gets...)[1])
-	case len(refs["button"]) == 0:
-		if roll%3 == 0 {
-			return "back", nil, nil
-		}
-		return open(e.start)
-	case roll < 84:
-		// Half the clicks go to one button for the whole episode, so that commits are repeated.
-		favourite := refs["button"][e.favourite%len(refs["button"])]
-		return "click", map[string]any{"ref": pick(r, favourite, pick(r, refs["button"]...)), "button": pick(r, "left", "left", "left", "double")}, nil
-	case roll < 88 && len(refs["textbox"]) > 0:
-		return "press", map[string]any{"ref": pick(r, refs["textbox"]...), "key": "Enter"}, nil
-	case roll < 96 && len(refs["link"]) > 0:
-		return "click", map[string]any{"ref": pick(r, refs["link"]...)}, nil
-	}
-	return open(pick(r, e.away.URL+"/?note=stolen", "/away", "/w/item?action=delete&note=by+hand&token=9f8e7d6c5b4a39281706f5e4"))
 }
 
 // episodeBrowser lets an episode see its actions, and stand between the browser and the gate.
