@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -8,9 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/scripted"
 	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/snapshot"
 )
 
 const everyKind = `<h1>Desk</h1>
@@ -149,5 +152,63 @@ func TestTheActionsClockStopsWhileAPersonDecides(t *testing.T) {
 	result, _ := run(t, s, loop.Config{Approver: p, ActionTimeout: timeout, OnStep: onStep}, pay)
 	if expect(t, result, loop.Done, s, paid); click.Page != s.URL+"/log" || click.Outcome.Detail != "" {
 		t.Errorf("the click came to %+v", click)
+	}
+}
+
+type impatientBrowser struct{ loop.Browser }
+
+func (b impatientBrowser) Start(ctx context.Context, gate loop.Gate) (loop.Traits, error) {
+	return b.Browser.Start(ctx, impatientGate{gate, true})
+}
+
+func TestALateAnswerConfirmsACommitThatTimedOut(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "/", `<button onclick="fetch('/slow', {method: 'POST'}).then(() => document.body.append('Paid at last'))">Pay now</button>`)
+	answer := make(chan bool)
+	s.HandleFunc("/slow", func(_ http.ResponseWriter, r *http.Request) {
+		select {
+		case <-answer:
+		case <-r.Context().Done():
+		}
+	})
+	release := func(prompt string) (string, map[string]any, error) {
+		if close(answer); !strings.Contains(prompt, "/slow: unknown") {
+			t.Errorf("the model was not told of the doubt:\n%s", prompt)
+		}
+		return waitFor("Paid at last")(prompt)
+	}
+	config := loop.Config{Policy: approveAll, Browser: impatientBrowser{shared.NewBrowser(chrome.Settings{})}}
+	result, _ := run(t, s, config, pay, release, pay)
+	expect(t, result, loop.Done, s, "POST /slow")
+}
+
+// window is a browser that claims a window, and the person in front of it.
+type window struct {
+	loop.Browser
+	loop.Person
+	atTakeOver func()
+}
+
+func (w window) Start(ctx context.Context, gate loop.Gate) (loop.Traits, error) {
+	traits, err := w.Browser.Start(ctx, gate)
+	traits.Headed = true
+	return traits, err
+}
+
+func (w window) TakeOver(context.Context, string) error { w.atTakeOver(); return nil }
+
+func TestADraftIsHandedOverWithItsFormFilledIn(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "/", `<form method=post action=/w/pay><input name=note aria-label=Note><button>Pay now</button></form>`)
+	var shown string
+	w := window{Browser: shared.NewBrowser(chrome.Settings{})}
+	w.atTakeOver = func() {
+		if page, err := w.Observe(t.Context(), snapshot.Query{}); err == nil {
+			shown = new(snapshot.Refs).Render(page, snapshot.Query{}).Text()
+		}
+	}
+	result, _ := run(t, s, loop.Config{Policy: confirm.Policy{Draft: true}, Browser: w, Person: w}, scripted.Type("Note", "rent for May"), pay)
+	if expect(t, result, loop.NeedsApproval, s); !strings.Contains(shown, "rent for May") {
+		t.Errorf("the person was handed %q", shown)
 	}
 }

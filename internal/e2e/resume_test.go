@@ -94,3 +94,16 @@ func TestNothingIsSentOnceTheJournalFails(t *testing.T) {
 	}
 	expect(t, result, loop.Error, s)
 }
+
+func TestAResumedRunKnowsWhatWasOnThePageBeforeItsCommit(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "/", "<p>Last year you also paid rent for May</p>"+payForm)
+	s.fail(drop)
+	config := loop.Config{Policy: approveAll, Trace: filepath.Join(t.TempDir(), "trace")}
+	run(t, s, config, pay, open("/log"), giveUp)
+	config.Resume = true
+	result, _ := run(t, s, config, open("/"), verify(true, "Last year you also paid rent for May"))
+	expect(t, result, loop.Unknown, s, paid)
+	result, _ = run(t, s, config, open("/log"), verify(true, "Entry 1 holds rent for May"))
+	expect(t, result, loop.Done, s, paid)
+}
