@@ -86,6 +86,7 @@ type Command struct {
 	Step    int               // reported back as the cause of each request that the command starts
 	Target  *snapshot.Control // what Ref stood for when the model chose it; nil if there is no Ref
 	Drop    *snapshot.Control // the same for To
+	Secret  bool              // Text holds a secret, so the field must not be read afterwards
 	Path    string            // upload: the granted file
 	Timeout time.Duration     // does not run while a request is held
 }

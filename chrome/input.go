@@ -40,7 +40,7 @@ func (t *tab) perform(ctx context.Context, cmd actions.Command) (detail string, 
 	case actions.Press:
 		return t.press(ctx, &el, cmd.Key)
 	case actions.Type:
-		return t.typeInto(ctx, el, cmd.Text)
+		return t.typeInto(ctx, el, cmd.Text, cmd.Secret)
 	case actions.Select:
 		return t.choose(ctx, el, cmd.Options)
 	case actions.Check:

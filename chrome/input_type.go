@@ -32,7 +32,7 @@ const maxKeyed = 40
 const maxLines = 50
 
 // typeInto replaces what a field holds. It never presses Enter, and leaves the focus in the field.
-func (t *tab) typeInto(ctx context.Context, el element, text string) (string, error) {
+func (t *tab) typeInto(ctx context.Context, el element, text string, secret bool) (string, error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	plan, err := runStep[typingPlan](ctx, el.frame, "planTyping", el.ref, text)
 	if err != nil {
@@ -42,7 +42,7 @@ func (t *tab) typeInto(ctx context.Context, el element, text string) (string, er
 		if _, err := t.aim(ctx, el, aimOptions{}); err != nil {
 			return "", err
 		}
-		return t.fill(ctx, el.beside(plan.Field), plan, text)
+		return t.fill(ctx, el.beside(plan.Field), plan, text, secret)
 	}
 	// A cell or a title may turn into a field under a click.
 	if _, err := t.click(ctx, el, clicking{}); err != nil {
@@ -51,11 +51,16 @@ func (t *tab) typeInto(ctx context.Context, el element, text string) (string, er
 	if plan, err = runStep[typingPlan](ctx, el.frame, "planTypingAtFocus", text); err != nil {
 		return partway("it was clicked", "", err)
 	}
-	detail, err := t.fill(ctx, el.beside(plan.Field), plan, text)
+	detail, err := t.fill(ctx, el.beside(plan.Field), plan, text, secret)
 	return partway("it was clicked", detail, err)
 }
 
-func (t *tab) fill(ctx context.Context, field element, plan typingPlan, text string) (string, error) {
+func (t *tab) fill(ctx context.Context, field element, plan typingPlan, text string, secret bool) (string, error) {
+	if secret {
+		if err := doStep(ctx, field.frame, "entrust", append(plan.Boxes, plan.Field)); err != nil {
+			return "", err
+		}
+	}
 	switch plan.Kind {
 	case "picker":
 		return runStep[string](ctx, field.frame, "setPicker", field.ref, text)

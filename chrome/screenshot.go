@@ -31,8 +31,9 @@ type marked struct {
 }
 
 type textRun struct {
-	Text string
-	Box  box
+	Text   string
+	Box    box
+	Secret bool // a secret was typed into it
 }
 
 // pictured is Picture in web/src/page/see/picture.ts.
@@ -130,7 +131,7 @@ func secretBoxes(block []textRun, secret func(string) bool) []box {
 	for _, run := range block {
 		all = append(all, run.Box)
 		whole.WriteString(run.Text)
-		if holds(run.Text) {
+		if run.Secret || holds(run.Text) {
 			boxes = append(boxes, run.Box)
 		} else {
 			rest.WriteString(run.Text)

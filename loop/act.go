@@ -112,7 +112,7 @@ func (s *Session) fillIn(command *actions.Command, info *confirm.Step) (refusal 
 		if command.Text, info.Secrets, err = s.config.Secrets.Expand(command.Text, here); err != nil {
 			return err.Error()
 		}
-		info.Typed = command.Text
+		info.Typed, command.Secret = command.Text, len(info.Secrets) > 0
 	case actions.Upload:
 		name := filepath.Base(command.File)
 		granted, ok := s.files[name]

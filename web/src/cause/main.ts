@@ -4,7 +4,7 @@ import { entryPoint, installed } from "./channel";
 import { followEvents } from "./events";
 import { installHints } from "./hints";
 import { followMessages } from "./messages";
-import { changed, quiet } from "./quiet";
+import { changed, followShadowRoots, quiet } from "./quiet";
 import { followRequests } from "./requests";
 import { followSockets, verdict } from "./sockets";
 import { followTimers } from "./timers";
@@ -17,5 +17,6 @@ if (!installed) {
   followMessages();
   followRequests();
   followSockets();
+  followShadowRoots();
   if (typeof document !== "undefined") installHints();
 }

@@ -1,5 +1,7 @@
 // Knows what work is still to come, and tells the driver when a step's share of it is over.
+
 import { type Cause, later, nextTask, now } from "./context";
+import { prototypeOf, wrap } from "./wrap";
 
 /** How much timer delay a chain may add up before it is no longer waited for. */
 const allowance: Record<Cause["origin"], number> = { input: 1150, untraced: 1150, load: 350, idle: -1 };
@@ -39,10 +41,23 @@ function busy(since: number, lingering: number): boolean {
 /** Colours and shadows change under every pointer, and hide nothing. */
 const cosmetic = /color|shadow|outline|border|background|filter|fill|stroke|text-decoration/;
 
+/** A document's list of animations leaves out those in shadow trees. */
+let shadowRoots: WeakRef<ShadowRoot>[] = [];
+const maxRoots = 500;
+
+export function followShadowRoots(): void {
+  wrap(prototypeOf("Element"), "attachShadow", (proceed) => {
+    const root = proceed() as ShadowRoot;
+    shadowRoots.push(new WeakRef(root));
+    return root;
+  });
+}
+
 function animations(since: number): Promise<unknown>[] {
   const elapsed = now() - since;
-  return document
-    .getAnimations()
+  shadowRoots = shadowRoots.filter((root) => root.deref()).slice(-maxRoots);
+  return [document, ...shadowRoots.flatMap((root) => root.deref() ?? [])]
+    .flatMap((root) => root.getAnimations())
     .filter((animation) => {
       const age = Number(animation.currentTime ?? 0);
       const length = Number(animation.effect?.getComputedTiming().endTime ?? Number.POSITIVE_INFINITY);

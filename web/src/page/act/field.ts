@@ -1,4 +1,7 @@
 // Decides how a field takes text, readies it, and reads it back.
+
+import { isKeySink } from "../editor";
+import { holdsSecret, markSecret } from "../secret";
 import { contentOf, fieldOf, isEditable, isTextControl } from "./editable";
 import { announce, isPicker, numberIn, pickerValue } from "./formats";
 import { guardTyping, standDown } from "./guard";
@@ -120,7 +123,7 @@ export function enterField(ref: Ref): boolean {
   if (!taken) throw new Refusal("it does not keep the focus; click it and see what opens");
   if (!isEditable(field)) return false;
   guardTyping();
-  if (field instanceof HTMLTextAreaElement && isConcealed(field)) return true;
+  if (isKeySink(field) || (field instanceof HTMLTextAreaElement && isConcealed(field))) return true;
   if (isTextControl(field)) {
     replaced = field.value;
     field.select();
@@ -128,6 +131,11 @@ export function enterField(ref: Ref): boolean {
   }
   getSelection()?.selectAllChildren(field);
   return contentOf(field).replace(/\n$/, "") !== "" || !!field.querySelector("img");
+}
+
+/** Marks the fields that a secret is about to be typed into. */
+export function entrust(refs: Ref[]): void {
+  for (const { node } of refs) markSecret(resolve({ node }));
 }
 
 /** Puts text in a textarea with no event, and the caret after it. */
@@ -165,7 +173,9 @@ export async function stepperValue(ref: Ref, before: number | null): Promise<num
  */
 export function offerPaste(text: string, long: boolean): boolean {
   const editor = focused();
-  const code = editor instanceof HTMLTextAreaElement || (editor && /mono/i.test(getComputedStyle(editor).fontFamily));
+  const code =
+    editor instanceof HTMLTextAreaElement ||
+    (editor && (isKeySink(editor) || /mono/i.test(getComputedStyle(editor).fontFamily)));
   if (!editor || !(code || long) || !text) return false;
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);
@@ -182,7 +192,10 @@ export interface Reading {
 
 function compare(fields: Element[], text: string): Reading {
   const field = fields[0] as Element;
-  const shell = fields.length === 1 && isTextControl(field) && isConcealed(field) ? wrapperOf(field) : undefined;
+  const shell =
+    fields.length === 1 && (isTextControl(field) || isKeySink(field)) && isConcealed(field)
+      ? wrapperOf(field)
+      : undefined;
   const got = fields.map(contentOf).join("");
   if (got === text || (!isTextControl(field) && squeeze(got) === squeeze(text))) return { detail: "" };
   if (shell) {
@@ -202,7 +215,9 @@ function compare(fields: Element[], text: string): Reading {
       ? `; it takes at most ${maxLength} characters`
       : "";
   const masked =
-    type === "password" || /disc|circle|square/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"));
+    type === "password" ||
+    holdsSecret(field) ||
+    /disc|circle|square/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"));
   if (masked) return { detail: `the field does not hold exactly what was typed${limit}`, garbled };
   return {
     detail: (got.trim() ? `the field now reads ${quote(got, 200)}` : "the field is empty after typing") + limit,

@@ -3,6 +3,7 @@ import { aim, aimThrough, locate, locateThrough } from "./aim";
 import { chooseNative, findOption, listAtRest, planChoice, seekOption, surplusOptions } from "./choose";
 import {
   enterField,
+  entrust,
   focusOn,
   offerPaste,
   planTyping,
@@ -29,6 +30,7 @@ const steps = {
   dragState,
   drawn,
   enterField,
+  entrust,
   findOption,
   focusOn,
   guardKey,

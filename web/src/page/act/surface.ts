@@ -1,4 +1,5 @@
 // What a person points at in order to operate a control, which is not always the control.
+import { isKeySink } from "../editor";
 import { area, boxesOf } from "./geometry";
 import { quote } from "./target";
 import { holds, isRendered, isRoot, lineage, textOf, within } from "./tree";
@@ -9,7 +10,7 @@ const controls = `${fields},a[href],button,summary,iframe,${roles.map((role) => 
 
 /** Whether a control is too small or too hidden to point at, as the input behind a drawn checkbox or a code editor is. */
 export function isConcealed(element: Element): boolean {
-  if (!isRendered(element)) return true;
+  if (!isRendered(element) || isKeySink(element)) return true;
   const tiny = (at: Element): boolean => {
     const { width, height } = at.getBoundingClientRect();
     return width < 5 || height < 5;
@@ -38,7 +39,7 @@ export function wrapperOf(field: Element): Element | undefined {
 
 /** The elements through which a control can be operated, best first. */
 export function* surfacesOf(element: Element): Generator<Element> {
-  const field = element.matches(fields);
+  const field = element.matches(fields) || isKeySink(element);
   if (isRendered(element) && !(field && isConcealed(element))) yield element;
   const labels = [...((element as HTMLInputElement).labels ?? [])].filter(isRendered);
   yield* labels;

@@ -135,7 +135,7 @@ function identifier(code: string): string {
 
 /** Classes for layout, for passing states, and those made by a build tool. */
 const NOISE =
-  /[:[/]|^(css|sc|jsx|svelte|ng|is|has|[mp][trblxy]?|[wh]|col|text|bg|gap|flex|items|justify|rounded|border|d|tw)(-|$)|hover|focus|active|select|dragging|ui-(state|corner|widget|draggable|sortable|droppable)|^(ui|btn|row|block|relative|absolute|svg)$|\d.*[a-z].*\d/i;
+  /[:[/]|^(css|sc|jsx|svelte|ng|is|has|[mp][trblxy]?|[wh]|col|text|bg|gap|flex|items|justify|rounded|border|d|tw)(-|$)|hover|focus|active|select|dragging|ui-(state|corner|widget|draggable|sortable|droppable)|^(ui|btn|row|block|relative|absolute|svg|full-width|fluid)$|ellipsis|\d.*[a-z].*\d/i;
 
 /** The words in an element's id or classes. */
 function codeWords(element: Element): string {
@@ -163,7 +163,10 @@ function nearbyText(field: Element, after: boolean): string {
         text = showsText(node, node.parentElement) ? tidy(node.data) : "";
       } else if (node instanceof Element && !sightOf(node).gone) {
         if (after && node.localName === "br") return "";
-        if (offeredRole(node) || node.querySelector("input:not([type=hidden]),select,textarea,button,tr,li,[tabindex]"))
+        if (
+          offeredRole(node) ||
+          node.querySelector("input:not([type=hidden]),select,textarea,button,tr,li,[tabindex],[role=menu]")
+        )
           return "";
         text = visibleText(node, 61);
       }

@@ -1,3 +1,4 @@
+import { isKeySink } from "../editor";
 import { flatParent } from "../shadow";
 import { hasArea, height, intersect, width } from "./geometry";
 import { labelsOf } from "./names";
@@ -14,6 +15,7 @@ export const faceOf = memo((control: Element): Element | undefined => {
     const image = document.querySelector(`img[usemap="#${CSS.escape(control.closest("map")?.name ?? "")}"]`);
     return image && isVisible(image) ? image : undefined;
   }
+  if (isKeySink(control) && control.parentElement) return editorAround(control.parentElement, true);
   if (isVisible(control)) return control;
   if (!isNativeField(control)) return undefined;
   const parent = flatParent(control);
@@ -30,7 +32,7 @@ export const faceOf = memo((control: Element): Element | undefined => {
   if (overlay && (drawn || /^(select|range|color|date)/.test(control.type))) return control;
   if (drawn || control.getAttribute("role") === "combobox")
     return isVisible(parent) && height(sightOf(parent).box) < 80 ? parent : undefined;
-  return control instanceof HTMLTextAreaElement ? editorAround(parent) : undefined;
+  return control instanceof HTMLTextAreaElement ? editorAround(parent, false) : undefined;
 });
 
 function surroundings(element: Element): Element | undefined {
@@ -39,11 +41,11 @@ function surroundings(element: Element): Element | undefined {
 }
 
 /** A code editor takes its keys in a text area that it keeps out of sight, beside the lines that it draws. */
-function editorAround(parent: Element): Element | undefined {
+function editorAround(parent: Element, certain: boolean): Element | undefined {
   const editor = hasArea(sightOf(parent).box) ? parent : flatParent(parent);
   if (!editor || editor === document.body || !isVisible(editor) || width(sightOf(editor).box) < 50) return undefined;
   const { left, top } = sightOf(editor).box;
   const inside = document.elementFromPoint(left + 45, top + 10);
-  const typed = /editor|code|mirror|term/i.test(editor.getAttribute("class") ?? "");
+  const typed = certain || /editor|code|mirror|term/i.test(editor.getAttribute("class") ?? "");
   return typed || (inside && editor.contains(inside) && sightOf(inside).style.cursor === "text") ? editor : undefined;
 }

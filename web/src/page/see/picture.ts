@@ -1,5 +1,7 @@
 // What a screenshot needs: where the controls are, and where every text is, so that secrets can be painted over.
+
 import { handleOf } from "../handles";
+import { holdsSecret } from "../secret";
 import { flatChildren, flatParent } from "../shadow";
 import { faceOf } from "./face";
 import { type Box, boxOf, hasArea, intersect, textBox, width } from "./geometry";
@@ -15,6 +17,7 @@ import { Walk } from "./walk";
 
 interface Run {
   text: string;
+  secret?: boolean;
   box: Box;
 }
 
@@ -73,7 +76,11 @@ function gatherTexts(result: Picture, view: Box): void {
         element instanceof HTMLSelectElement
           ? [...element.options].map((option) => option.label).join("\n")
           : element.value;
-      fields.push({ text: text || (element.getAttribute("placeholder") ?? ""), box: boxOf(element) });
+      fields.push({
+        text: text || (element.getAttribute("placeholder") ?? ""),
+        box: boxOf(element),
+        secret: holdsSecret(element),
+      });
       return;
     }
     if (element instanceof HTMLImageElement && !element.naturalWidth)

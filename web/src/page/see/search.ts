@@ -1,4 +1,5 @@
 // Narrows a search on a large page to the blocks that may match, without reading styles or layout.
+import { holdsSecret } from "../secret";
 import { flatParent, shadowOf } from "../shadow";
 import { isPassword } from "./roles";
 import { isRepeated } from "./rows";
@@ -50,7 +51,9 @@ export function candidates(needle: string): { blocks: Element[]; omitted: number
 function markup(element: Element): string {
   const tag = element.localName;
   const value =
-    (tag === "input" || tag === "textarea") && !isPassword(element) ? (element as HTMLInputElement).value : "";
+    (tag === "input" || tag === "textarea") && !isPassword(element) && !holdsSecret(element)
+      ? (element as HTMLInputElement).value
+      : "";
   if (!element.hasAttributes()) return value;
   const icon = element.firstChild ? "" : `${element.getAttribute("class") ?? ""}`.replace(/[-_]/g, "");
   return value + icon + NAMING.map((name) => element.getAttribute(name) ?? "").join("\0");

@@ -158,6 +158,10 @@ export function isVisible(element: Element): boolean {
 export function drawnBox(element: Element): Box {
   const sight = sightOf(element);
   if (hasArea(sight.box) || sight.inner !== sight.room) return sight.box;
+  if (element instanceof SVGGeometryElement && sight.style.stroke !== "none") {
+    const { left, top, right, bottom } = sight.box; // a level line's box leaves its stroke out
+    return { left: left - 1.5, top: top - 1.5, right: right + 1.5, bottom: bottom + 1.5 };
+  }
   for (let child = element.firstElementChild; child; child = child.nextElementSibling) {
     const box = sightOf(child).gone ? NOWHERE : drawnBox(child);
     if (hasArea(box)) return box;

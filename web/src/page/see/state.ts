@@ -1,4 +1,5 @@
 // The facts shown after a control's name.
+import { holdsSecret } from "../secret";
 import { deepFocus } from "../shadow";
 import { isDraggable, isDropZone } from "./affordance";
 import { height, width } from "./geometry";
@@ -39,7 +40,8 @@ export function stateOf(element: Element, role: string, name: string, detail: De
   const fact = (label: string, value?: string | null): void => void (value && state.push({ name: label, value }));
   const aria = (attribute: string): string | null => element.getAttribute(`aria-${attribute}`);
 
-  if (element.localName === "select") state.push(...choices(element as HTMLSelectElement, detail));
+  if (holdsSecret(element) && !isPassword(element)) flag("filled, and not shown", true);
+  else if (element.localName === "select") state.push(...choices(element as HTMLSelectElement, detail));
   else if (element.localName === "input") state.push(...inputState(element as HTMLInputElement, detail));
   else if (FIELDS.has(role)) fact("value", excerpt(aria("valuetext") ?? aria("valuenow") ?? textOf(element), detail));
 
@@ -187,7 +189,10 @@ function errorText(field: Element): string {
   );
   const shown = messages.map((message) => visibleText(message, 200)).join(" ");
   // Chrome's own message can quote the value.
-  return shown || (isNativeField(field) && !isPassword(field) ? shorten(field.validationMessage, 200) : "");
+  return (
+    shown ||
+    (isNativeField(field) && !isPassword(field) && !holdsSecret(field) ? shorten(field.validationMessage, 200) : "")
+  );
 }
 
 function moreContent(scroller: Element): string {
