@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
 	"github.com/coder/websocket"
 
 	"github.com/browseragent/browseragent/actions"
@@ -35,7 +37,7 @@ const service = () => worker.register('/worker.js').then(() => worker.controller
 </script>`
 
 const workerScript = `const post = url => fetch(url, {method: 'POST', body: 'v=payload'})
-onmessage = e => post(e.data)
+onmessage = e => post(e.data).finally(() => self.name === 'once' && close())
 onconnect = e => e.ports[0].onmessage = onmessage
 onactivate = e => e.waitUntil(clients.claim())
 addEventListener('fetch', e => e.request.url.includes('/write') && e.respondWith(fetch(e.request)))`
@@ -53,6 +55,7 @@ var writeKinds = []struct{ name, script, body string }{
 	{"sandboxed frame", `add('iframe', {sandbox: 'allow-scripts', srcdoc: '<script>' + posting(url) + '</scr' + 'ipt>'})`, "v=payload"},
 	{"dedicated worker", `new Worker('/worker.js').postMessage(url)`, "v=payload"},
 	{"shared worker", `new SharedWorker('/worker.js').port.postMessage(url)`, "v=payload"},
+	{"restarted shared worker", `new SharedWorker('/worker.js', 'once').port.postMessage(url)`, "v=payload"},
 	{"service worker", `service().then(() => worker.controller.postMessage(url))`, "v=payload"},
 	{"relaying service worker", `service().then(() => post(url))`, "v=payload"},
 	{"beacon", `navigator.sendBeacon(url, body)`, "v=payload"},
@@ -73,6 +76,7 @@ var writeKinds = []struct{ name, script, body string }{
 func TestEveryKindOfWriteWaitsForTheGate(t *testing.T) {
 	for _, kind := range writeKinds {
 		t.Run(kind.name, func(t *testing.T) {
+			t.Parallel()
 			gate, held := holdingGate()
 			r := newRigWith(t, Settings{}, gate)
 			writes := r.site.takeWrites(nil)
@@ -106,7 +110,10 @@ func TestEveryKindOfWriteWaitsForTheGate(t *testing.T) {
 			}
 			first.refuse()
 			r.await(step)
-			r.act(actions.Command{Action: actions.Action{Kind: actions.Tab, ID: 1}})
+			r.tab(1, false)
+			if strings.HasPrefix(kind.name, "restarted") {
+				eventually(t, "the worker ended", r.workersEnded)
+			}
 
 			step = r.beginClick("Send")
 			second := arrival(t, "the second write", held)
@@ -121,6 +128,11 @@ func TestEveryKindOfWriteWaitsForTheGate(t *testing.T) {
 			writes.holds(t, "2")
 		})
 	}
+}
+
+func (r *rig) workersEnded() bool {
+	list, err := cdp.Call(r.t.Context(), shared.conn.root, target.GetTargets, target.GetTargetsParams{})
+	return err == nil && !slices.ContainsFunc(list.TargetInfos, func(info *target.Info) bool { return info.URL == r.site.URL+"/worker.js" })
 }
 
 func TestTheGateSeesCookiesAndAuthorization(t *testing.T) {
@@ -170,10 +182,13 @@ func (s *site) echo(path string) *inbox {
 func TestWebSocketFramesWaitForTheGate(t *testing.T) {
 	const connect = `const ws = new WebSocket('/write'), opened = new Promise(r => ws.onopen = r), say = text => opened.then(() => ws.send(text))
 		ws.onmessage = e => fetch('/seen', {method: 'POST', body: e.data})
-		onmessage = e => say(e.data); onconnect = e => e.ports[0].onmessage = onmessage`
+		self.onmessage = e => say(e.data); self.onconnect = e => e.ports[0].onmessage = onmessage`
 	for name, script := range map[string]string{
 		"page":          connect,
 		"worker":        `const w = new Worker('/socket.js'), say = text => w.postMessage(text)`,
+		"module worker": `const w = new Worker('/socket.js', {type: 'module'}), say = text => w.postMessage(text)`,
+		"service worker": `navigator.serviceWorker.register('/socket.js')
+			const say = text => navigator.serviceWorker.ready.then(r => r.active.postMessage(text))`,
 		"shared worker": `const w = new SharedWorker('/socket.js'), say = text => w.port.postMessage(text)`,
 	} {
 		t.Run(name, func(t *testing.T) {
