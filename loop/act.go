@@ -50,7 +50,7 @@ func (s *Session) gather(ctx context.Context, command *actions.Command, info *co
 	}
 	for ref, shown := range map[int]*snapshot.Control{command.Ref: command.Target, command.To: command.Drop} {
 		if ref != 0 && shown == nil {
-			return unvouched(ref), nil
+			return s.unvouched(ref), nil
 		}
 	}
 	if command.Drop != nil {
@@ -72,8 +72,12 @@ func (s *Session) gather(ctx context.Context, command *actions.Command, info *co
 	return "", nil
 }
 
-func unvouched(ref int) string {
-	return fmt.Sprintf("ref %d is not in the current observation: use one that is, or find the control again", ref)
+func (s *Session) unvouched(ref int) string {
+	good := ""
+	if refs := slices.Sorted(maps.Keys(s.view.Controls)); len(refs) > 0 {
+		good = fmt.Sprintf(" (its refs run from %d to %d)", refs[0], refs[len(refs)-1])
+	}
+	return fmt.Sprintf("ref %d is not in the current observation%s: use one that is, or find the control again", ref, good)
 }
 
 // recheck describes a control as it is now, or the focused one for nil.

@@ -55,7 +55,7 @@ func (s *Session) look(ctx context.Context, step *Step) (outcome actions.Outcome
 	}
 	if action.Ref != 0 {
 		if step.Target == nil {
-			return notDispatched("%s", unvouched(action.Ref)), nil
+			return notDispatched("%s", s.unvouched(action.Ref)), nil
 		}
 		query.Within = step.Target.Handle
 	}
