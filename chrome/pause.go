@@ -12,8 +12,9 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// strayWait is how long a request waits for the announcement of the frame or worker that sent it.
-const strayWait = 250 * time.Millisecond
+// How long a request waits for the announcement of the frame or worker that sent it. In a user's browser, their own
+// tabs' navigations and writes wait that long too.
+const strayWait, usersStrayWait = 10 * time.Second, 250 * time.Millisecond
 
 // pause is Fetch.requestPaused, in plain types so that a Chrome newer than cdproto cannot make it undecodable.
 type pause struct {
@@ -62,8 +63,11 @@ func (p *Process) paused(params jsonv2.Value) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s := &stray{pause: event}
-	s.timer = time.AfterFunc(strayWait, func() { p.place(s) })
+	s, wait := &stray{pause: event}, strayWait
+	if p.child == nil {
+		wait = usersStrayWait
+	}
+	s.timer = time.AfterFunc(wait, func() { p.place(s) })
 	if p.owners[string(event.FrameID)] != nil {
 		s.timer.Reset(0)
 	}
