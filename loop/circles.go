@@ -9,16 +9,18 @@ import (
 )
 
 const (
-	warnAfter  = 3 // times that one action was taken on one and the same page
+	warnAfter  = 3 // times that one action was taken on one and the same page, with no new page in between
 	stopAfter  = 5
+	patience   = 3 // how many times more often the model may wait, since a slow job shows nothing new either
 	maxInvalid = 4 // replies in a row that were not a valid call
 	maxFutile  = 8 // steps in a row at which nothing was dispatched
 )
 
 // progress notices a model that is getting nowhere.
 type progress struct {
-	tried   map[string]int   // by action
-	repeats map[[32]byte]int // by action and page
+	tried   map[string]int    // by action
+	repeats map[[32]byte]int  // by action and page
+	seen    map[[32]byte]bool // pages
 	invalid int
 	futile  int
 }
@@ -29,7 +31,7 @@ func (s *Session) watch(ctx context.Context, p *progress, step *Step) error {
 		return nil
 	}
 	if p.tried == nil {
-		p.tried, p.repeats = map[string]int{}, map[[32]byte]int{}
+		p.tried, p.repeats, p.seen = map[string]int{}, map[[32]byte]int{}, map[[32]byte]bool{}
 	}
 	// Refs change when a page is loaded again, so the action is compared in words.
 	action := step.Action.Phrase(s.vouched(step.Action.Ref), s.vouched(step.Action.To))
@@ -44,11 +46,20 @@ func (s *Session) watch(ctx context.Context, p *progress, step *Step) error {
 			place++
 		}
 	}
-	key := sha256.Sum256(fmt.Append(nil, action, place, s.fingerprint(s.view)))
+	// Work through a list comes back to the same button again and again, but sees something new on each round.
+	page := sha256.Sum256([]byte(s.fingerprint(s.view)))
+	if !p.seen[page] {
+		p.seen[page] = true
+		clear(p.repeats)
+	}
+	key, scale := sha256.Sum256(fmt.Append(page[:], action, place)), 1
+	if step.Action.Kind == actions.Wait {
+		scale = patience
+	}
 	switch p.repeats[key]++; {
-	case p.repeats[key] >= stopAfter:
-		s.end(Failed, fmt.Sprintf("the model is going in circles: it chose %s on the same page %d times", action, stopAfter))
-	case p.repeats[key] >= warnAfter:
+	case p.repeats[key] >= scale*stopAfter:
+		s.end(Failed, fmt.Sprintf("the model is going in circles: it chose %s on the same page %d times", action, p.repeats[key]))
+	case p.repeats[key] >= scale*warnAfter:
 		step.Notices = append(step.Notices, "you have done this on this same page before, to no end: try another way, or call done")
 	}
 	return nil

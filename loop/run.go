@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,13 @@ import (
 // Run carries out a task. Its error means that the configuration is wrong and nothing ran; every other end,
 // good or bad, is in the Result.
 func Run(ctx context.Context, config Config) (Result, error) {
-	if strings.TrimSpace(config.Task) == "" || config.Model == nil {
-		return Result{}, errors.New("a run needs a task and a model")
+	switch {
+	case strings.TrimSpace(config.Task) == "":
+		return Result{}, errors.New("the task is empty: say what is to be done")
+	case config.Model == nil:
+		return Result{}, errors.New("a run needs a Model; to choose the steps yourself, use NewSession")
+	case config.MaxSteps < 0 || config.MaxTokens < 0 || config.Timeout < 0 || config.ActionTimeout < 0 || config.Budget < 0:
+		return Result{}, errors.New("a budget is negative: give a positive one, or zero for the default")
 	}
 	s, err := NewSession(config)
 	if err != nil {
@@ -52,7 +58,8 @@ func (s *Session) run(ctx context.Context) {
 		if err == nil {
 			err = s.watch(ctx, &progress, &step)
 		}
-		if s.fail(ctx, err) != nil || s.ending != nil {
+		// A reply that arrives after a stop is not carried out.
+		if s.fail(ctx, cmp.Or(err, context.Cause(ctx))) != nil || s.ending != nil {
 			return
 		}
 		if step, err = s.do(ctx, step, problem); err == nil {

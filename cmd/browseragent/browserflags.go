@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/provenance"
 )
 
@@ -31,7 +32,7 @@ func (f *browserFlags) registerLaunch(flags *pflag.FlagSet) {
 
 func (f *browserFlags) registerContext(flags *pflag.FlagSet) {
 	f.registerLaunch(flags)
-	flags.StringVar(&f.viewport, "viewport", "1280x800", "the page's `WIDTHxHEIGHT`")
+	flags.StringVar(&f.viewport, "viewport", "1280x800", "the page's `SIZE` in pixels")
 	flags.StringVar(&f.locale, "locale", "", "the browser's language `TAG`, such as de-DE")
 	flags.StringVar(&f.timeZone, "timezone", "", "the browser's time `ZONE`, such as Europe/Berlin")
 	flags.StringVar(&f.basicAuth, "basic-auth", "", "the variable `NAME` that holds user:password for the start site")
@@ -43,6 +44,14 @@ func (f *browserFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.state, "state", "", "start signed in, from a `FILE` that login or Playwright saved")
 	flags.StringVar(&f.options.CDP, "cdp", "", "attach to a running browser at this `URL` or profile folder")
 	flags.BoolVar(&f.options.Headed, "headed", false, "show the browser's window")
+}
+
+// canEnforce refuses beforehand what a session would refuse only after attaching.
+func (f *browserFlags) canEnforce(policy confirm.Policy) error {
+	if f.options.CDP != "" && (policy.ReadOnly || policy.StrictScope) {
+		return errors.New("read_only and strict_scope need a browser that browseragent starts itself: drop --cdp")
+	}
+	return nil
 }
 
 // browser makes the browser for a start address. It is not launched yet.
@@ -65,6 +74,11 @@ func (f *browserFlags) browser(start *url.URL, downloads string, secrets *proven
 	}
 	if options.CDP != "" && (f.state != "" || f.root != "" || options.Path != "") {
 		return nil, errors.New("--cdp uses a browser as it is, so it cannot go with --state, --ca or --chrome: drop one")
+	}
+	if options.Path != "" {
+		if _, err := chrome.Find(options); err != nil {
+			return nil, err
+		}
 	}
 	if f.state != "" {
 		if settings.State, err = chrome.LoadState(f.state); err != nil {

@@ -22,7 +22,7 @@ func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Order a lamp in an embedded shop; needs no key",
-		Long:  "Order a lamp in an embedded shop, with the real browser, loop and gate. The decisions are scripted unless a model is set.",
+		Long:  "Order a lamp in an embedded shop, with the real browser, loop and gate. The\ndecisions are scripted unless a model is set.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			listener, err := net.Listen("tcp", "127.0.0.1:"+serve)
@@ -35,12 +35,14 @@ func demoCommand() *cobra.Command {
 			go func() { _ = server.Serve(listener) }() // returns when it is closed
 			address, screen := "http://"+listener.Addr().String()+"/", terminal.NewScreen(cmd.ErrOrStderr())
 			if cmd.Flags().Changed("serve") {
-				screen.Say("The shop is at %s until Ctrl-C. Its customer %s has the password %s.", address, testpages.AdaUser, testpages.AdaPassword)
+				screen.Say("The shop is at %s until Ctrl-C.\nIts customer %s has the password %s.", address, testpages.AdaUser, testpages.AdaPassword)
 				<-cmd.Context().Done()
 			} else {
 				err = playDemo(cmd, &flags, address, screen)
 			}
-			screen.Say("\nThe shop's own log: %s.", demo.Summary(shop.Effects()))
+			if _, ran := errors.AsType[exit](err); ran || err == nil {
+				screen.Say("\nThe shop's own log: %s.", demo.Summary(shop.Effects()))
+			}
 			return err
 		},
 	}
@@ -59,11 +61,11 @@ func playDemo(cmd *cobra.Command, flags *runFlags, address string, screen *termi
 		return err
 	}
 	config.Task = demo.Task
-	screen.Say("Task: %s, in the embedded shop at %s", demo.Task, address)
+	screen.Say("Task: %s\nSite: the embedded shop, at %s", demo.Task, address)
 	switch config.Model, err = flags.model.client(screen); {
 	case errors.Is(err, llm.ErrNoModel):
 		config.Model = scripted.New(demo.Steps()...)
-		screen.Say("No model is set, so the decisions are scripted. The browser, the loop and the gate are real.")
+		screen.Say("No model is set, so the decisions are scripted.\nThe browser, the loop and the gate are real.")
 		err = config.Secrets.Add(demo.Secret, testpages.AdaPassword, address[len("http://"):len(address)-1])
 	case err == nil:
 		screen.Say("The decisions are made by %s.", config.Model.Name())

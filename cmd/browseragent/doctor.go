@@ -19,7 +19,7 @@ func doctorCommand() *cobra.Command {
 	var model modelFlags
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check Chrome, its sandbox and the model, and say how to mend each",
+		Short: "Check Chrome, its sandbox and the model, and say what to mend",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (failed error) {
 			ctx, screen := cmd.Context(), terminal.NewScreen(cmd.OutOrStdout())

@@ -20,9 +20,11 @@ func loginCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "login URL",
 		Short: "Sign in yourself, and save the state for later runs",
-		Long: `Open a window in which you sign in, then save its cookies and local storage for run --state.
+		Long: `Open a window in which you sign in, then save its cookies and local storage
+for run --state.
 
-Whoever has the file is signed in as you. Only you can read it; keep it out of version control.`,
+Whoever has the file is signed in as you. Only you can read it; keep it out of
+version control.`,
 		Args:              oneArgument("a URL"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {

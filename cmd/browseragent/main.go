@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/browseragent/browseragent/internal/terminal"
 	"github.com/browseragent/browseragent/internal/version"
@@ -41,7 +43,7 @@ func main() {
 		return
 	}
 	if err.Error() != "" {
-		fmt.Fprintln(os.Stderr, "browseragent:", terminal.Escape(err.Error()))
+		fmt.Fprintln(os.Stderr, "browseragent:", terminal.Escape(strings.TrimSpace(err.Error())))
 	}
 	if ended := new(exit); errors.As(err, ended) {
 		os.Exit(exitCodes[ended.status])
@@ -52,14 +54,18 @@ func main() {
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "browseragent",
-		Short: "Let a language model operate Chrome, with nothing sent, bought or deleted unless you approve",
+		Short: "Let a language model operate Chrome, with nothing sent, bought or deleted\nunless you approve.",
 		Example: `  browseragent demo
-  browseragent run "Order the cheapest desk lamp for Ada" --url http://127.0.0.1:8080/`,
+  browseragent run "Order the cheapest desk lamp for Ada" --url localhost:8080`,
 		Version:       version.Number(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("browseragent {{.Version}}\n")
+	cobra.AddTemplateFunc("wrapped", func(flags *pflag.FlagSet) string {
+		return flags.FlagUsagesWrapped(terminal.NewScreen(os.Stdout).Width())
+	})
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "Flags.FlagUsages", "Flags | wrapped"))
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,10 +31,12 @@ func resumeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume RUN",
 		Short: "Go on with a run from its journal",
-		Long: `Go on with a run that stopped, crashed or waits for approval. RUN is its id, its folder or "last".
+		Long: `Go on with a run that stopped, crashed or waits for approval. RUN is its id,
+its folder or "last".
 
-The run keeps its task, its limits and its ledger, in a new browser. It takes approvals only from this command's flags;
-grants already spent stay spent, and a commit whose outcome is unknown is not repeated.`,
+The run keeps its task, its limits and its ledger, in a new browser. It takes
+approvals only from this command's flags. Grants already spent stay spent, and
+a commit whose outcome is unknown is not repeated.`,
 		Args: oneArgument(`a run's id, its folder or "last"`),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if flags.config.Trace != "" {
@@ -51,7 +54,7 @@ grants already spent stay spent, and a commit whose outcome is unknown is not re
 			if err != nil {
 				return err
 			}
-			if err := opening.Restore(&config); err != nil {
+			if err := cmp.Or(opening.Restore(&config), flags.browser.canEnforce(config.Policy)); err != nil {
 				return err
 			}
 			return carryOut(cmd, &flags, config)
@@ -111,7 +114,7 @@ func resumeWords(cmd *cobra.Command, result loop.Result) []string {
 	}
 	words := []string{os.Args[0], "resume", result.Trace}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if slices.Contains(repeated, flag.Name) && flag.Value.String() == "true" {
+		if slices.Contains(repeated, flag.Name) && flag.Value.Type() == "bool" && flag.Value.String() == "true" {
 			words = append(words, "--"+flag.Name)
 		} else if slices.Contains(repeated, flag.Name) {
 			words = append(words, "--"+flag.Name+"="+flag.Value.String())

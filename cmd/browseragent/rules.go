@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"text/tabwriter"
 	"time"
@@ -15,14 +16,21 @@ import (
 )
 
 func rulesCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "rules", Short: "List and remove remembered answers, or draft a policy from a run", Args: cobra.NoArgs, RunE: listRules}
+	cmd := &cobra.Command{Use: "rules", Short: "List or remove remembered answers, or draft a policy", Args: cobra.NoArgs, RunE: listRules}
 	cmd.AddCommand(
 		&cobra.Command{Use: "list", Short: "List the answers that you asked to have remembered", Args: cobra.NoArgs, RunE: listRules},
-		&cobra.Command{Use: "remove ID...", Short: "Forget remembered answers", Args: cobra.MinimumNArgs(1), RunE: removeRules},
-		&cobra.Command{Use: "draft RUN", Short: "Print a policy under which a run could be repeated with no question",
+		&cobra.Command{Use: "remove ID...", Short: "Forget remembered answers", Args: someIDs, RunE: removeRules},
+		&cobra.Command{Use: "draft RUN", Short: "Print a policy that would repeat a run with no question",
 			Args: oneArgument(`a run's id, its folder or "last"`), RunE: draftPolicy},
 	)
 	return cmd
+}
+
+func someIDs(_ *cobra.Command, ids []string) error {
+	if len(ids) == 0 {
+		return errors.New("name the rules to remove by their ids, which `browseragent rules list` shows")
+	}
+	return nil
 }
 
 func listRules(cmd *cobra.Command, _ []string) error {

@@ -3,6 +3,9 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,11 +20,14 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   `run "TASK" --url URL`,
 		Short: "Carry out a task",
-		Long: `Carry out a task, starting at a URL. Each request that would change something is held until you approve it.
+		Long: `Carry out a task, starting at a URL. Each request that would change something is
+held until you approve it.
 
-Exit codes: 0 done, 1 failed, 2 wrong usage, 3 not approved, 4 a commit's outcome is unknown, 5 error, 130 stopped.`,
-		Example: `  browseragent run "Order the cheapest desk lamp for Ada" --url http://127.0.0.1:8080/
-  browseragent run "Pay the open invoice" --url example.com --secret PASSWORD --approve 'POST /payments' --json`,
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 not approved, 4 a commit's
+outcome is unknown, 5 error, 130 stopped.`,
+		Example: `  browseragent run "Order the cheapest desk lamp for Ada" --url localhost:8080
+  browseragent run "Pay the open invoice" --url example.com \
+    --secret PASSWORD --approve 'POST /payments' --json`,
 		Args:              oneArgument("the task in quotes"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -41,6 +47,8 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 not approved, 4 a commit's outcom
 // carryOut runs a configuration at the terminal, with the flags' model unless it has one, and prints the result.
 func carryOut(cmd *cobra.Command, flags *runFlags, config loop.Config) (err error) {
 	screen := terminal.NewScreen(cmd.ErrOrStderr())
+	// A reader that goes away must not end the program in the middle of a commit.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	if config.Model == nil {
 		if config.Model, err = flags.model.client(screen); err != nil {
 			return err

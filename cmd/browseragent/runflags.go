@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -49,13 +50,13 @@ type policyFlags struct {
 
 func (f *policyFlags) registerScope(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.allow, "allow", nil, "widen the scope to `HOST[:PORT]` (repeatable)")
-	flags.StringVar(&f.file, "policy", "", "a policy `FILE`")
+	flags.StringVar(&f.file, "policy", "", "take the scope, limits and approvals from a YAML `FILE`")
 	flags.BoolVar(&f.readOnly, "read-only", false, "refuse every commit, whatever approves it")
 }
 
 func (f *policyFlags) register(flags *pflag.FlagSet) {
 	f.registerScope(flags)
-	flags.StringArrayVar(&f.approve, "approve", nil, "approve one commit that matches `'METHOD [HOST]/PATH'` (repeatable)")
+	flags.StringArrayVar(&f.approve, "approve", nil, "approve one commit that matches a `RULE`, 'METHOD [HOST]/PATH' (repeatable)")
 	flags.BoolVar(&f.approveAll, "approve-all", false, "approve every commit in scope; for throwaway sites")
 	flags.BoolVar(&f.draft, "draft", false, "prepare everything, and leave the commit to you")
 }
@@ -63,7 +64,7 @@ func (f *policyFlags) register(flags *pflag.FlagSet) {
 func (f *policyFlags) policy() (policy confirm.Policy, err error) {
 	if f.file != "" {
 		if policy, err = confirm.LoadPolicy(f.file); err != nil {
-			return policy, err
+			return policy, fmt.Errorf("--policy: %w", err)
 		}
 	}
 	for _, text := range f.approve {
@@ -96,7 +97,7 @@ func (f *runFlags) register(flags *pflag.FlagSet) {
 	f.policy.register(flags)
 	flags.StringArrayVar(&f.secrets, "secret", nil, "let the model type {{NAME}} for the variable `NAME[@HOST]`, on the start site or HOST (repeatable)")
 	flags.StringArrayVar(&f.config.Files, "file", nil, "grant the file at `PATH` for upload (repeatable)")
-	flags.StringVar(&f.preferences, "preferences", "", "a text `FILE` of standing wishes (default: preferences.md in the settings folder)")
+	flags.StringVar(&f.preferences, "preferences", "", "a text `FILE` of standing wishes (default: the one that doctor names)")
 	flags.StringVar(&f.schema, "schema", "", "answer with JSON that meets the JSON Schema in `FILE`")
 	f.browser.register(flags)
 	flags.IntVar(&f.config.MaxSteps, "max-steps", 50, "end after `N` steps")
@@ -113,6 +114,13 @@ func registerBudget(flags *pflag.FlagSet, budget *int) {
 	flags.IntVar(budget, "budget", snapshot.DefaultBudget, "the size of an observation, in `TOKENS`")
 }
 
+func checkBudget(budget int) error {
+	if budget < 1 {
+		return fmt.Errorf("--budget must be above zero; the default is %d", snapshot.DefaultBudget)
+	}
+	return nil
+}
+
 // build makes a run's configuration, all but its task and its model.
 func (f *runFlags) build(address string) (config loop.Config, err error) {
 	config = f.config
@@ -123,6 +131,12 @@ func (f *runFlags) build(address string) (config loop.Config, err error) {
 	if config.MaxSteps < 1 || config.MaxTokens < 0 || config.Timeout < 0 || config.ActionTimeout <= 0 {
 		return config, errors.New("--max-steps and --action-timeout must be above zero, and --max-tokens and --timeout not below it")
 	}
+	if err := checkBudget(config.Budget); err != nil {
+		return config, err
+	}
+	if info, err := os.Stat(f.downloads); err == nil && !info.IsDir() || errors.Is(err, syscall.ENOTDIR) {
+		return config, fmt.Errorf("--downloads: %s is not a folder: name one, or a place for a new one", f.downloads)
+	}
 	folders, err := home.Find()
 	if err != nil {
 		return config, err
@@ -132,6 +146,9 @@ func (f *runFlags) build(address string) (config loop.Config, err error) {
 		return config, err
 	}
 	if config.Policy, err = f.policy.policy(); err != nil {
+		return config, err
+	}
+	if err := f.browser.canEnforce(config.Policy); err != nil {
 		return config, err
 	}
 	if config.Secrets, err = readSecrets(f.secrets, start); err != nil {

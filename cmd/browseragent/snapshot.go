@@ -30,6 +30,9 @@ func snapshotCommand() *cobra.Command {
 			if config.Policy, err = policy.policy(); err != nil {
 				return err
 			}
+			if err := cmp.Or(checkBudget(query.Budget), browser.canEnforce(config.Policy)); err != nil {
+				return err
+			}
 			if full {
 				query.Reach = snapshot.Full
 			} else if query.Text != "" {
@@ -89,7 +92,9 @@ func visit(cmd *cobra.Command, config loop.Config, flags *browserFlags, use func
 	switch {
 	case err == nil:
 		return nil
-	case result.Status == loop.Stopped && cmd.Context().Err() == nil:
+	case cmd.Context().Err() != nil:
+		return exit{status: loop.Stopped}
+	case result.Status == loop.Stopped:
 		return exit{loop.Error, err.Error()}
 	}
 	return exit{result.Status, cmp.Or(result.Reason, err.Error())}

@@ -26,6 +26,10 @@ func PersonAt(keyboard io.Reader, screen *Screen) *Person {
 	if file, ok := keyboard.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) || screen.width == 0 {
 		return nil
 	}
+	return newPerson(keyboard, screen)
+}
+
+func newPerson(keyboard io.Reader, screen *Screen) *Person {
 	return &Person{screen: screen, keyboard: keyboard, reader: bufio.NewReader(keyboard)}
 }
 

@@ -56,7 +56,7 @@ func (s *Screen) Result(result loop.Result, took time.Duration, resume []string)
 	for _, c := range result.Commits {
 		row("commit", fmt.Sprintf("%s %s: %s (%s)", c.Method, c.URL, strings.ReplaceAll(string(c.Outcome), "_", " "), c.Detail))
 		if c.Outcome == confirm.NotSent && result.Status == loop.NeedsApproval {
-			row("", values(c))
+			text += s.block(pad("", 14), 14, values(c))
 		}
 	}
 	for _, w := range result.Withheld {
@@ -83,6 +83,9 @@ func seconds(d time.Duration) string {
 	if d < time.Second {
 		return fmt.Sprintf("%d ms", d.Milliseconds())
 	}
+	if d >= 2*time.Minute {
+		return fmt.Sprintf("%d min %d s", int(d.Minutes()), int(d.Seconds())%60)
+	}
 	return fmt.Sprintf("%.1f s", d.Seconds())
 }
 
@@ -93,7 +96,7 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-var bareWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var bareWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
 
 // shellWords writes a command that a POSIX shell reads back as these very words, whatever a page put in them.
 func shellWords(words []string) string {

@@ -41,7 +41,7 @@ func (s *Screen) question(intent confirm.Intent, whole bool) (text string, cut b
 	if fields != "" {
 		text += fields + "\n"
 	}
-	row := func(label, value string) { text += s.block(s.paint(pad("  "+label, 11), faint), 11, value) }
+	row := func(label, value string) { text += s.block(s.paint(pad("  "+label, 12), faint), 12, value) }
 	from := provenance.Line(intent.Page, 150)
 	if intent.Control != "" {
 		from = intent.Control + " on " + from
@@ -50,7 +50,7 @@ func (s *Screen) question(intent confirm.Intent, whole bool) (text string, cut b
 	if intent.Host == "" {
 		row("Account", cmp.Or(provenance.Line(intent.Account, 100), "account not identified"))
 	}
-	row("Held as", intent.Reason)
+	row("Why held", intent.Reason)
 	return text + "\n", cut || more
 }
 
@@ -73,10 +73,14 @@ func (s *Screen) fields(all []confirm.Field, whole bool) (text string, cut bool)
 		shown, hidden = shown[:maxFields], len(shown)-maxFields
 	}
 	label := func(f confirm.Field) string {
+		name, room := cmp.Or(f.Label, f.Name), maxLabel
 		if whole {
-			return Escape(provenance.Line(f.Name, 40))
+			name, room = f.Name, 40
 		}
-		return Escape(provenance.Line(cmp.Or(f.Label, f.Name), maxLabel))
+		if s.width > 0 {
+			room = min(room, s.width-minRoom-7) // the indent, the gap and the last column
+		}
+		return clip(Escape(provenance.Line(name, 100)), room)
 	}
 	indent := 0
 	for _, f := range shown {
@@ -95,7 +99,9 @@ func (s *Screen) fields(all []confirm.Field, whole bool) (text string, cut bool)
 		if source != "" && fits {
 			lines[last] += "  " + s.paint(source, faint)
 		} else if source != "" {
-			lines = append(lines, s.paint(source, faint))
+			for _, line := range s.fold(source, indent) {
+				lines = append(lines, s.paint(line, faint))
+			}
 		}
 		text += pad("    "+label(f), indent) + strings.Join(lines, "\n"+strings.Repeat(" ", indent)) + "\n"
 	}
@@ -130,13 +136,16 @@ func sourceOf(f confirm.Field) string {
 	return "(copied from a page of " + provenance.Line(f.From, 40) + ")"
 }
 
-// values lists a commit's fields in a line or two, for a report that no question preceded.
+// values lists a commit's fields, for a report that no question preceded.
 func values(c confirm.Commit) string {
-	var pairs []string
+	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(c.Fields)) {
 		if c.Fields[name] != "" {
-			pairs = append(pairs, provenance.Line(name, 40)+"="+provenance.Line(c.Fields[name], 60))
+			lines = append(lines, provenance.Line(name, 40)+": "+provenance.Line(c.Fields[name], 120))
 		}
 	}
-	return cmp.Or(provenance.Line(strings.Join(pairs, "  "), 600), "(no fields)")
+	if more := len(lines) - maxFields; more > 0 {
+		lines = append(lines[:maxFields], "and "+count(more, "more value")+", in the trace")
+	}
+	return cmp.Or(strings.Join(lines, "\n"), "(no fields)")
 }

@@ -5,6 +5,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -39,6 +40,9 @@ func NewScreen(out io.Writer) *Screen {
 	}
 	return s
 }
+
+// Width is the terminal's, in cells, or 0 if there is none.
+func (s *Screen) Width() int { return s.width }
 
 // The styles.
 const (
@@ -82,7 +86,7 @@ func (s *Screen) Status(text string) {
 
 // Say writes a paragraph.
 func (s *Screen) Say(format string, args ...any) {
-	s.print(Escape(fmt.Sprintf(format, args...)) + "\n")
+	s.print(s.block("", 0, fmt.Sprintf(format, args...)))
 }
 
 // Escape spells out the characters that a terminal would obey or hide, and keeps line feeds and tabs.
@@ -111,28 +115,41 @@ func cells(text string) (n int) {
 	return n
 }
 
+// clip shortens text to a number of cells.
+func clip(text string, room int) string {
+	if cells(text) <= room {
+		return text
+	}
+	return strings.TrimRight(text[:breakAt(text, room-1)], " ") + "…"
+}
+
+// minRoom is the narrowest column that text is folded into.
+const minRoom = 20
+
 // fold escapes text and breaks it into lines that fit beside an indent, so that the terminal never wraps it to the margin.
 func (s *Screen) fold(text string, indent int) (lines []string) {
-	room := max(s.width-indent-1, 20)
+	room := max(s.width-indent-1, minRoom)
 	for line := range strings.SplitSeq(strings.ReplaceAll(Escape(text), "\t", "  "), "\n") {
-		for s.width > 0 && cells(line) > room {
-			cut, space, used := 0, 0, 0
-			for i, r := range line {
-				if used += cells(string(r)); used > room {
-					break
-				}
-				if cut = i + len(string(r)); r == ' ' && used > room/2 {
-					space = cut
-				}
-			}
-			if space > 0 {
-				cut = space
-			}
+		for cut := breakAt(line, room); s.width > 0 && cut < len(line); cut = breakAt(line, room) {
 			lines, line = append(lines, strings.TrimRight(line[:cut], " ")), line[cut:]
 		}
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+// breakAt is where a line must end in order to fit: after a space, if there is one in its second half.
+func breakAt(line string, room int) int {
+	space, used := 0, 0
+	for i, r := range line {
+		if used += cells(string(r)); used > room {
+			return cmp.Or(space, i)
+		}
+		if r == ' ' && used > room/2 {
+			space = i + 1
+		}
+	}
+	return len(line)
 }
 
 // block is text under a hanging indent. head must be indent cells wide.
