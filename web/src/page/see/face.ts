@@ -44,8 +44,11 @@ function surroundings(element: Element): Element | undefined {
 function editorAround(parent: Element, certain: boolean): Element | undefined {
   const editor = hasArea(sightOf(parent).box) ? parent : flatParent(parent);
   if (!editor || editor === document.body || !isVisible(editor) || width(sightOf(editor).box) < 50) return undefined;
-  const { left, top } = sightOf(editor).box;
-  const inside = document.elementFromPoint(left + 45, top + 10);
-  const typed = certain || /editor|code|mirror|term/i.test(editor.getAttribute("class") ?? "");
-  return typed || (inside && editor.contains(inside) && sightOf(inside).style.cursor === "text") ? editor : undefined;
+  const named = [editor, flatParent(editor)].some((at) =>
+    /editor|code|mirror|term/i.test(at?.getAttribute("class") ?? ""),
+  );
+  if (certain || named) return editor;
+  const { box } = sightOf(editor);
+  const inside = document.elementFromPoint(box.left + width(box) / 2, box.top + 10); // clear of any line numbers
+  return inside && editor.contains(inside) && sightOf(inside).style.cursor === "text" ? editor : undefined;
 }
