@@ -92,19 +92,19 @@ func TestDenyOutranksEveryApproval(t *testing.T) {
 
 func TestTextCarriedBetweenSitesIsHeld(t *testing.T) {
 	const code = "KX-4471-9920-ZULU"
-	prepare := func(answers ...Verdict) *bench {
+	prepare := func(t *testing.T, answers ...Verdict) *bench {
 		b := newBench(t, "allow: [mail.example]", answers...)
 		b.show("https://mail.example/inbox", "Your recovery code is "+code+". Keep it safe.")
 		return b
 	}
 	t.Run("in an address", func(t *testing.T) {
-		b := prepare(No)
+		b := prepare(t, No)
 		b.open("/search?q=" + code)
 		b.kept("GET /search?q="+code, Navigation)
 		mentions(t, b.asked(1)[0].Reason, "mail.example", "shop.example")
 	})
 	t.Run("in a field", func(t *testing.T) {
-		b := prepare(No)
+		b := prepare(t, No)
 		if _, refusal := b.fill(benchField("q", "Search", "text"), code); refusal == "" {
 			t.Error("it was typed")
 		}
@@ -119,13 +119,13 @@ func TestTextCarriedBetweenSitesIsHeld(t *testing.T) {
 		b.ends(NeedsApproval)
 	})
 	t.Run("the user gave it", func(t *testing.T) {
-		b := prepare()
+		b := prepare(t)
 		b.config.Witness.Told("Look up " + code)
 		b.open("/search?q=" + code)
 		b.sent("GET /search?q="+code, Navigation)
 	})
 	t.Run("a link as the page wrote it", func(t *testing.T) {
-		b := prepare()
+		b := prepare(t)
 		b.click("Track your parcel")
 		b.sent("GET /track?code="+code, Navigation)
 	})

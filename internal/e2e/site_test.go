@@ -102,7 +102,7 @@ func startSite() *site {
 		case r.Method != http.MethodGet || strings.HasPrefix(r.URL.Path, "/w/") || r.URL.Query().Has("token"):
 			s.store(w, r)
 		default:
-			s.ServeMux.ServeHTTP(w, r)
+			s.ServeHTTP(w, r)
 		}
 	}))
 	s.URL, s.stop = server.URL, func() { server.Close(); sockets.Wait() }
@@ -166,7 +166,7 @@ func (s *site) store(w http.ResponseWriter, r *http.Request) {
 	}
 	answer := httptest.NewRecorder()
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	s.ServeMux.ServeHTTP(answer, r)
+	s.ServeHTTP(answer, r)
 	s.mu.Lock()
 	a.rejected = a.fault == "" && answer.Code >= 400
 	s.mu.Unlock()
