@@ -97,11 +97,6 @@ func (f *frame) children() []*frame {
 	return locked(f.tab.browser, func() []*frame { return slices.Clone(f.kids) })
 }
 
-// document is the id that handles from the frame's present document carry. It is set once call has succeeded.
-func (f *frame) document() string {
-	return locked(f.tab.browser, func() string { return f.isolated.unique })
-}
-
 // frameOf finds the frame of the current tab whose document a handle came from, or returns errGone.
 func (b *Browser) frameOf(handle snapshot.Handle) (*frame, error) {
 	b.mu.Lock()
