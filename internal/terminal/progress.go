@@ -115,5 +115,11 @@ func (s *Screen) Check(ok bool, subject, finding string) {
 	if !ok {
 		mark = s.paint("FAIL  ", red, bold)
 	}
-	s.print(s.block(mark+pad(subject, 9), 15, finding))
+	// What follows a blank line is commands, which are not folded, so that they can be copied.
+	finding, commands, has := strings.Cut(finding, "\n\n")
+	text := s.block(mark+pad(subject, 9), 15, finding)
+	if has {
+		text += "\n" + Escape(commands) + "\n\n"
+	}
+	s.print(text)
 }
