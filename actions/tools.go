@@ -57,7 +57,7 @@ var capabilities = []capability{
 	{Submit, "Submit the form that a control is in.", []parameter{ref}},
 	{Press, "Press a key or chord (Enter, Escape, Control+A), in a control if given.", []parameter{must("key", text), may("ref", number)}},
 	{Hover, "Move the pointer onto a control.", []parameter{ref, may("at", point)}},
-	{Drag, "Drag a control onto another (to). at and to_at: [x,y] pixels within each; with no to, to_at is from the first one's corner.",
+	{Drag, "Drag a control onto another (to), whose place it takes in a list; or across text, to select it. at, to_at: [x,y] from the corner of each (default: the middle); with no to, both are from the first one's corner.",
 		[]parameter{ref, may("to", number), may("at", point), may("to_at", point)}},
 	{Upload, "Attach one of the user's files.", []parameter{ref, must("file", text)}},
 	{Scroll, "Scroll the page, or the area that ref is in.",

@@ -25,6 +25,7 @@ type dragState struct {
 const (
 	dragThreshold = 12 // pixels; more than Chrome and drag libraries ask for before they begin
 	dragSteps     = 8
+	overshoot     = 3.0 // pixels
 )
 
 // drag presses on an element, moves in steps and lets go. If the page begins a native drag, Chrome hands it over
@@ -62,6 +63,10 @@ func (t *tab) drag(ctx context.Context, source element, cmd actions.Command) (st
 			return "", err
 		}
 	}
+	sorting := false
+	if cmd.Drop != nil && at == nil && goal.frame == source.frame {
+		sorting, _ = afterwards[bool](ctx, source.frame, "shareList", source.ref, goal.ref)
+	}
 	intercepted, stop := expect(t.session, input.DragIntercepted)
 	defer stop()
 	t.post(&input.SetInterceptDragsParams{Enabled: true})
@@ -74,6 +79,11 @@ func (t *tab) drag(ctx context.Context, source element, cmd actions.Command) (st
 		if to, _, err = t.locate(ctx, goal.touched(), at, true); err != nil {
 			return partway("it was picked up", "", err)
 		}
+	}
+	if sorting {
+		// A sorted list gives up an item's place only once its middle has been passed.
+		beyond := func(from, to float64) float64 { return to + max(-overshoot, min(overshoot, (to-from)/4)) }
+		to = actions.Point{X: beyond(from.X, to.X), Y: beyond(from.Y, to.Y)}
 	}
 	if err := c.moveTo(ctx, to, dragSteps); err != nil {
 		return "", err

@@ -43,7 +43,12 @@ func drawRef(canvas draw.Image, area image.Rectangle, ref int, taken []image.Rec
 	face, label := inconsolata.Bold8x16, strconv.Itoa(ref)
 	size := image.Pt(len(label)*face.Advance+2, 13)
 	tag := image.Rectangle{Max: size}.Add(area.Min)
-	for _, corner := range []image.Point{{x0, y0 - size.Y}, {x0 - size.X, y0}, {x1, y0}, {x0, y1}} {
+	// A tag above its control would read as the row before's, so the control's own line comes first.
+	corners := []image.Point{{x1, y0}, {x0 - size.X, y0}, {x0, y0 - size.Y}, {x0, y1}}
+	if area.Dx() > 5*size.X {
+		corners = slices.Insert(corners, 0, image.Pt(x1-size.X, y0))
+	}
+	for _, corner := range corners {
 		if place := (image.Rectangle{Max: size}).Add(corner); place.In(canvas.Bounds()) && !slices.ContainsFunc(taken, place.Overlaps) {
 			tag = place
 			break

@@ -65,7 +65,7 @@ func TestScreenshotMarksShownRefs(t *testing.T) {
 		t.Errorf("a control with no ref is marked at %v", drawn)
 	}
 	r.view(nearView)
-	if drawn := extentOf(r.screenshot("nothing"), markColours[1]); drawn.Max != image.Pt(330, 190) || drawn.Min.X != 250 || drawn.Min.Y >= 160 {
+	if drawn := extentOf(r.screenshot("nothing"), markColours[1]); drawn != image.Rect(250, 160, 330, 190) {
 		t.Errorf("the outline and its tag span %v", drawn)
 	}
 }

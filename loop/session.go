@@ -176,6 +176,9 @@ func (s *Session) do(ctx context.Context, step Step, problem error) (Step, error
 	if err := s.Start(ctx); err != nil {
 		return Step{}, err
 	}
+	if ctx.Err() != nil {
+		return Step{}, s.fail(ctx, context.Cause(ctx))
+	}
 	// A late save may have been refused while the caller was deciding.
 	if err := s.settle(ctx); err != nil || s.ending != nil {
 		return Step{}, s.fail(ctx, cmp.Or(err, ErrEnded))

@@ -92,6 +92,9 @@ func (s *Session) observeAfter(ctx context.Context, step *Step) error {
 	if !looked && step.Outcome.Status == actions.NoChange && s.fingerprint(view) != s.fingerprint(s.view) {
 		step.Outcome.Status = actions.Changed
 	}
+	if step.Outcome.Status == actions.NoChange && step.Outcome.Detail == "" && (kind == actions.Drag || step.Action.At != nil) {
+		step.Outcome.Detail = "the page's text is the same; a screenshot would show anything else"
+	}
 	s.page, s.view = page, view
 	s.gate.Reached(page)
 	step.Outcome.Messages, s.missed = append(s.missed, page.Messages...), nil

@@ -84,7 +84,9 @@ export function planTyping(ref: Ref, text: string): TypingPlan {
 export async function planTypingAtFocus(text: string): Promise<TypingPlan> {
   const field = await until(() => [focused()].find((at) => at && (isEditable(at) || isPicker(at))), 300);
   if (!field)
-    throw new Refusal("no field took the focus, so nothing was typed; if it needs a double click, give it one first");
+    throw new Refusal(
+      "no field took the focus, so nothing was typed; a slider like this takes press with the arrow keys, or drag, and a cell may need a double click first",
+    );
   return planTyping(refTo(field), text);
 }
 

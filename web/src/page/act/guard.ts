@@ -1,7 +1,10 @@
 // Watches input as it arrives. A page can change between the hit test and the event, and then the event is swallowed.
+import { flagsOf } from "../see/listeners";
+import { beginPass } from "../see/pass";
+import { CLICK, PRESS } from "../see/signals";
 import { isEditable } from "./editable";
 import { watchValidation } from "./form";
-import { hitAt } from "./geometry";
+import { boxesOf, hitAt } from "./geometry";
 import { nameCover, reaches } from "./surface";
 import { focused } from "./tree";
 
@@ -35,8 +38,24 @@ function watch(element: Element | null, types: string[], listener: (event: Event
   current = { stop, verdict, invalid: watchValidation(element, signal) };
 }
 
+/**
+ * Whether a control that waits for a click has moved from under the pointer since the press, as when a field's error
+ * appears above it or its picture is swapped. One that acts on the press itself must not be pressed again.
+ */
+function slipped(surface: Element, { clientX, clientY }: MouseEvent): boolean {
+  beginPass();
+  const flags = flagsOf(surface);
+  const waitsForClick = flags & CLICK || surface.matches("a[href],input,label,form button:not([type=button])");
+  if (!waitsForClick || flags & PRESS || !surface.checkVisibility()) return false;
+  const under = (box: DOMRect): boolean =>
+    clientX >= box.left && clientX <= box.right && clientY >= box.top && clientY <= box.bottom;
+  return !boxesOf(surface).some(under);
+}
+
 export function guardPress(element: Element, surface: Element, presses: number): void {
   let checked = 0;
+  const place = (): string => JSON.stringify(surface.getBoundingClientRect());
+  const pressedAt = place();
   const types = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
   watch(element, ["pointermove", ...types], (event, verdict) => {
     const hit = (): Element | null => hitAt({ x: (event as MouseEvent).clientX, y: (event as MouseEvent).clientY });
@@ -51,6 +70,9 @@ export function guardPress(element: Element, surface: Element, presses: number):
     // What happens after the first press, such as a menu opening under the pointer, is the page's answer to it.
     const first = event.type === "pointerdown" && checked === 1 && presses > 0 ? hit() : null;
     if (first && !reaches(element, surface, first)) verdict.strayed = nameCover(element, first);
+    if (event.type === "pointerup" && presses === 1 && place() !== pressedAt && slipped(surface, event as MouseEvent)) {
+      verdict.strayed ||= "the place that it has just left";
+    }
     if (verdict.strayed && checked <= presses) swallow(event);
   });
 }

@@ -19,7 +19,7 @@ import { scrollView } from "./scroll";
 import { Refusal } from "./target";
 import { drawn, nextFrame } from "./timing";
 import { planToggle, toggleState } from "./toggle";
-import { dragState, planUpload, watchDrag } from "./transfer";
+import { dragState, planUpload, shareList, watchDrag } from "./transfer";
 
 export { elementFor } from "./transfer";
 
@@ -50,6 +50,7 @@ const steps = {
   scrollView,
   seekOption,
   setPicker,
+  shareList,
   standDown,
   stepperValue,
   surplusOptions,

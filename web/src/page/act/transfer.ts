@@ -2,7 +2,7 @@
 import { fieldOf } from "./editable";
 import { isDisabled, mention, type Ref, Refusal, refTo, resolve, resolveEnabled } from "./target";
 import { anythingSliding, nextFrame, until } from "./timing";
-import { enclosing } from "./tree";
+import { enclosing, lineage } from "./tree";
 
 /** Returns the file input that an element stands for, or null if it has to be clicked or dropped on. */
 export function planUpload(ref: Ref): Ref | null {
@@ -51,4 +51,17 @@ export async function dragState(): Promise<{ native: boolean; accepted: boolean 
     native: latest.get("dragstart")?.defaultPrevented === false,
     accepted: !!over?.defaultPrevented || editable,
   };
+}
+
+/** Whether two elements are, or are the handles of, items that one list lays out. */
+export function shareList(first: Ref, second: Ref): boolean {
+  const items = (ref: Ref): Element[] => lineage(resolve({ node: ref.node })).slice(0, 3);
+  const flows = (item: Element): boolean => !/absolute|fixed/.test(getComputedStyle(item).position);
+  const others = items(second);
+  return items(first).some((item) =>
+    others.some(
+      (other) =>
+        other !== item && other.parentNode === item.parentNode && other.localName === item.localName && flows(other),
+    ),
+  );
 }

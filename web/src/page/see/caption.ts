@@ -89,7 +89,7 @@ function tooltip(element: Element): string {
 const ICON_CLASS =
   /(?:^|\s)(?:[\w-]*icons?|fa|bi|mdi|ti|ph|ri|lucide|feather)[-_]+(?!(?:solid|regular|light|fw|lg|sm|xs|\dx|only|button|wrapper)(?:\s|$))([\w-]+)/;
 
-function iconName(element: Element): string {
+export function iconName(element: Element): string {
   if (element instanceof SVGUseElement) return identifier(element.href.baseVal.split("#")[1] ?? "");
   const named =
     element.getAttribute("data-icon") ?? (element.localName.endsWith("-icon") ? element.getAttribute("name") : "");
@@ -109,7 +109,8 @@ function backgroundName(element: Element): string {
 function fileName(address: string): string {
   if (!/^(https?|file):/.test(address)) return "";
   const last = URL.parse(address)?.pathname.split("/").findLast(Boolean) ?? "";
-  return shorten(identifier(last.replace(/\.\w+$/, "").replace(/%[0-9A-F]{2}/gi, " ")), 60);
+  const words = identifier(last.replace(/\.\w+$/, "").replace(/%[0-9A-F]{2}/gi, " "));
+  return shorten(words.replace(/ (hover|over|focus)$/, ""), 60); // the picture changes under the pointer
 }
 
 const swatches = new WeakMap<Element, string>();
@@ -135,7 +136,7 @@ function identifier(code: string): string {
 
 /** Classes for layout, for passing states, and those made by a build tool. */
 const NOISE =
-  /[:[/]|^(css|sc|jsx|svelte|ng|is|has|[mp][trblxy]?|[wh]|col|text|bg|gap|flex|items|justify|rounded|border|d|tw)(-|$)|hover|focus|active|select|dragging|ui-(state|corner|widget|draggable|sortable|droppable)|^(ui|btn|row|block|relative|absolute|svg|full-width|fluid)$|ellipsis|\d.*[a-z].*\d/i;
+  /[:[/]|^(css|sc|jsx|svelte|ng|is|has|[mp][trblxy]?|[wh]|col|text|bg|gap|flex|items|justify|rounded|border|d|tw)(-|$)|hover|focus|active|select|dragging|ui-(state|corner|widget|draggable|sortable|droppable)|^(ui|btn|row|block|relative|absolute|svg|full-width|fluid)$|ellipsis|clearfix|\d.*[a-z].*\d/i;
 
 /** The words in an element's id or classes. */
 function codeWords(element: Element): string {

@@ -1,9 +1,11 @@
 // Whether something else would take a click meant for a control.
+
 import { deepHit, flatContains, flatParent } from "../shadow";
 import { type Box, hasArea, height, intersect, width } from "./geometry";
-import { once } from "./pass";
+import { memo, once } from "./pass";
 import { controlRole, isNativeField } from "./roles";
 import { drawnBox, sightOf, viewport } from "./sight";
+import { visibleText } from "./text";
 
 function fillsViewport(box: Box): boolean {
   const shown = intersect(box, viewport());
@@ -72,6 +74,23 @@ export function isCovered(control: Element, face: Element): boolean {
   }
   return true;
 }
+
+/** The text of what is laid over the middle of an empty slot, as a booking is over the hours of a calendar. */
+export function coverText(slot: Element): string {
+  const { box } = sightOf(slot);
+  const [x, y] = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
+  const holder = slot instanceof HTMLElement ? slot.offsetParent : null;
+  if (!holder || holder.childElementCount > 500) return "";
+  const over = laidOver(holder).find((layer) => {
+    const { left, top, right, bottom } = sightOf(layer).box;
+    return x > left && x < right && y > top && y < bottom && !flatContains(layer, slot);
+  });
+  return over ? visibleText(over, 60) : "";
+}
+
+const laidOver = memo((holder: Element): Element[] =>
+  [...holder.children].filter((child) => sightOf(child).style.position === "absolute" && !sightOf(child).gone),
+);
 
 function belongsTo(hit: Element, control: Element, face: Element): boolean {
   if (flatContains(face, hit) || flatContains(hit, face) || hit.closest("label")?.control === control) return true;

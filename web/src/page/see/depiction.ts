@@ -1,8 +1,15 @@
+import { iconName } from "./caption";
 import { colourName } from "./colour";
 import { height, width } from "./geometry";
 import { accessibleName } from "./names";
 import { isVisible, sightOf } from "./sight";
-import { shorten } from "./text";
+import { hasWords, shorten } from "./text";
+
+/** An icon between words takes the place of one. */
+function standsInSentence(icon: Element): boolean {
+  const isWords = (node: Node | null): boolean => node instanceof Text && hasWords(node.data);
+  return isWords(icon.previousSibling) && isWords(icon.nextSibling);
+}
 
 /** What an image, a gauge or a patch of colour shows, or "" for any other element. */
 export function depiction(element: Element): string {
@@ -20,6 +27,8 @@ export function depiction(element: Element): string {
     const small = [width(box), height(box)].every((side) => side >= 6 && side <= 80);
     const colour = small ? colourName(style.backgroundColor) : "";
     text = colour && `colour: ${colour}`;
+  } else if (!element.firstChild && (tag === "span" || tag === "i") && standsInSentence(element)) {
+    text = iconName(element) && `icon: ${iconName(element)}`;
   }
   return text && isVisible(element) ? text : "";
 }

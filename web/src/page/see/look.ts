@@ -1,5 +1,7 @@
 // Answers a snapshot.Query for this frame.
+
 import { elementOf, handleOf } from "../handles";
+import { holdsSecret } from "../secret";
 import { flatParent } from "../shadow";
 import { veil } from "./cover";
 import { distinguish } from "./distinguish";
@@ -14,7 +16,7 @@ import { controlRole, FIELDS } from "./roles";
 import { around, everything, only } from "./scope";
 import { blockAround, candidates } from "./search";
 import { modalDialog, sightOf, viewport } from "./sight";
-import { encode, fold } from "./text";
+import { encode, fold, tidy, visibleText } from "./text";
 import { type Plan, Walk } from "./walk";
 
 interface Query {
@@ -98,9 +100,23 @@ function gather(query: Query, element: Element | undefined, answer: Answer): voi
     const { above, below } = outline((heading) => walk.headings.has(heading));
     answer.lines = [...above, ...answer.lines, ...below];
   }
+  const selected = query.reach === "near" ? selection() : "";
+  if (selected) answer.lines.push({ kind: "remark", distance: 0, parts: [{ text: `selected text: ${selected}` }] });
   const root = document.scrollingElement ?? document.documentElement;
   const above = Math.round(Math.abs(root.scrollTop));
   answer.scroll = { above, viewport: innerHeight, below: Math.max(root.scrollHeight - innerHeight - above, 0) };
+}
+
+/** The two ends of the text that is highlighted on the page or in an editor. A field's selection is not shown. */
+function selection(): string {
+  const chosen = getSelection();
+  const holder = chosen?.isCollapsed === false ? chosen.getRangeAt(0).commonAncestorContainer : undefined;
+  const element = holder instanceof Element ? holder : holder?.parentElement;
+  if (!chosen || !element || holdsSecret(element)) return "";
+  const text = tidy(chosen.toString());
+  // The selection takes in text that nobody can see, so only what the page shows is repeated.
+  if (!text || !fold(visibleText(element, 5000)).includes(fold(text))) return text && "(a part of the page)";
+  return text.length > 120 ? `${text.slice(0, 60)}… …${text.slice(-60)}` : text;
 }
 
 /** The part of this frame that is on the screen or, if none is, the edge that is nearest to it. */

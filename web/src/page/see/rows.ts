@@ -17,11 +17,19 @@ export const isRepeated = memo((element: Element): boolean => {
   return alikeNeighbours(element).length > 0;
 });
 
+/** An id such as "sidebar", with no class beside it, names a part of the page and not one of a series. */
+function isNamedPart(element: Element): boolean {
+  return element.classList.length === 0 && /^(?!.*(row|item|card|user))\D+$/i.test(element.getAttribute("id") ?? "");
+}
+
 function alikeNeighbours(element: Element): Element[] {
   const before = element.previousElementSibling;
   const after = element.nextElementSibling;
   return [before, after, before?.previousElementSibling, after?.nextElementSibling].filter(
-    (other): other is Element => other?.localName === element.localName && other.classList[0] === element.classList[0],
+    (other): other is Element =>
+      other?.localName === element.localName &&
+      other.classList[0] === element.classList[0] &&
+      !(isNamedPart(element) && isNamedPart(other)),
   );
 }
 
@@ -41,6 +49,13 @@ const rowText = memo((row: Element): string => {
     : text;
 });
 
+/** Whether a row's neighbour has a control of the same make. A page's wrappers are alike too, and hold none. */
+function holdsLike(neighbour: Element, control: Element): boolean {
+  const tag = CSS.escape(control.localName);
+  const kind = controlRole(control) ? undefined : control.classList[0];
+  return !!neighbour.shadowRoot || neighbour.querySelector(kind ? `${tag}.${CSS.escape(kind)}` : tag) !== null;
+}
+
 /** The nearest repeated element around a control that says more than the control's name does. */
 export function rowOf(control: Element, name: string): Element | undefined {
   const leadsAway = control instanceof HTMLAnchorElement && /^[^#j]/.test(control.getAttribute("href") ?? "");
@@ -51,11 +66,7 @@ export function rowOf(control: Element, name: string): Element | undefined {
     if (box.bottom - box.top > 700 || row.localName === "dialog") return undefined;
     if (!isRepeated(row)) continue;
     const marked = row.matches("tr,li,article,[role]");
-    if (
-      !marked &&
-      !alikeNeighbours(row).some((other) => other.shadowRoot || other.querySelector(CSS.escape(control.localName)))
-    )
-      continue;
+    if (!marked && !alikeNeighbours(row).some((other) => holdsLike(other, control))) continue;
     if (hasWords(rowText(row).replace(name, ""))) return row;
     if (leadsAway && row.localName === "li") return undefined;
   }

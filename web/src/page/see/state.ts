@@ -1,13 +1,16 @@
 // The facts shown after a control's name.
+
 import { holdsSecret } from "../secret";
 import { deepFocus } from "../shadow";
 import { isDraggable, isDropZone } from "./affordance";
+import { iconName } from "./caption";
+import { coverText } from "./cover";
 import { height, width } from "./geometry";
 import { referenced } from "./names";
 import { once } from "./pass";
 import { controlRole, FIELDS, isEditingHost, isNativeField, isPassword } from "./roles";
 import { isVisible, sightOf } from "./sight";
-import { fold, shorten, tidy, visibleText } from "./text";
+import { fold, hasWords, shorten, tidy, visibleText } from "./text";
 
 /** snapshot.Property on the Go side. */
 export interface Property {
@@ -28,7 +31,7 @@ const FORMATS: Readonly<Record<string, string>> = {
   "datetime-local": "YYYY-MM-DDTHH:MM",
   month: "YYYY-MM",
   week: "YYYY-Www",
-  time: "HH:MM",
+  time: "HH:MM, 24-hour",
   color: "#rrggbb",
 };
 
@@ -61,6 +64,8 @@ export function stateOf(element: Element, role: string, name: string, detail: De
   const native = element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type);
   const checked = native ? (element.indeterminate ? "mixed" : String(element.checked)) : aria("checked");
   flag(checked === "mixed" ? "partly checked" : "checked", checked === "true" || checked === "mixed");
+  const icon = role === "menuitem" ? element.querySelector(":scope > :is(span,i):empty:not([aria-hidden])") : null;
+  fact("icon", icon && iconName(icon));
   flag("pressed", aria("pressed") === "true");
   const details = element.localName === "summary" ? element.closest("details") : null;
   const expanded = details ? String(details.open) : aria("expanded");
@@ -83,21 +88,37 @@ export function stateOf(element: Element, role: string, name: string, detail: De
   flag("multiline", element instanceof HTMLTextAreaElement || isEditingHost(element));
   flag("draggable", role !== "draggable" && isDraggable(element));
   flag("takes drops", role !== "dropzone" && !FIELDS.has(role) && isDropZone(element));
-  if (sightOf(element).scrolls) fact("more", moreContent(element));
-  const { box, style } = sightOf(element);
+  if (sightOf(element).scrolls) fact("scrolls", moreContent(element));
+  const { box } = sightOf(element);
   const placed =
     !controlRole(element) &&
-    (element instanceof SVGGeometryElement || (role === "draggable" && style.position === "absolute"));
+    (element instanceof SVGGeometryElement ||
+      (role === "draggable" && !isStacked(element)) ||
+      element instanceof SVGTextElement);
   if (placed || role === "canvas" || role === "dropzone")
     fact("size", `${Math.round(width(box))}x${Math.round(height(box))}`);
-  if (placed) fact("at", `${Math.round(box.left)},${Math.round(box.top)}`);
+  if (placed) fact("xy", `${Math.round(box.left)},${Math.round(box.top)}`);
+  if (role === "clickable" && !hasWords(element.textContent)) fact("under", coverText(element));
   flag("focused", element === focused());
   return state;
 }
 
+/** Whether an item of a list lies below the one before it, so that the order of the lines says where it is. */
+function isStacked(item: Element): boolean {
+  const { box, style } = sightOf(item);
+  const neighbour = item.previousElementSibling ?? item.nextElementSibling;
+  return (
+    style.position !== "absolute" &&
+    (!neighbour || Math.abs(sightOf(neighbour).box.left - box.left) < 2) &&
+    style.cssFloat === "none"
+  );
+}
+
 /** Widgets without ARIA mark their choice with a class. */
 function looksSelected(element: Element): boolean {
-  return /(^|\s)(is-|ui-state-|ui-)?(selected|active|checked|current)(\s|$)/.test(element.getAttribute("class") ?? "");
+  return /(^|\s)(is-|ui-state-|[a-z]{2,3}-)?(selected|active|checked|current)(\s|$)/.test(
+    element.getAttribute("class") ?? "",
+  );
 }
 
 /** The whole text of a field that is not an input. */
@@ -198,8 +219,8 @@ function errorText(field: Element): string {
 function moreContent(scroller: Element): string {
   const { box, inner } = sightOf(scroller);
   const sides: [string, number][] = [
-    ["above", box.top - inner.reach.top],
-    ["below", inner.reach.bottom - box.bottom],
+    ["up", box.top - inner.reach.top],
+    ["down", inner.reach.bottom - box.bottom],
     ["left", box.left - inner.reach.left],
     ["right", inner.reach.right - box.right],
   ];

@@ -1,0 +1,64 @@
+package chrome
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+func (r *rig) shows(wanted ...string) {
+	r.t.Helper()
+	text := r.view(snapshot.Query{}).Text()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			r.t.Errorf("%s is not in:\n%s", want, text)
+		}
+	}
+}
+
+func TestAControlOutsideAnyRowKeepsItsRefWhenThePageChanges(t *testing.T) {
+	r := newRig(t).show(`<div id=main><p id=n>0</p><div class=card onclick="n.textContent++">Up</div></div><div id=side><div>Help</div></div>`)
+	before := *r.control("Up")
+	r.click("Up")
+	if after := *r.control("Up"); after != before {
+		t.Errorf("%+v became %+v", before, after)
+	}
+}
+
+func TestSelectedTextIsShownWithoutWhatIsHiddenInIt(t *testing.T) {
+	r := newRig(t).show(`<p id=a>Plain words</p><p id=b>Seen <span style="opacity:0">unseen</span></p>
+		<button onclick="getSelection().selectAllChildren(a)">One</button><button onclick="getSelection().selectAllChildren(b)">Two</button>`)
+	r.click("One")
+	r.shows("selected text: Plain words")
+	r.click("Two")
+	if text := r.view(snapshot.Query{}).Text(); strings.Contains(text, "unseen") || !strings.Contains(text, "selected text") {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
+func TestLayoutThatCarriesMeaningIsShown(t *testing.T) {
+	newRig(t).show(`<p>Press the <span class="icon-play" style="display:inline-block;width:9px;height:9px"></span> key.</p>
+		<div style="position:relative"><div id=nine onclick=0 style="height:40px"></div>
+		<div style="position:absolute;top:0;left:30%;width:40%;height:40px;background:#ccc">Dentist</div></div>
+		<div style="display:flex"><div draggable=true>Left</div><div draggable=true>Right</div></div>`).
+		shows("Press the (icon: play) key.", `under="Dentist"`, `draggable "Right" (size=`)
+}
+
+func TestADropOnAnItemPassesItsMiddle(t *testing.T) {
+	r := newRig(t).show(`<div style="display:flex;user-select:none"><b class=draggable id=a style="width:99px">First</b><b class=draggable style="width:99px">Second</b></div>
+		<script>onmouseup = e => { const box = a.getBoundingClientRect(); seen(e.clientX < box.left + box.width / 2 - 1 ? 'before' : 'after') }</script>`)
+	r.act(actions.Command{Action: actions.Action{Kind: actions.Drag}, Target: r.control("Second"), Drop: r.control("First")})
+	r.site.saw(t, "before")
+}
+
+func TestAClickFollowsAButtonThatThePressMoved(t *testing.T) {
+	r := newRig(t).show(`<input aria-label=Name onblur="this.insertAdjacentHTML('afterend', '<p style=height:90px>Too short')">
+		<div><button onclick="seen('saved')">Save</button></div>`)
+	r.do("Name", actions.Action{Kind: actions.Type, Text: "A"})
+	r.click("Save")
+	if got := r.site.seen(); len(got) != 1 {
+		t.Errorf("the server saw %q", got)
+	}
+}
