@@ -76,7 +76,7 @@ func TestTheQuestionReadsAsItsGoldenFile(t *testing.T) {
 
 func TestOnlyAnOfferedAnswerCounts(t *testing.T) {
 	for typed, want := range map[string]confirm.Verdict{
-		"y\n": confirm.Yes, " YES \r\n": confirm.Yes, "s\n": confirm.Skip, "a\n": confirm.AlwaysSkip, "r\n": confirm.OnlyReads, "v\n|y\n": confirm.Yes,
+		"y\n": confirm.Yes, "YES\t\r\n": confirm.Yes, "s\n": confirm.Skip, "a\n": confirm.AlwaysSkip, "r\n": confirm.OnlyReads, "v\n|y\n": confirm.Yes,
 		"what?\n|y\n": confirm.Yes, "n\n|y\n": confirm.No, "\n|y\n": confirm.No, "y": confirm.No, "yy\n": confirm.No, "v\n": confirm.No,
 	} {
 		if got, _ := asked(t, 80, order, strings.Split(typed, "|")...); got != want {
