@@ -89,7 +89,7 @@ func (b *Browser) paused(event *pause) {
 	case request.Resource == confirm.Frame && x.frame != nil && origin(event.Request.URL) != origin(request.Page):
 		go func() {
 			if !x.frame.visible() {
-				request.Resource = confirm.HiddenFrame
+				b.update(func() { request.Resource = confirm.HiddenFrame })
 			}
 			b.judge(x)
 		}()

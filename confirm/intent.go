@@ -127,7 +127,7 @@ func (g *Gate) describe(m *parsed, s *step) []Field {
 			shownAs = s.Target.Form[i]
 		}
 		described.Label = shownAs.Label
-		if e := g.typedAs(f.value); e != nil {
+		if e := g.typedAs(f.value, s); e != nil {
 			described.From, described.Label = e.from, cmp.Or(described.Label, e.label)
 			if f.file {
 				described.Size = e.size
@@ -153,12 +153,13 @@ func (g *Gate) describe(m *parsed, s *step) []Field {
 	return fields
 }
 
-// typedAs is the latest entry that a value is, or that makes up most of it.
-func (g *Gate) typedAs(value string) *entry {
+// typedAs is the latest entry that a value is, or that makes up most of it and was typed on the same page.
+func (g *Gate) typedAs(value string, s *step) *entry {
 	plain := letters(value)
 	for i := len(g.typed) - 1; i >= 0 && value != ""; i-- {
 		e := &g.typed[i]
-		if typed := letters(e.text); e.text == value || len(typed) > 3 && strings.Contains(plain, typed) && len(plain) < 2*len(typed) {
+		if typed := letters(e.text); e.text == value ||
+			e.page == s.Page && len(typed) > 3 && strings.Contains(plain, typed) && len(plain) < 2*len(typed) {
 			return e
 		}
 	}

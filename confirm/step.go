@@ -48,6 +48,7 @@ func (c *carried) reason() string {
 // entry is something that the agent put into a page.
 type entry struct {
 	handle  snapshot.Handle
+	page    string
 	text    string
 	label   string
 	from    string // as in Field.From
@@ -215,7 +216,7 @@ func (s *step) control() string {
 // remember notes what a step puts into the page, and where that came from. This must precede the next
 // observation, in which the page shows it too.
 func (g *Gate) remember(s *step) {
-	e := entry{handle: s.Target.Handle, text: s.Typed, label: s.Target.Name, secrets: s.Secrets, step: s.Number, carried: s.carried}
+	e := entry{handle: s.Target.Handle, page: s.Page, text: s.Typed, label: s.Target.Name, secrets: s.Secrets, step: s.Number, carried: s.carried}
 	if s.Action.Kind == actions.Upload {
 		e.text, e.size, e.from = s.Action.File, s.Size, FromUser
 	} else if s.Action.Kind == actions.Open || strings.TrimSpace(e.text) == "" {

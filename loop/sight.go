@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/browseragent/browseragent/actions"
@@ -97,7 +98,7 @@ func (s *Session) observeAfter(ctx context.Context, step *Step) error {
 	}
 	s.page, s.view = page, view
 	s.gate.Reached(page)
-	step.Outcome.Messages, s.missed = append(s.missed, page.Messages...), nil
+	step.Outcome.Messages, s.missed = slices.Concat(s.missed, page.Messages), nil
 	if page.Method == http.MethodGet && page.Status/100 == 2 {
 		step.Page = page.URL
 	}
