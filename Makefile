@@ -2,7 +2,7 @@ VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -X github.com/browseragent/browseragent/internal/version.stamp=$(VERSION)
 MODULES := web/node_modules/.package-lock.json
 
-.PHONY: build demo test lint web
+.PHONY: build demo test lint web bench
 
 build: ## Build bin/browseragent
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/browseragent
@@ -21,6 +21,16 @@ lint: $(MODULES) ## Lint the Go and the TypeScript
 
 web: $(MODULES) ## Rebuild web/dist from web/src
 	cd web && npm run --silent build
+
+bench: build bench/node_modules/.package-lock.json ## Measure beside the peers; BENCH holds flags, folders and URLs
+	@sh scripts/chrome.sh --tests
+	@test -d /usr/share/doc/python3-doc/html || { echo 'installing python3-doc, one of the pages measured'; \
+		$$([ "$$(id -u)" = 0 ] || echo sudo) sh -c 'apt-get update -qq && apt-get install -y -qq python3-doc'; }
+	go build -o bin/ ./bench
+	bin/bench $(BENCH)
+
+bench/node_modules/.package-lock.json: bench/package-lock.json
+	cd bench && npm ci --ignore-scripts --no-audit --no-fund
 
 $(MODULES): web/package-lock.json
 	@command -v npm >/dev/null || { echo 'this needs Node.js 20 or later, with npm: install it, then try again' >&2; exit 1; }

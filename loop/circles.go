@@ -52,6 +52,9 @@ func (s *Session) watch(ctx context.Context, p *progress, step *Step) error {
 		p.seen[page] = true
 		clear(p.repeats)
 	}
+	if last := len(s.history) - 1; step.Action.Kind == actions.Screenshot && last >= 0 {
+		action += " after " + s.history[last].Did // a picture shows changes that the text does not
+	}
 	key, scale := sha256.Sum256(fmt.Append(page[:], action, place)), 1
 	if step.Action.Kind == actions.Wait {
 		scale = patience
