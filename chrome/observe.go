@@ -48,6 +48,7 @@ type readPart struct {
 	Text, Role, Name, Destination, Context, Unusable string
 	Node                                             int
 	State                                            []snapshot.Property
+	TestIDs                                          []string
 }
 
 func (p *readPart) control(document string) snapshot.Control {
@@ -162,7 +163,7 @@ func (f *frame) callForJSON(ctx context.Context, function string, result any, ar
 func (l *readLine) node(document, source string) snapshot.Node {
 	node := snapshot.Node{Kind: l.Kind, Level: l.Level, Group: l.Group, Distance: l.Distance, Urgent: l.Urgent, Source: source}
 	fill := func(node *snapshot.Node, part *readPart) {
-		node.Text, node.State, node.Unusable = part.Text, part.State, part.Unusable
+		node.Text, node.State, node.Unusable, node.TestIDs = part.Text, part.State, part.Unusable, part.TestIDs
 		if part.Node != 0 {
 			node.Control = new(part.control(document))
 		}

@@ -23,6 +23,7 @@ type Node struct {
 	Control  *Control   `json:"control,omitempty"`
 	State    []Property `json:"state,omitempty"`
 	Unusable string     `json:"unusable,omitempty"` // why the control gets no ref: "covered" or "inert"
+	TestIDs  []string   `json:"test_ids,omitempty"` // in a Full page: the control's data-testid or "", then those around it
 
 	Children []Node `json:"children,omitempty"`
 	Kind     Kind   `json:"kind,omitempty"`

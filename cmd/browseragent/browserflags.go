@@ -55,49 +55,58 @@ func (f *browserFlags) canEnforce(policy confirm.Policy) error {
 }
 
 // browser makes the browser for a start address. It is not launched yet.
-func (f *browserFlags) browser(start *url.URL, downloads string, secrets *provenance.Secrets) (_ *chrome.Browser, err error) {
-	options, settings := f.options, chrome.Settings{TimeZone: f.timeZone, Downloads: downloads}
+func (f *browserFlags) browser(start *url.URL, downloads string, secrets *provenance.Secrets) (*chrome.Browser, error) {
+	options, settings, err := f.configure(start, downloads, secrets)
+	if err != nil {
+		return nil, err
+	}
+	return chrome.New(options, settings), nil
+}
+
+// configure checks the flags, and turns them into a process's options and one context's settings.
+func (f *browserFlags) configure(start *url.URL, downloads string, secrets *provenance.Secrets) (options chrome.Options, settings chrome.Settings, err error) {
+	options, settings = f.options, chrome.Settings{TimeZone: f.timeZone, Downloads: downloads}
 	var rest string
 	if n, _ := fmt.Sscanf(strings.ToLower(f.viewport), "%dx%d%s", &settings.Width, &settings.Height, &rest); n != 2 ||
 		min(settings.Width, settings.Height) < 100 || max(settings.Width, settings.Height) > 8000 {
-		return nil, fmt.Errorf("--viewport %q is not a size: give one such as 1280x800, from 100 to 8000 each way", f.viewport)
+		return options, settings, fmt.Errorf("--viewport %q is not a size: give one such as 1280x800, from 100 to 8000 each way", f.viewport)
 	}
 	if f.locale != "" {
 		tag, err := language.Parse(f.locale)
 		if err != nil {
-			return nil, fmt.Errorf("--locale %q is not a language tag: give one such as de-DE", f.locale)
+			return options, settings, fmt.Errorf("--locale %q is not a language tag: give one such as de-DE", f.locale)
 		}
 		settings.Locale = tag.String()
 	}
 	if _, err := time.LoadLocation(f.timeZone); err != nil {
-		return nil, fmt.Errorf("--timezone %q is not a time zone: give one such as Europe/Berlin", f.timeZone)
+		return options, settings, fmt.Errorf("--timezone %q is not a time zone: give one such as Europe/Berlin", f.timeZone)
 	}
 	if options.CDP != "" && (f.state != "" || f.root != "" || options.Path != "") {
-		return nil, errors.New("--cdp uses a browser as it is, so it cannot go with --state, --ca or --chrome: drop one")
+		return options, settings, errors.New("--cdp uses a browser as it is, so it cannot go with --state, --ca or --chrome: drop one")
 	}
 	if options.Path != "" {
 		if _, err := chrome.Find(options); err != nil {
-			return nil, err
+			return options, settings, err
 		}
 	}
 	if f.state != "" {
 		if settings.State, err = chrome.LoadState(f.state); err != nil {
-			return nil, fmt.Errorf("--state: %w", err)
+			return options, settings, fmt.Errorf("--state: %w", err)
 		}
 		settings.State.Hide(secrets)
 	}
 	if f.basicAuth != "" {
 		user, password, ok := strings.Cut(os.Getenv(f.basicAuth), ":")
 		if !ok {
-			return nil, errors.New("--basic-auth takes the name of a variable that holds user:password, and no such variable is set")
+			return options, settings, errors.New("--basic-auth takes the name of a variable that holds user:password, and no such variable is set")
 		}
 		settings.BasicAuth = &chrome.BasicAuth{Origin: start, User: user, Password: password}
 		secrets.Conceal(password, user+":"+password)
 	}
 	if options.RootCAs, err = readCertificates(f.root); err != nil {
-		return nil, fmt.Errorf("--ca: %w", err)
+		return options, settings, fmt.Errorf("--ca: %w", err)
 	}
-	return chrome.New(options, settings), nil
+	return options, settings, nil
 }
 
 func readCertificates(path string) ([]*x509.Certificate, error) {

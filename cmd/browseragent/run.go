@@ -41,6 +41,7 @@ outcome is unknown, 5 error, 130 stopped.`,
 	}
 	cmd.Flags().StringVar(&address, "url", "", "the `URL` to start at; its site is the scope")
 	flags.register(cmd.Flags())
+	cmd.Flags().StringVar(&flags.recording, "record", "", "save the run as a scenario in `FILE`, for test to replay")
 	return cmd
 }
 
@@ -64,6 +65,10 @@ func carryOut(cmd *cobra.Command, flags *runFlags, config loop.Config) (err erro
 		screen.Step(step)
 		screen.Status("working")
 	}
+	save, err := flags.record(&config, screen)
+	if err != nil {
+		return err
+	}
 	screen.Status("starting the browser")
 	began := time.Now()
 	result, err := loop.Run(cmd.Context(), config)
@@ -77,6 +82,9 @@ func carryOut(cmd *cobra.Command, flags *runFlags, config loop.Config) (err erro
 	} else if answer := result.Text(); answer != "" {
 		screen.Say("")
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Escape(answer))
+	}
+	if err := save(result); err != nil {
+		return err
 	}
 	if result.Status != loop.Done {
 		return exit{status: result.Status}

@@ -88,6 +88,7 @@ type runFlags struct {
 	config                         loop.Config // the parts that flags set directly
 	secrets                        []string
 	schema, preferences, downloads string
+	recording                      string // only run sets it
 	json                           bool
 }
 

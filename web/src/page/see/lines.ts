@@ -7,6 +7,7 @@ export interface Part extends Partial<Identity> {
   text?: string;
   node?: number;
   state?: Property[];
+  testIds?: string[];
   unusable?: string;
 }
 

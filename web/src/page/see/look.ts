@@ -16,6 +16,7 @@ import { controlRole, FIELDS } from "./roles";
 import { around, everything, only } from "./scope";
 import { blockAround, candidates } from "./search";
 import { modalDialog, sightOf, viewport } from "./sight";
+import { addTestIds } from "./testids";
 import { encode, fold, tidy, visibleText } from "./text";
 import { type Plan, Walk } from "./walk";
 
@@ -93,6 +94,7 @@ function gather(query: Query, element: Element | undefined, answer: Answer): voi
   }
   const walk = new Walk(plan);
   distinguish(walk.offered);
+  if (query.reach === "full") addTestIds(walk.offered);
   Object.assign(answer, { lines: walk.lines.all, password: walk.password, captcha: walk.captcha });
   answer.suspects = walk.suspects.map(handleOf);
   if (walk.stoppedAt) answer.share = shareBefore(walk.stoppedAt);

@@ -1,0 +1,179 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/internal/scenario"
+	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/provenance"
+)
+
+type testFlags struct {
+	model   modelFlags
+	browser browserFlags
+
+	options              scenario.Options
+	selection            scenario.Selection
+	variables            []string
+	filter, shard, junit string
+	json, list, accept   bool
+}
+
+func testCommand() *cobra.Command {
+	var flags testFlags
+	cmd := &cobra.Command{
+		Use:   "test PATH...",
+		Short: "Run scenario files",
+		Long: `Run the scenarios in files, folders and globs, each in a browser context of its
+own. Only do: steps and --heal need a model. "run --record FILE" writes one.
+
+Exit codes: 0 all passed, 1 one failed, 2 a file or a flag is wrong, 5 Chrome
+could not start, 130 stopped.`,
+		Example: `  browseragent test scenarios --var SHOP=http://localhost:8080 --junit report.xml
+  browseragent test order.yaml --heal`,
+		RunE: flags.run,
+	}
+	flags.register(cmd.Flags())
+	return cmd
+}
+
+func (f *testFlags) register(flags *pflag.FlagSet) {
+	o := &f.options
+	flags.SortFlags = false
+	flags.StringArrayVar(&f.variables, "var", nil, "set a variable, as `NAME=VALUE` (repeatable)")
+	flags.StringVar(&f.filter, "filter", "", "run only scenarios whose name or path matches this `REGEXP`")
+	flags.StringSliceVar(&f.selection.Tags, "tag", nil, "run only scenarios with this `TAG` (repeatable)")
+	flags.StringSliceVar(&f.selection.SkipTags, "skip-tag", nil, "leave out scenarios with this `TAG` (repeatable)")
+	flags.StringVar(&f.shard, "shard", "", "run one part of the suite, as `I/N`")
+	flags.BoolVar(&f.list, "list", false, "validate and list the scenarios, and run none")
+	flags.IntVar(&o.Parallel, "parallel", min(runtime.GOMAXPROCS(0), 8), "run `N` at a time")
+	flags.IntVar(&o.Repeat, "repeat", 1, "run each `N` times")
+	flags.BoolVar(&o.FailFast, "fail-fast", false, "start no more after a failure")
+	flags.DurationVar(&o.Wait, "wait", 10*time.Second, "the `TIME` that a target or an expectation may take to appear")
+	flags.DurationVar(&o.ActionTimeout, "action-timeout", 30*time.Second, "the `TIME` for one action, and for a commit's answer")
+	flags.StringVar(&f.junit, "junit", "", "write JUnit XML to `FILE`")
+	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
+	flags.StringVar(&o.Traces, "trace", "", "put each run's folder in `DIR` (default: among the traces)")
+	flags.BoolVar(&o.UpdateScreenshots, "update-screenshots", false, "store the screenshots that are missing or differ")
+	flags.BoolVar(&o.Record, "record", false, "replace each do: step with the steps that the model took")
+	flags.BoolVar(&o.Heal, "heal", false, "let the model propose a repair for a target that is gone")
+	flags.BoolVar(&f.accept, "accept", false, "write --heal's repairs without asking")
+	f.model.register(flags)
+	flags.IntVar(&o.MaxSteps, "max-steps", 50, "give each do: step up to `N` steps")
+	f.browser.registerContext(flags)
+	flags.StringVar(&f.browser.state, "state", "", "start signed in, from a `FILE` that login or Playwright saved")
+	flags.BoolVar(&f.browser.options.Headed, "headed", false, "show the browser's windows")
+}
+
+// load checks the flags and every file, and returns the scenarios to run.
+func (f *testFlags) load(paths []string) (_ []*scenario.Scenario, err error) {
+	switch o := f.options; {
+	case len(paths) == 0:
+		return nil, errors.New("name the scenarios to run: files, folders or globs")
+	case min(o.Parallel, o.Repeat, o.MaxSteps) < 1 || min(o.Wait, o.ActionTimeout) <= 0:
+		return nil, errors.New("--parallel, --repeat, --max-steps, --wait and --action-timeout must be above zero")
+	case o.Repeat > 1 && (o.Heal || o.Record || o.UpdateScreenshots):
+		return nil, errors.New("--heal, --record and --update-screenshots work from one run: drop --repeat")
+	case f.accept && !o.Heal:
+		return nil, errors.New("--accept is for repairs: add --heal")
+	}
+	if s := &f.selection; f.shard != "" {
+		if n, _ := fmt.Sscanf(f.shard, "%d/%d%s", &s.Shard, &s.Shards, new(string)); n != 2 || s.Shard < 1 || s.Shard > s.Shards {
+			return nil, fmt.Errorf("--shard %q is not a part: give one such as 2/4, counted from 1", f.shard)
+		}
+	}
+	if f.selection.Filter, err = regexp.Compile("(?i)" + f.filter); err != nil {
+		return nil, fmt.Errorf("--filter: %w", err)
+	}
+	variables := map[string]string{}
+	for _, given := range f.variables {
+		name, value, assigned := strings.Cut(given, "=")
+		if !assigned || name == "" {
+			return nil, fmt.Errorf("--var %q has no value: write NAME=VALUE", given)
+		}
+		variables[name] = value
+	}
+	all, err := scenario.Load(paths, variables)
+	if err != nil {
+		return nil, err
+	}
+	return f.selection.Of(all)
+}
+
+func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
+	scenarios, err := f.load(paths)
+	if err != nil {
+		return err
+	}
+	if f.list {
+		for _, s := range scenarios {
+			fmt.Fprintln(cmd.OutOrStdout(), terminal.Escape(strings.TrimSpace(s.File+"\t"+s.Name+"\t"+strings.Join(s.Tags, ","))))
+		}
+		return nil
+	}
+	screen := terminal.NewScreen(cmd.ErrOrStderr())
+	launch, _, errBrowser := f.browser.configure(new(url.URL), "", new(provenance.Secrets))
+	if err := cmp.Or(errBrowser, f.chooseModel(scenarios, screen), f.chooseTraces(), canWrite("--junit", f.junit)); err != nil {
+		return err
+	}
+	// A reader that goes away must not end the program in the middle of a commit.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	screen.Status("starting the browser")
+	process, err := chrome.Launch(cmd.Context(), launch)
+	if err != nil {
+		screen.Clear()
+		return exit{map[bool]loop.Status{true: loop.Error, false: loop.Stopped}[cmd.Context().Err() == nil], err.Error()}
+	}
+	f.options.Browser = func(start *url.URL, downloads string, secrets *provenance.Secrets) (loop.Browser, error) {
+		_, settings, err := f.browser.configure(start, downloads, secrets)
+		return process.NewBrowser(settings), err
+	}
+	f.options.Progress = liveSummary(screen, len(scenarios)*f.options.Repeat)
+	report := scenario.Run(cmd.Context(), scenarios, f.options)
+	screen.Clear()
+	return f.conclude(cmd, screen, report, process.Close())
+}
+
+func (f *testFlags) chooseModel(scenarios []*scenario.Scenario, screen *terminal.Screen) (err error) {
+	why := map[bool]string{true: "--heal"}[f.options.Heal]
+	for _, s := range scenarios {
+		if at := s.NeedsModel(); at != "" {
+			why = cmp.Or(why, at+": a do step")
+		}
+	}
+	if why == "" {
+		return nil
+	}
+	if f.options.Model, err = f.model.client(screen); err != nil {
+		return fmt.Errorf("%s needs a model: %w", why, err)
+	}
+	return nil
+}
+
+func (f *testFlags) chooseTraces() error {
+	folders, err := home.Find()
+	if err == nil {
+		f.options.Traces, err = filepath.Abs(cmp.Or(f.options.Traces, folders.Traces()))
+	}
+	if err == nil {
+		err = os.MkdirAll(f.options.Traces, 0o700)
+	}
+	return err
+}

@@ -1,0 +1,311 @@
+package scenario
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// player takes one scenario through one session.
+type player struct {
+	*Scenario
+	options   *Options
+	session   *loop.Session
+	recorder  *Recorder // nil unless do steps are being recorded
+	concealed *provenance.Secrets
+
+	current   int           // the index of the step being played
+	origins   map[int]place // of the session's steps, by number
+	finished  bool          // the last step was a done, so any complaint of the result's is about the ledger
+	messages  []string
+	answer    string
+	explained []string
+	edits     []edit
+	tried     []string   // the repairs, in words
+	healed    *Failure   // the first that a repair got past
+	usage     loop.Usage // of healing
+	stored    []string   // screenshots
+}
+
+// play returns nil if every step held and nothing went wrong that the scenario did not expect.
+func (p *player) play(ctx context.Context) *Failure {
+	if err := p.session.Start(ctx); err != nil {
+		return p.trouble(err).at(p.startAt)
+	}
+	for p.current = range p.steps {
+		s := &p.steps[p.current]
+		var failure *Failure
+		switch {
+		case s.expect != nil:
+			failure = p.expect(ctx, s)
+		case s.task != "":
+			failure = p.pursue(ctx, s)
+		default:
+			failure = p.act(ctx, s)
+		}
+		if failure == nil && !p.stopExpected() {
+			failure = p.halted()
+		}
+		if failure != nil {
+			return failure.at(s.at)
+		}
+	}
+	return p.finish(ctx)
+}
+
+// finish gives delayed saves their turn, and then holds the ledger against what was expected.
+func (p *player) finish(ctx context.Context) *Failure {
+	last := p.steps[p.current].at
+	for range 2 { // the first is refused while a commit's outcome is unknown
+		if _, ended := p.session.SoFar(); ended {
+			break
+		}
+		if _, err := p.session.Do(ctx, actions.Action{Kind: actions.Done, Success: true}); err != nil && !errors.Is(err, loop.ErrEnded) {
+			return p.trouble(err).at(last)
+		}
+	}
+	if failure := p.halted(); failure != nil {
+		return failure.at(last)
+	}
+	result, _ := p.session.SoFar()
+	for _, c := range result.Commits {
+		if c.Outcome != confirm.Confirmed && !slices.Contains(p.explained, mishap(c)) {
+			failure := &Failure{Message: fmt.Sprintf("the commit %s %s ended as %s (%s), which no step expects", c.Method, c.URL, c.Outcome, c.Detail)}
+			return failure.at(cmp.Or(p.origins[c.Step], last))
+		}
+	}
+	return nil
+}
+
+// halted is the failure of a run that has been ended for it, unless an expectation has explained that.
+func (p *player) halted() *Failure {
+	result, ended := p.session.SoFar()
+	atGate := result.Status == loop.NeedsApproval || result.Status == loop.Denied || result.Status == loop.Unknown
+	if !ended || p.finished && len(result.Approve) == 0 || atGate && slices.Contains(p.explained, halt) {
+		return nil
+	}
+	return p.trouble(loop.ErrEnded)
+}
+
+// stopExpected says whether one of the expectations that come next is about the gate stopping something.
+func (p *player) stopExpected() bool {
+	for _, next := range p.steps[p.current+1:] {
+		if next.expect == nil || next.expect.stop {
+			return next.expect != nil
+		}
+	}
+	return false
+}
+
+// trouble words an error of the session.
+func (p *player) trouble(err error) *Failure {
+	result, _ := p.session.SoFar()
+	failure := &Failure{Message: err.Error(), broken: result.Status == loop.Error}
+	if errors.Is(err, loop.ErrEnded) {
+		failure.Message = cmp.Or(result.Reason, "no action can follow done")
+	}
+	failure.Message = strings.NewReplacer("check --url", "check the url", "with --allow or the policy", "with allow").Replace(failure.Message)
+	for _, rule := range result.Approve {
+		failure.Notes = append(failure.Notes, "if it is meant to happen, add under approve: "+rule)
+	}
+	return failure
+}
+
+func (p *player) deadline(s *step) time.Time {
+	return time.Now().Add(cmp.Or(s.timeout, p.timeout, p.options.Wait))
+}
+
+// onStep hears of every step of the session, the model's too.
+func (p *player) onStep(taken loop.Step) {
+	p.origins[taken.Number] = p.steps[p.current].at
+	p.messages = append(p.messages, taken.Outcome.Messages...)
+	p.finished = taken.Result == "finished" && taken.Action.Kind == actions.Done
+	if p.recorder != nil {
+		p.recorder.Step(taken)
+	}
+}
+
+// act carries out an action, and tries again until the deadline for as long as nothing reaches the page.
+func (p *player) act(ctx context.Context, s *step) *Failure {
+	action, deadline := s.action, p.deadline(s)
+	if action.Kind == actions.Wait { // the deadline is the scenario's, and a text that never comes is a failure
+		shown := textCheck(containing(action.Text), &controlCheck{count: unset})
+		return p.await(ctx, s, &expectation{checks: []check{shown}, query: snapshot.Query{Reach: snapshot.Full}})
+	}
+	if action.Kind == actions.Upload {
+		action.File = filepath.Base(action.File)
+	}
+	for again := false; ; again = true {
+		var failure *Failure
+		late := time.Now().After(deadline)
+		if again {
+			failure = p.pause(ctx, deadline)
+		}
+		if failure == nil && s.drop.given() {
+			action.To, failure = p.locateOrHeal(ctx, s, &s.drop, deadline)
+		}
+		if failure == nil && s.target.given() {
+			action.Ref, failure = p.locateOrHeal(ctx, s, &s.target, deadline)
+		}
+		if failure != nil {
+			return failure
+		}
+		p.messages = nil
+		taken, err := p.session.Do(ctx, action)
+		if err != nil {
+			return p.trouble(err)
+		}
+		_, ended := p.session.SoFar()
+		mayChange := s.target.given() || action.Kind == actions.Dialog || action.Kind == actions.Tab
+		if taken.Outcome.Status != actions.NotDispatched || ended || late || !mayChange {
+			return p.judge(ctx, s, taken)
+		}
+	}
+}
+
+// pause returns once the page may have changed.
+func (p *player) pause(ctx context.Context, deadline time.Time) *Failure {
+	looks := 0
+	if _, err := p.session.Await(ctx, snapshot.Query{Reach: snapshot.Full}, deadline, func(*snapshot.Page, map[snapshot.Handle]int) bool { looks++; return looks > 1 }); err != nil {
+		return p.trouble(err)
+	}
+	return nil
+}
+
+// judge fails a step that did not do what it says.
+func (p *player) judge(ctx context.Context, s *step, taken loop.Step) *Failure {
+	result, ended := p.session.SoFar()
+	outcome := taken.Outcome
+	unanswered := slices.ContainsFunc(result.Commits, func(c confirm.Commit) bool { return c.Outcome == confirm.Unknown })
+	switch kind := s.action.Kind; {
+	case kind == actions.Done && ended:
+		p.answer = result.Text()
+	case ended || p.stopExpected() && (outcome.Status != actions.NotDispatched || len(taken.Notices) > 0 || kind == actions.Open):
+	case outcome.Status == actions.NotDispatched:
+		return &Failure{Message: "cannot " + s.phrase() + ": " + outcome.Detail}
+	case outcome.Status == actions.Unknown && !unanswered:
+		return &Failure{Message: s.phrase() + ": " + taken.Result}
+	case kind == actions.Read || kind == actions.Find || kind == actions.Inspect:
+		p.answer = p.session.Added().Text()
+	case kind == actions.Open && len(outcome.Downloads) == 0:
+		page, _, err := p.session.Observe(ctx, snapshot.Query{})
+		blocked := slices.ContainsFunc(taken.Notices, func(notice string) bool { return strings.HasPrefix(notice, "blocked ") })
+		if err != nil {
+			return p.trouble(err)
+		} else if page.Status == 0 && page.Dialog == nil || blocked && outcome.Navigated == "" {
+			return &Failure{Message: "cannot " + s.phrase() + ": " + taken.Result}
+		}
+	}
+	return nil
+}
+
+// locate waits for a target's one match to be usable, and returns its ref.
+func (p *player) locate(ctx context.Context, s *step, t target, deadline time.Time) (ref int, failure *Failure) {
+	looking := slices.Contains([]actions.Kind{actions.Hover, actions.Read, actions.Inspect, actions.Scroll}, s.action.Kind)
+	_, err := p.session.Await(ctx, t.query(), deadline, func(page *snapshot.Page, refs map[snapshot.Handle]int) bool {
+		if failure = p.halted(); failure != nil {
+			return true
+		}
+		found := t.matches(page)
+		if len(found) != 1 {
+			failure = notOne(t, page, found)
+			return len(found) > 1 && found[0].Unusable == ""
+		}
+		if ref = refs[found[0].Control.Handle]; ref == 0 || found[0].obstacle() != "" && !looking {
+			failure = &Failure{Message: fmt.Sprintf("cannot %s: it is %s", s.phrase(), cmp.Or(found[0].obstacle(), "out of reach")), page: page}
+		}
+		return failure == nil
+	})
+	if err != nil {
+		return 0, p.trouble(err)
+	}
+	return ref, failure
+}
+
+func (p *player) expect(ctx context.Context, s *step) *Failure {
+	if e := s.expect; len(e.checks) > 0 {
+		if failure := p.await(ctx, s, e); failure != nil || e.picture == nil {
+			return failure
+		}
+	}
+	return p.comparePicture(ctx, s)
+}
+
+func (p *player) await(ctx context.Context, s *step, e *expectation) (failure *Failure) {
+	_, err := p.session.Await(ctx, e.query, p.deadline(s), func(page *snapshot.Page, _ map[snapshot.Handle]int) bool {
+		f := &facts{page: page, messages: slices.Concat(p.messages, page.Messages), answer: p.answer}
+		var ended bool
+		f.result, ended = p.session.SoFar()
+		for _, check := range e.checks {
+			if failure = check(f); failure != nil {
+				if ended && !e.stop {
+					failure = cmp.Or(p.halted(), failure)
+				}
+				return ended
+			}
+		}
+		p.explained = append(p.explained, f.explained...)
+		return true
+	})
+	if err != nil {
+		return p.trouble(err)
+	}
+	return failure
+}
+
+// comparePicture waits for the viewport to look like the stored screenshot or, when updating, to hold still.
+func (p *player) comparePicture(ctx context.Context, s *step) (failure *Failure) {
+	var shot, previous []byte
+	var errShot error
+	wanted := s.expect.picture
+	held, err := p.session.Await(ctx, snapshot.Query{Reach: snapshot.Full}, p.deadline(s), func(*snapshot.Page, map[snapshot.Handle]int) bool {
+		previous = shot
+		if shot, errShot = p.session.Picture(ctx); errShot != nil {
+			return true
+		}
+		still := shot != nil && bytes.Equal(shot, previous)
+		if !still {
+			failure = wanted.compare(shot)
+		}
+		if p.options.UpdateScreenshots {
+			return failure == nil || still
+		}
+		return failure == nil || failure.final
+	})
+	if err = cmp.Or(errShot, err); err != nil {
+		return p.trouble(err)
+	}
+	if failure == nil || !p.options.UpdateScreenshots {
+		return failure
+	}
+	if !held {
+		return &Failure{Message: "the page never held still, so " + wanted.file + " was not stored"}
+	}
+	if err := wanted.store(shot); err != nil {
+		return &Failure{Message: "cannot store the screenshot: " + err.Error()}
+	}
+	p.stored = append(p.stored, wanted.file)
+	return nil
+}
+
+// Answer implements loop.Person with the reply that an ask step gives.
+func (p *player) Answer(context.Context, string) (string, error) {
+	return p.steps[p.current].reply, nil
+}
+
+// TakeOver implements loop.Person.
+func (p *player) TakeOver(context.Context, string) error {
+	return errors.New("nobody can take the page over in a scenario")
+}

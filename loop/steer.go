@@ -1,0 +1,120 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// Await looks at the page whenever it may have changed, until holds accepts it or a look that began after the
+// deadline has been refused. The page has its secrets removed, and refs are good until the next action. It takes no
+// step, and it can still look once the run has ended.
+func (s *Session) Await(ctx context.Context, query snapshot.Query, deadline time.Time, holds func(page *snapshot.Page, refs map[snapshot.Handle]int) bool) (bool, error) {
+	if err := s.Start(ctx); err != nil {
+		return false, err
+	}
+	for {
+		last := time.Now().After(deadline)
+		if err := cmp.Or(context.Cause(ctx), s.settle(ctx)); err != nil {
+			return false, s.fail(ctx, err)
+		}
+		page, view, err := s.query(ctx, query)
+		if err != nil {
+			return false, s.fail(ctx, err)
+		}
+		s.add(view)
+		refs := make(map[snapshot.Handle]int, len(view.Controls))
+		for ref, control := range view.Controls {
+			refs[control.Handle] = ref
+		}
+		if page.Dialog != nil || s.page.Dialog != nil {
+			s.page = page // a dialog may open between two steps, and decides which action can follow
+		}
+		page.Messages = slices.Concat(s.missed, page.Messages)
+		if held := holds(page.Map(s.redact), refs); held || last {
+			return held, nil
+		}
+		if err := s.awaitChange(ctx); err != nil {
+			return false, s.fail(ctx, err)
+		}
+	}
+}
+
+// awaitChange returns when the page may have changed, and keeps the downloads and messages that came meanwhile.
+func (s *Session) awaitChange(ctx context.Context) error {
+	outcome, err := s.config.Browser.Act(ctx, actions.Command{Action: actions.Action{Kind: actions.Wait}, Step: s.steps()})
+	if err != nil {
+		return err
+	}
+	s.keepDownloads(&Step{Outcome: outcome})
+	page, err := s.config.Browser.Observe(ctx, snapshot.Query{Budget: s.config.Budget})
+	if err == nil {
+		s.missed = append(s.missed, page.Messages...)
+	}
+	return err
+}
+
+// Pursue lets the model choose the steps of one task, and returns its answer. If the model succeeds, the session
+// stays open. Any other end is the run's, and gives ErrEnded.
+func (s *Session) Pursue(ctx context.Context, task string) (string, error) {
+	if s.config.Model == nil {
+		return "", errors.New("pursuing a task needs a Model")
+	}
+	if s.ending != nil {
+		return "", ErrEnded
+	}
+	s.witness.Told(task)
+	s.config.Task, s.additions = task, nil
+	err := s.Start(ctx)
+	if err == nil {
+		s.page, s.view, err = s.query(ctx, snapshot.Query{})
+	}
+	if err != nil {
+		return "", s.fail(ctx, err)
+	}
+	if s.run(ctx); s.ending.status != Done {
+		return "", ErrEnded
+	}
+	answer := Result{Answer: s.ending.answer}.Text()
+	s.ending = nil
+	return s.redact(answer), nil
+}
+
+// SoFar is the result as it stands, and whether the run has ended. Until it has, the Status means nothing.
+func (s *Session) SoFar() (result Result, ended bool) {
+	if ended = s.ending != nil; !ended {
+		s.ending = new(ending)
+		defer func() { s.ending = nil }()
+	}
+	result = s.account(s.gate.Report())
+	if err := redactAll(s, &result); err != nil {
+		result = Result{Version: 1, Run: s.config.ID, Status: Error, Reason: err.Error()}
+	}
+	return result, ended
+}
+
+// Abandon ends the run as failed, for the caller's own reason, unless it has ended.
+func (s *Session) Abandon(reason string) { s.end(Failed, reason) }
+
+// Picture is the viewport as a PNG, with secrets painted over and no refs. It is nil if the page cannot be drawn just now.
+func (s *Session) Picture(ctx context.Context) ([]byte, error) {
+	if err := s.Start(ctx); err != nil {
+		return nil, err
+	}
+	unmarked, secret := func(snapshot.Control) int { return 0 }, func(text string) bool { return s.redact(text) != text }
+	picture, err := s.config.Browser.Screenshot(ctx, unmarked, secret)
+	return picture, s.fail(ctx, err)
+}
+
+// Added is what the latest read, find or inspect has added to the View.
+func (s *Session) Added() snapshot.View {
+	if len(s.additions) == 0 {
+		return snapshot.View{}
+	}
+	return s.additions[len(s.additions)-1]
+}
