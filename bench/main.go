@@ -33,6 +33,7 @@ type measure struct {
 var measures = []measure{
 	{"start", (*bench).start}, {"click", (*bench).click}, {"late", (*bench).late}, {"fill", (*bench).fill},
 	{"pages", (*bench).pages}, {"prompt", (*bench).prompt}, {"gate", (*bench).gate}, {"scale", (*bench).scale},
+	{"suite", (*bench).suite},
 }
 
 func main() {
@@ -45,7 +46,7 @@ func main() {
 	flag.StringVar(&b.browser, "chrome", "", "the browser for everyone (default: the one that browseragent finds)")
 	flag.StringVar(&b.modules, "modules", "bench/node_modules", "where the peers are installed")
 	flag.IntVar(&b.rounds, "rounds", 5, "turns for each slow measure; quick ones take five times as many")
-	only := flag.String("only", "", "measures to run, from start,click,late,fill,pages,prompt,gate,scale")
+	only := flag.String("only", "", "measures to run, from start,click,late,fill,pages,prompt,gate,scale,suite")
 	without := flag.String("without", "", "peers to leave out, from playwright,devtools,agent-browser")
 	cookie := flag.String("cookie", "", "a variable that holds the Cookie header for the URLs given")
 	flag.Usage = func() {

@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"net/url"
@@ -219,4 +221,35 @@ func notOne(t target, page *snapshot.Page, found []candidate) *Failure {
 	}
 	return &Failure{Message: fmt.Sprintf("%d controls match %s; tell them apart with within, nth or a testid", len(found), t), page: page,
 		nearest: func() []string { return closest(found, candidate.String, func(candidate) float64 { return 0 }) }}
+}
+
+func (p *player) expect(ctx context.Context, s *step) *Failure {
+	if e := s.expect; len(e.checks) > 0 {
+		if failure := p.await(ctx, s, e); failure != nil || e.picture == nil {
+			return failure
+		}
+	}
+	return p.comparePicture(ctx, s)
+}
+
+func (p *player) await(ctx context.Context, s *step, e *expectation) (failure *Failure) {
+	_, err := p.session.Await(ctx, e.query, p.deadline(s), func(page *snapshot.Page, _ map[snapshot.Handle]int) bool {
+		f := &facts{page: page, messages: slices.Concat(p.messages, page.Messages), answer: p.answer}
+		var ended bool
+		f.result, ended = p.session.SoFar()
+		for _, check := range e.checks {
+			if failure = check(f); failure != nil {
+				if ended && !e.stop {
+					failure = cmp.Or(p.halted(), failure)
+				}
+				return ended
+			}
+		}
+		p.explained = append(p.explained, f.explained...)
+		return true
+	})
+	if err != nil {
+		return p.trouble(err)
+	}
+	return failure
 }

@@ -2,6 +2,8 @@ package scenario
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -14,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/browseragent/browseragent/internal/strictyaml"
+	"github.com/browseragent/browseragent/snapshot"
 )
 
 // picture is a stored screenshot that the viewport must look like.
@@ -99,4 +102,39 @@ func (p *picture) store(shot []byte) error {
 		return err
 	}
 	return os.WriteFile(p.file, shot, 0o644)
+}
+
+// comparePicture waits for the viewport to look like the stored screenshot or, when updating, to hold still.
+func (p *player) comparePicture(ctx context.Context, s *step) (failure *Failure) {
+	var shot, previous []byte
+	var errShot error
+	wanted := s.expect.picture
+	held, err := p.session.Await(ctx, snapshot.Query{Reach: snapshot.Full}, p.deadline(s), func(*snapshot.Page, map[snapshot.Handle]int) bool {
+		previous = shot
+		if shot, errShot = p.session.Picture(ctx); errShot != nil {
+			return true
+		}
+		still := shot != nil && bytes.Equal(shot, previous)
+		if !still {
+			failure = wanted.compare(shot)
+		}
+		if p.options.UpdateScreenshots {
+			return failure == nil || still
+		}
+		return failure == nil || failure.final
+	})
+	if err = cmp.Or(errShot, err); err != nil {
+		return p.trouble(err)
+	}
+	if failure == nil || !p.options.UpdateScreenshots {
+		return failure
+	}
+	if !held {
+		return &Failure{Message: "the page never held still, so " + wanted.file + " was not stored"}
+	}
+	if err := wanted.store(shot); err != nil {
+		return &Failure{Message: "cannot store the screenshot: " + err.Error()}
+	}
+	p.stored = append(p.stored, wanted.file)
+	return nil
 }

@@ -1,11 +1,11 @@
 package scenario
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -117,8 +117,15 @@ func (p *player) trouble(err error) *Failure {
 		failure.Message = cmp.Or(result.Reason, "no action can follow done")
 	}
 	failure.Message = strings.NewReplacer("check --url", "check the url", "with --allow or the policy", "with allow").Replace(failure.Message)
-	for _, rule := range result.Approve {
-		failure.Notes = append(failure.Notes, "if it is meant to happen, add under approve: "+rule)
+	if len(result.Approve) > 0 {
+		failure.Notes = ledgerLines(keep(result.Commits, func(c confirm.Commit) bool { return c.Outcome == confirm.NotSent }))
+	}
+	for _, rule := range slices.Compact(result.Approve) {
+		remedy := "if it is meant to happen, add under approve: " + rule
+		if slices.ContainsFunc(p.policy.Approve, func(r confirm.Rule) bool { return r.Request == rule }) {
+			remedy = "the rule for " + rule + " is used up, or its limits do not cover this; see its max and fields"
+		}
+		failure.Notes = append(failure.Notes, remedy)
 	}
 	return failure
 }
@@ -199,6 +206,14 @@ func (p *player) judge(ctx context.Context, s *step, taken loop.Step) *Failure {
 		return &Failure{Message: s.phrase() + ": " + taken.Result}
 	case kind == actions.Read || kind == actions.Find || kind == actions.Inspect:
 		p.answer = p.session.Added().Text()
+	case kind == actions.Screenshot:
+		shot, err := p.session.Picture(ctx)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(result.Trace, fmt.Sprintf("screenshot-%d.png", taken.Number)), shot, 0o600)
+		}
+		if err != nil {
+			return p.trouble(err)
+		}
 	case kind == actions.Open && len(outcome.Downloads) == 0:
 		page, _, err := p.session.Observe(ctx, snapshot.Query{})
 		blocked := slices.ContainsFunc(taken.Notices, func(notice string) bool { return strings.HasPrefix(notice, "blocked ") })
@@ -232,72 +247,6 @@ func (p *player) locate(ctx context.Context, s *step, t target, deadline time.Ti
 		return 0, p.trouble(err)
 	}
 	return ref, failure
-}
-
-func (p *player) expect(ctx context.Context, s *step) *Failure {
-	if e := s.expect; len(e.checks) > 0 {
-		if failure := p.await(ctx, s, e); failure != nil || e.picture == nil {
-			return failure
-		}
-	}
-	return p.comparePicture(ctx, s)
-}
-
-func (p *player) await(ctx context.Context, s *step, e *expectation) (failure *Failure) {
-	_, err := p.session.Await(ctx, e.query, p.deadline(s), func(page *snapshot.Page, _ map[snapshot.Handle]int) bool {
-		f := &facts{page: page, messages: slices.Concat(p.messages, page.Messages), answer: p.answer}
-		var ended bool
-		f.result, ended = p.session.SoFar()
-		for _, check := range e.checks {
-			if failure = check(f); failure != nil {
-				if ended && !e.stop {
-					failure = cmp.Or(p.halted(), failure)
-				}
-				return ended
-			}
-		}
-		p.explained = append(p.explained, f.explained...)
-		return true
-	})
-	if err != nil {
-		return p.trouble(err)
-	}
-	return failure
-}
-
-// comparePicture waits for the viewport to look like the stored screenshot or, when updating, to hold still.
-func (p *player) comparePicture(ctx context.Context, s *step) (failure *Failure) {
-	var shot, previous []byte
-	var errShot error
-	wanted := s.expect.picture
-	held, err := p.session.Await(ctx, snapshot.Query{Reach: snapshot.Full}, p.deadline(s), func(*snapshot.Page, map[snapshot.Handle]int) bool {
-		previous = shot
-		if shot, errShot = p.session.Picture(ctx); errShot != nil {
-			return true
-		}
-		still := shot != nil && bytes.Equal(shot, previous)
-		if !still {
-			failure = wanted.compare(shot)
-		}
-		if p.options.UpdateScreenshots {
-			return failure == nil || still
-		}
-		return failure == nil || failure.final
-	})
-	if err = cmp.Or(errShot, err); err != nil {
-		return p.trouble(err)
-	}
-	if failure == nil || !p.options.UpdateScreenshots {
-		return failure
-	}
-	if !held {
-		return &Failure{Message: "the page never held still, so " + wanted.file + " was not stored"}
-	}
-	if err := wanted.store(shot); err != nil {
-		return &Failure{Message: "cannot store the screenshot: " + err.Error()}
-	}
-	p.stored = append(p.stored, wanted.file)
-	return nil
 }
 
 // Answer implements loop.Person with the reply that an ask step gives.
