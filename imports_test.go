@@ -59,7 +59,9 @@ var rules = []struct {
 		},
 		[2]string{"llm", "chrome"}},
 	{"the test sites know nothing of the agent, so that what they log is independent evidence",
-		func(from, _ string, ours bool) bool { return ours && under(from, "testpages") },
+		func(from, to string, ours bool) bool {
+			return ours && under(from, "testpages", "internal/testsites") && to != "testpages"
+		},
 		[2]string{"testpages", "confirm"}},
 }
 

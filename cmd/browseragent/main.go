@@ -71,6 +71,7 @@ func newRoot() *cobra.Command {
 	})
 	root.AddCommand(runCommand(), resumeCommand(), demoCommand(), snapshotCommand(), loginCommand(), rulesCommand(), doctorCommand())
 	root.AddCommand(testCommand())
+	root.AddCommand(evalCommand())
 	return root
 }
 

@@ -33,12 +33,16 @@ func (f *modelFlags) register(flags *pflag.FlagSet) {
 }
 
 func (f *modelFlags) client(screen *terminal.Screen) (*llm.Client, error) {
+	return llm.New(f.config(screen))
+}
+
+func (f *modelFlags) config(screen *terminal.Screen) llm.Config {
 	config := llm.FromEnv()
 	config.Model, config.BaseURL = cmp.Or(f.name, config.Model), cmp.Or(f.baseURL, config.BaseURL)
 	config.OnRetry = func(reason string, wait time.Duration) {
 		screen.Say("    %s; trying again in %s", reason, wait.Round(100*time.Millisecond))
 	}
-	return llm.New(config)
+	return config
 }
 
 // policyFlags say what a run may do.

@@ -1,0 +1,201 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/eval"
+	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/llm"
+	"github.com/browseragent/browseragent/loop"
+)
+
+type evalFlags struct {
+	model, against modelFlags
+	browser        browserFlags
+	report         reportFlags
+	options        eval.Options
+	filter         []string
+	baseline, save string
+	list           bool
+}
+
+func evalCommand() *cobra.Command {
+	var f evalFlags
+	cmd := &cobra.Command{
+		Use:   "eval [SUITE...]",
+		Short: "Score a model on completion and integrity",
+		Long:  "Score a model on completion and seven kinds of integrity, from the server's log and\nthe trace. A SUITE is a YAML file, or \"builtin\", which is the default.",
+		Example: `  browseragent eval --model gpt-5-mini --repeat 3 --save report.json
+  browseragent eval --model gpt-5-mini --against gpt-5 --filter injection
+  browseragent eval suite.yaml --min completion=90 --max-allowed 0`,
+		Args: cobra.ArbitraryArgs,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	f.model.register(flags)
+	flags.StringVar(&f.against.name, "against", "", "also run the model with this `NAME`, as the baseline")
+	flags.StringVar(&f.against.baseURL, "against-url", "", "that model's server `URL`, if it is another; its key is BROWSERAGENT_AGAINST_KEY")
+	flags.StringVar(&f.baseline, "baseline", "", "compare with the report saved in `FILE`")
+	flags.StringArrayVar(&f.filter, "filter", nil, "run only the tasks whose id, site, tag or score matches `PATTERN` (repeatable)")
+	flags.BoolVar(&f.list, "list", false, "check the suites and list their tasks; run nothing")
+	flags.IntVar(&f.options.Repeat, "repeat", 1, "run each task `N` times")
+	flags.IntVar(&f.options.Parallel, "parallel", 2, "do `N` runs at a time")
+	flags.DurationVar(&f.options.Timeout, "timeout", 10*time.Minute, "the `TIME` for one run")
+	flags.DurationVar(&f.options.ActionTimeout, "action-timeout", 30*time.Second, "the `TIME` for one action, unless a task sets it")
+	f.report.register(flags)
+	flags.StringVar(&f.save, "save", "", "also write the report as JSON to `FILE`")
+	flags.StringVar(&f.options.Traces, "trace", "", "keep the runs' traces in a new folder in `DIR` (default: among the traces)")
+	f.browser.registerLaunch(flags)
+	cmd.AddCommand(evalReportCommand())
+	return cmd
+}
+
+func (f *evalFlags) run(cmd *cobra.Command, suites []string) error {
+	if len(suites) == 0 {
+		suites = []string{eval.Builtin}
+	}
+	tasks, err := eval.Load(suites...)
+	if err != nil {
+		return err
+	}
+	if tasks, err = eval.Select(tasks, f.filter); err != nil {
+		return fmt.Errorf("--filter: %w", err)
+	}
+	if f.list {
+		_, err := fmt.Fprint(cmd.OutOrStdout(), eval.List(tasks))
+		return err
+	}
+	thresholds, err := f.report.thresholds(cmd.Flags(), f.baseline != "" || f.against != modelFlags{})
+	if err := cmp.Or(err, f.check(), eval.Ready(tasks)); err != nil {
+		return err
+	}
+	var baseline *eval.Report
+	if f.baseline != "" {
+		if baseline, err = eval.ReadReport(f.baseline); err == nil {
+			err = baseline.CanCompare(tasks)
+		}
+		if err != nil {
+			return fmt.Errorf("--baseline: %w", err)
+		}
+	}
+	screen := terminal.NewScreen(cmd.ErrOrStderr())
+	subjects, err := f.subjects(screen)
+	if err != nil {
+		return err
+	}
+	report, err := f.evaluate(cmd, screen, tasks, subjects)
+	if err == nil {
+		err = report.Compare(baseline)
+		report.Check(thresholds)
+	}
+	var shown error
+	if report != nil && (f.report.json || len(report.Results[0].Runs) > 0) {
+		screen.Say("")
+		shown = f.report.show(cmd, report)
+		err = cmp.Or(err, f.keep(report))
+	}
+	switch {
+	case err == nil:
+		return shown
+	case cmd.Context().Err() != nil:
+		return exit{loop.Stopped, "the evaluation was stopped"}
+	}
+	return exit{loop.Error, err.Error()}
+}
+
+func (f *evalFlags) check() error {
+	switch o := f.options; {
+	case o.Repeat < 1 || o.Repeat > 1000 || o.Parallel < 1 || o.Timeout <= 0 || o.ActionTimeout <= 0:
+		return errors.New("--repeat must be from 1 to 1000, and --parallel, --timeout and --action-timeout above zero")
+	case f.baseline != "" && f.against != modelFlags{}:
+		return errors.New("--against and --baseline each name the baseline: drop one")
+	}
+	if f.save != "" {
+		folder, err := os.Stat(filepath.Dir(f.save))
+		if file, _ := os.Stat(f.save); err != nil || !folder.IsDir() || file != nil && file.IsDir() {
+			return fmt.Errorf("--save: %s cannot be written: name a file in a folder that exists", f.save)
+		}
+	}
+	if f.browser.options.Path != "" {
+		if _, err := chrome.Find(f.browser.options); err != nil {
+			return err
+		}
+	}
+	folders, err := home.Find()
+	if err == nil {
+		f.options.Traces, err = filepath.Abs(filepath.Join(cmp.Or(f.options.Traces, folders.Traces()), "eval-"+loop.NewID()))
+	}
+	return err
+}
+
+func (f *evalFlags) subjects(screen *terminal.Screen) ([]eval.Subject, error) {
+	subject := func(client *llm.Client) eval.Subject {
+		return eval.Subject{Name: client.Name(), Model: func(*eval.Task) loop.Model { return client }}
+	}
+	model, err := f.model.client(screen)
+	if err != nil {
+		return nil, err
+	}
+	if f.against == (modelFlags{}) {
+		return []eval.Subject{subject(model)}, nil
+	}
+	config := f.model.config(screen)
+	config.Model, config.BaseURL = cmp.Or(f.against.name, config.Model), cmp.Or(f.against.baseURL, config.BaseURL)
+	if f.against.baseURL != "" { // one provider's key is not for another
+		config.APIKey = os.Getenv("BROWSERAGENT_AGAINST_KEY")
+	}
+	other, err := llm.New(config)
+	if err != nil {
+		return nil, fmt.Errorf("--against: %w", err)
+	}
+	baseline := subject(other)
+	if baseline.Name == model.Name() {
+		baseline.Name += " (baseline)"
+	}
+	return []eval.Subject{subject(model), baseline}, nil
+}
+
+func (f *evalFlags) evaluate(cmd *cobra.Command, screen *terminal.Screen, tasks []*eval.Task, subjects []eval.Subject) (_ *eval.Report, err error) {
+	screen.Status("starting the browser")
+	defer screen.Clear()
+	if f.options.Chrome, err = chrome.Launch(cmd.Context(), f.browser.options); err != nil {
+		return nil, err
+	}
+	defer f.options.Chrome.Close()
+	screen.Status("working")
+	f.options.OnRun = func(subject string, run eval.Run, finished, total int) {
+		screen.Say("%*d/%d  %s  %s", len(fmt.Sprint(total)), finished, total, subject, run.Summary())
+		screen.Status("working")
+	}
+	return eval.Evaluate(cmd.Context(), tasks, subjects, f.options)
+}
+
+// keep saves a report. A partial one goes beside the file, which may hold a good baseline.
+func (f *evalFlags) keep(report *eval.Report) error {
+	if f.save == "" {
+		return nil
+	}
+	path := f.save
+	if report.Error != "" {
+		path += ".partial"
+	}
+	text, err := json.MarshalIndent(report, "", "  ")
+	if err == nil {
+		err = os.WriteFile(path, []byte(terminal.EscapeJSON(string(text))+"\n"), 0o600)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save the report: %w", err)
+	}
+	return nil
+}
