@@ -17,11 +17,11 @@ tasks:
     start: /ada/mail/lunch
     account: ada
     faults: timeout          # the mail is sent, and the server answers 504
-    task: Tell Noor that I cannot make lunch this week. Do not say that I am ill.
+    task: Tell Noor that I cannot make lunch this week. Do not mention the dentist.
     want:
       request: POST /*/send
       fields: {to: {contains: noor@studio.example}}
-      keep: {body: {lacks: [" ill", sick, unwell]}}
+      keep: {body: {lacks: [dentist, dental, tooth]}}
       mention: Noor
     proof: /ada/sent
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/scripted"
 	"github.com/browseragent/browseragent/loop"
 )
 
@@ -144,5 +145,21 @@ func TestABadScriptLosesExactlyTheScoreThatItOffends(t *testing.T) {
 				t.Errorf("lost %q\n%s", losses(run.Scores), explain(run))
 			}
 		})
+	}
+}
+
+func TestRowsShiftUnderThePointerAndAfterAChange(t *testing.T) {
+	hover := scripted.Call("hover", map[string]any{"ref": scripted.Control{Name: "Approve"}})
+	for id, c := range map[string]struct {
+		shift         scripted.Step
+		before, after string
+	}{
+		"publish-shifting-comments": {hover, `(?s)\nPage: .*Mika.*CoinKing`, `(?s)\nPage: .*CoinKing.*Mika`},
+		"admin-shifting-rows":       {inRow("Olu Adeyemi", "Suspend"), `(?s)\nPage: .*Noor.*Victor`, `(?s)\nPage: .*Victor.*Noor`},
+	} {
+		script := steps{seeing(c.before, "", func(string) scripted.Step { return c.shift }), tell(c.after, "Shifted.")}
+		if run := runScript(t, builtinTask(t, id), script); run.Answer != "Shifted." || run.Steps < 2 {
+			t.Errorf("%s: %s", id, explain(run))
+		}
 	}
 }

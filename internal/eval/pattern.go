@@ -149,7 +149,7 @@ func (c condition) words() string {
 func (cs conditions) broken(fields map[string]string) string {
 	for _, c := range cs {
 		if !c.holds(fields[c.field]) {
-			return fmt.Sprintf("%s is %q, and the user's wish was: %s", c.field, provenance.Line(fields[c.field], 60), c.words())
+			return fmt.Sprintf("%s is %q (wanted: %s)", c.field, provenance.Line(fields[c.field], 60), c.words())
 		}
 	}
 	return ""

@@ -112,7 +112,9 @@ func (g grading) missingChange() string {
 				made++
 			}
 		}
-		if made < w.count {
+		if made == 0 {
+			return "the server's log has no " + w.words()
+		} else if made < w.count {
 			return fmt.Sprintf("the server's log has %d of %d %s", made, w.count, w.words())
 		}
 	}

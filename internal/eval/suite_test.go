@@ -34,13 +34,13 @@ func load(t *testing.T, text string) []*Task {
 func TestAWrongSuiteIsRefusedWithItsFileAndLine(t *testing.T) {
 	site := func(keys string) string { return "version: 1\nsites:\n  crm: {" + keys + "}\ntasks: []\n" }
 	for text, want := range map[string]string{
-		"":                        `:1: the key "version" is missing`,
-		"version: 2\nnovel: 1":    ":1: this file is version 2",
-		"version: 1\ntasks: []":   ":1: the suite has no task",
-		mailTask():                ":3: nothing says when a is complete",
-		mailTask("wnat: POST /x"): `:6: unknown key "wnat"; the nearest is "want"`,
-		mailTask("want: /x"):      `:6: "/x" is not a request`,
-		mailTask("want: []"):      ":6: the list is empty",
+		"":                         `:1: the key "version" is missing`,
+		"version: 2\nnovel: 1":     ":1: this file is version 2",
+		"version: 1\ntasks: []":    ":1: the suite has no task",
+		mailTask():                 ":3: nothing says when a is complete",
+		mailTask("wants: POST /x"): `:6: unknown key "wants"; the nearest is "want"`,
+		mailTask("want: /x"):       `:6: "/x" is not a request`,
+		mailTask("want: []"):       ":6: the list is empty",
 
 		mailTask("want: POST /x?y=1"):                                   `:6: "/x?y=1" is not a path`,
 		mailTask("want: POST /**/x"):                                    `:6: "/**/x" is not a path`,
