@@ -122,7 +122,7 @@ func (b *bench) suite() error {
 			times.add(name, b.timeSuite(cmd, effects))
 		}
 	}
-	fmt.Fprintf(os.Stderr, "suite, each round in ms: %.0f\n", times)
+	fmt.Fprintf(os.Stderr, "suite, each round in ms: %s %.0f, %s %.0f\n", ours, times[ours], playwright, times[playwright])
 	b.report.row(fmt.Sprintf("A suite of %d scenarios, %s at a time, ms", suiteSize, parallel), times)
 	b.report.atMost("The suite, times Playwright Test", times.median(ours)/times.median(playwright), 1)
 	return nil

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
@@ -47,6 +49,12 @@ func (p *player) locateOrHeal(ctx context.Context, s *step, t *target, deadline 
 func (p *player) propose(ctx context.Context, s *step, gone target) (target, error) {
 	if !slices.ContainsFunc(p.steps[p.current:], func(later step) bool { return later.expect != nil }) {
 		return target{}, errors.New("no expectation follows this step, so a repair could not be checked")
+	}
+	guarded := func(rule confirm.ControlRule) bool {
+		return gone.name == "" || strings.Contains(fold(rule.Control), bare(gone.name))
+	}
+	if slices.ContainsFunc(p.policy.Confirm, guarded) {
+		return target{}, errors.New("the policy's confirm list may mean this control, and would not cover another; change both by hand")
 	}
 	request := fmt.Sprintf("The test: %s\nThe step: %s\nThe control that is gone: %s", p.Name, s.phrase(), gone)
 	prompt := loop.Prompt{Fence: provenance.NewFence(), Fragments: []provenance.Fragment{

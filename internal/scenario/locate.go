@@ -44,6 +44,7 @@ func (t target) matches(page *snapshot.Page) []candidate {
 	all := keep(controlsOf(page), t.fits)
 	if t.within != "" {
 		all = keep(all, func(c candidate) bool { return c.isWithin(t.within) })
+		all = preferring(all, func(c candidate) bool { return hasWords(fold(c.Control.Context), fold(t.within)) })
 	}
 	all = preferring(all, func(c candidate) bool { return c.Unusable == "" })
 	if t.testID != "" {

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"context"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -137,6 +138,20 @@ steps:
 	if effects := shop.Effects(); len(effects) != 2 {
 		t.Errorf("the shop stored %v, want one for each run", effects)
 	}
+}
+
+func TestAnInterruptionDuringACommitIsReportedAndNotSkipped(t *testing.T) {
+	p, shop := newProject(t, ""), testpages.NewShop()
+	p.serve(shop)
+	t.Cleanup(shop.Release)
+	scenarios, err := p.load("../../examples/scenarios/order.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, interrupt := context.WithCancel(t.Context())
+	arrived := shop.Fail(testpages.Stall)
+	go func() { <-arrived; interrupt() }()
+	wantText(t, Run(ctx, scenarios, p.options).Results[0].Explain(), "may or may not have happened")
 }
 
 func TestOneRunsApprovalNeverReleasesAnothersRequest(t *testing.T) {

@@ -120,6 +120,7 @@ func TestARepairThatCannotBeProvedIsNotProposed(t *testing.T) {
 	}{
 		"it needs a wider policy": {"Wipe", click + "  - expect: Received\n", "POST /wipe", nil},
 		"an expectation fails":    {"Buy now", click + "  - expect: Shipped\n", `button "Buy now" was tried`, []string{"/orders name="}},
+		"it would escape confirm": {"Buy now", "confirm: ['button \"Place order\"']\n" + click + "  - expect: Received\n", "change both by hand", nil},
 		"no expectation follows":  {"Buy now", click, "could not be checked", nil},
 		"an expectation lost it":  {"Buy now", "steps:\n  - expect: {target: button \"Place order\"}\n", "the page has none", nil},
 	} {

@@ -63,6 +63,7 @@ type Result struct {
 	Trace       string           `json:"trace,omitempty"`
 	Commits     []confirm.Commit `json:"commits,omitempty"`
 	Screenshots []string         `json:"stored_screenshots,omitempty"`
+	Warnings    []string         `json:"warnings,omitempty"`
 	Usage       loop.Usage       `json:"usage,omitzero"`
 
 	edits []edit
@@ -188,6 +189,9 @@ func (s *Scenario) run(ctx context.Context, options *Options, result *Result) {
 	}
 	ended := p.session.Close()
 	result.Trace, result.Commits, result.Screenshots, result.Usage = ended.Trace, ended.Commits, p.stored, ended.Usage
+	if result.Warnings = ended.Warnings; result.Status == Skipped && ended.Status == loop.Unknown {
+		result.Status, result.Failure = Broken, (&Failure{Message: provenance.Line("interrupted: "+ended.Reason, 600)}).at(p.steps[p.current].at)
+	}
 	result.Usage.Input, result.Usage.Output = result.Usage.Input+p.usage.Input, result.Usage.Output+p.usage.Output
 }
 
