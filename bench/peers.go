@@ -65,7 +65,7 @@ type playwrightMCP struct{ mcp }
 
 func startPlaywright(b *bench) (driver, error) {
 	m, err := startMCP(b.peerCommand("node", filepath.Join(b.modules, "@playwright/mcp/cli.js"),
-		"--headless", "--isolated", "--no-sandbox", "--executable-path", b.browser))
+		"--headless", "--isolated", "--no-sandbox", "--executable-path", b.browser, "--timeout-navigation", "120000", "--timeout-action", "120000"))
 	return playwrightMCP{m}, err
 }
 

@@ -43,6 +43,7 @@ func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome
 	}
 	s := b.beginStep(cmd.Step)
 	s.edit = cmd.Kind.Edits()
+	s.plain = slices.Contains([]actions.Kind{actions.Open, actions.Click, actions.Type, actions.Check, actions.Select}, cmd.Kind)
 	defer b.update(func() { s.end = time.Now() })
 	before := locked(b, b.position)
 	clock := b.startClock(ctx, cmd.Timeout, errTimeout)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/browseragent/browseragent/internal/proxy"
@@ -145,6 +146,10 @@ func (b *Browser) createContext(ctx context.Context) error {
 		return errors.New("an attached browser serves one run at a time")
 	}
 	b.stageDownloads()
+	if p.child != nil {
+		// Chrome starts its network service on first use. This is one, so that it starts while the tab does.
+		start(p.conn.root, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: b.context})
+	}
 	return nil
 }
 

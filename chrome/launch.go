@@ -35,7 +35,7 @@ var flags = []string{
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 	"--disable-hang-monitor", "--disable-ipc-flooding-protection", "--disable-smooth-scrolling", "--disable-dev-shm-usage",
 	"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,Prerender2,PaintHolding," +
-		"NetworkErrorLogging,Reporting,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,NetworkTimeServiceQuerying",
+		"DeferRendererTasksAfterInput,NetworkErrorLogging,Reporting,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,NetworkTimeServiceQuerying",
 	// Speculation rules are fetched where CDP cannot pause them, and the headless shell has no preference against them.
 	"--enable-features=PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0",
 	"--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--webrtc-ip-handling-policy=disable_non_proxied_udp",

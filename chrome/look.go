@@ -164,7 +164,7 @@ func (b *Browser) Peek(ctx context.Context, address string) (string, error) {
 	}
 	quieting, stop := context.WithTimeout(ctx, patience)
 	defer stop()
-	t.main.quiet(quieting, began, 0)
+	t.main.quiet(quieting, began, 0, false)
 	seen, err := t.observe(ctx, snapshot.Query{Reach: snapshot.Full})
 	if err != nil {
 		return "", b.broken()

@@ -56,9 +56,9 @@ func (b *Browser) awaitReads(ctx context.Context, s *step, t *tab) {
 	for b.await(ctx, idle) == nil {
 		count := locked(b, func() int { return len(s.exchanges) })
 		if f := locked(b, func() *frame { return s.frame }); f != nil && f != t.main {
-			f.quiet(ctx, s.start, 0)
+			f.quiet(ctx, s.start, 0, !s.plain)
 		}
-		t.main.quiet(ctx, s.start, 0)
+		t.main.quiet(ctx, s.start, 0, !s.plain)
 		if ctx.Err() != nil || locked(b, func() bool { return idle() && !slices.ContainsFunc(s.exchanges[count:], (*exchange).awaited) }) {
 			return
 		}
@@ -91,10 +91,10 @@ func (x *exchange) awaited() bool {
 
 // quiet waits until the page has finished the work that began since a given time. With lingering, it waits
 // for timers of up to that length. The page's answer is only a hint, so a failure just ends the wait.
-func (f *frame) quiet(ctx context.Context, since time.Time, lingering time.Duration) {
+func (f *frame) quiet(ctx context.Context, since time.Time, lingering time.Duration, drawn bool) {
 	b := f.tab.browser
 	skew := locked(b, func() time.Duration { return b.skew })
-	f.askCauseScript(ctx, fmt.Sprintf("quiet(%d, %d)", since.Add(skew).UnixMilli(), lingering.Milliseconds()))
+	f.askCauseScript(ctx, fmt.Sprintf("quiet(%d, %d, %t)", since.Add(skew).UnixMilli(), lingering.Milliseconds(), drawn))
 }
 
 func (f *frame) askCauseScript(ctx context.Context, call string) {
@@ -129,7 +129,7 @@ func (b *Browser) awaitDelayedWork(ctx context.Context, limit time.Duration) (ac
 		if s.edit {
 			lingering = afterEdit
 		}
-		f.quiet(ctx, time.Now().Add(-afterEdit), lingering)
+		f.quiet(ctx, time.Now().Add(-afterEdit), lingering, false)
 		return nil
 	})
 	if err == nil {

@@ -15,6 +15,7 @@ type step struct {
 	start, end time.Time // end is zero while it runs
 	person     bool      // a person has the page
 	edit       bool      // it changed a field
+	plain      bool      // its input has no effect that waits for a frame, unless the page watches frames
 	frame      *frame    // where its input went
 	expected   time.Time // a new tab was announced, and should be here by then
 	opened     []*tab

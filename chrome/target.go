@@ -52,8 +52,9 @@ func (b *Browser) attached(event *target.EventAttachedToTarget, parent *attachme
 	start(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(1)), MaxResourceBufferSize: new(int64(1)), MaxPostDataSize: new(int64(1))})
 	if a.info.Type == "page" || a.info.Type == "iframe" {
 		start(s, page.Enable, page.EnableParams{})
-		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: web.Page, WorldName: worldName, RunImmediately: new(true)})
-		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: b.causeScript(), RunImmediately: new(true)})
+		inUse := new(a.info.Type == "iframe" || !b.created(a.info)) // an opener can script a popup's first, empty document
+		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: web.Page, WorldName: worldName, RunImmediately: inUse})
+		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: b.causeScript(), RunImmediately: inUse})
 		start(s, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: !b.handedOver()})
 		b.emulate(a)
 	} else {

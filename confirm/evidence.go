@@ -15,7 +15,7 @@ import (
 	"github.com/browseragent/browseragent/snapshot"
 )
 
-// seenText is what the model has been shown, in order, reduced to letters.
+// seenText is what the model has been shown, in order.
 type seenText struct {
 	texts []string
 	known map[string]bool
@@ -24,7 +24,6 @@ type seenText struct {
 var controlMarkup = regexp.MustCompile(`\[\d+\] [\w-]+ "`)
 
 func (s *seenText) add(text string) {
-	text = letters(controlMarkup.ReplaceAllString(text, ""))
 	if s.known == nil {
 		s.known = map[string]bool{}
 	}
@@ -34,7 +33,9 @@ func (s *seenText) add(text string) {
 }
 
 func (s *seenText) before(count int, quote string) bool {
-	return slices.ContainsFunc(s.texts[:count], func(text string) bool { return strings.Contains(text, quote) })
+	return slices.ContainsFunc(s.texts[:count], func(text string) bool {
+		return strings.Contains(letters(controlMarkup.ReplaceAllString(text, "")), quote)
+	})
 }
 
 // letters drops case, spacing and punctuation, which differ between a page and a model's quotation of it.

@@ -64,10 +64,10 @@ type Gate struct {
 	last       *step
 	typed      []entry
 	remembered []Remembered
-	declined   map[string]bool   // hosts that a person would not allow
-	visited    map[string]bool   // hosts that a person went to while they had the page
-	orders     map[string]string // the labels of links that order a commit, by address
-	looking    map[string]int    // the addresses that verify checks are loading
+	declined   map[string]bool     // hosts that a person would not allow
+	visited    map[string]bool     // hosts that a person went to while they had the page
+	links      map[string][]string // the labels of the links that the model has seen, by address
+	looking    map[string]int      // the addresses that verify checks are loading
 	seen       seenText
 	routine    routine
 	signIn     signIn
@@ -116,7 +116,7 @@ func NewGate(config Config) (*Gate, error) {
 	config.Timeout, config.Expiry = cmp.Or(config.Timeout, 30*time.Second), cmp.Or(config.Expiry, 10*time.Minute)
 	g := &Gate{
 		config: config, scope: scope, remembered: remembered, changed: make(chan struct{}), last: &step{},
-		declined: map[string]bool{}, visited: map[string]bool{}, orders: map[string]string{}, looking: map[string]int{},
+		declined: map[string]bool{}, visited: map[string]bool{}, links: map[string][]string{}, looking: map[string]int{},
 	}
 	g.steps = map[int]*step{0: g.last}
 	g.ctx, g.cancel = context.WithCancel(context.Background())

@@ -131,7 +131,10 @@ func (g *Gate) understand(s *step) {
 	case actions.Select:
 		s.label = strings.Join(a.Options, " ")
 	case actions.Open:
-		s.label = g.orders[withoutFragment(a.URL)]
+		labels := g.links[withoutFragment(a.URL)]
+		if i := slices.IndexFunc(labels, ordersCommit); i >= 0 {
+			s.label = labels[i]
+		}
 	case actions.Dialog:
 		// A dialog interrupts the step that opened it, and accepting it lets that step go on.
 		s.Target, s.Account, s.Page = g.last.Target, g.last.Account, g.last.Page
@@ -238,12 +241,15 @@ func (g *Gate) Saw(page *snapshot.Page, view snapshot.View) {
 	defer g.mu.Unlock()
 	g.seen.add(view.Text())
 	for _, control := range view.Controls {
-		if control.Role == "link" && control.Destination != "" && withoutFragment(control.Destination) != withoutFragment(page.URL) &&
-			ordersCommit(control.Name) {
-			g.orders[withoutFragment(control.Destination)] = control.Name
+		address := withoutFragment(control.Destination)
+		if labels := g.links[address]; control.Role == "link" && address != withoutFragment(page.URL) && !slices.Contains(labels, control.Name) {
+			g.links[address] = append(labels[max(0, len(labels)-maxLabels):], control.Name)
 		}
 	}
 }
+
+// maxLabels bounds the labels that are kept for one address.
+const maxLabels = 20
 
 // stepOf is the step that a request's cause lies in. For one that no step caused, it is the latest.
 func (g *Gate) stepOf(m *parsed) *step {

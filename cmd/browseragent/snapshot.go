@@ -39,6 +39,13 @@ func snapshotCommand() *cobra.Command {
 				query.Reach = snapshot.Find
 			}
 			return visit(cmd, config, &browser, func(ctx context.Context, session *loop.Session, _ *chrome.Browser) error {
+				if query.Reach == snapshot.Near && !asJSON { // opening the page has observed it
+					err := session.Start(ctx)
+					if err == nil {
+						_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Escape(session.View().Text()))
+					}
+					return err
+				}
 				page, view, err := session.Observe(ctx, query)
 				if err != nil {
 					return err

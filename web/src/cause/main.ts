@@ -4,7 +4,7 @@ import { entryPoint, installed } from "./channel";
 import { followEvents } from "./events";
 import { installHints } from "./hints";
 import { followMessages } from "./messages";
-import { changed, followShadowRoots, quiet } from "./quiet";
+import { changed, followFrameWork, followShadowRoots, quiet } from "./quiet";
 import { followRequests } from "./requests";
 import { followSockets, verdict } from "./sockets";
 import { followTimers } from "./timers";
@@ -18,5 +18,8 @@ if (!installed) {
   followRequests();
   followSockets();
   followShadowRoots();
-  if (typeof document !== "undefined") installHints();
+  if (typeof document !== "undefined") {
+    followFrameWork();
+    installHints();
+  }
 }

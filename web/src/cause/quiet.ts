@@ -1,7 +1,7 @@
 // Knows what work is still to come, and tells the driver when a step's share of it is over.
 
 import { type Cause, later, nextTask, now } from "./context";
-import { prototypeOf, wrap } from "./wrap";
+import { onNew, prototypeOf, wrap } from "./wrap";
 
 /** How much timer delay a chain may add up before it is no longer waited for. */
 const allowance: Record<Cause["origin"], number> = { input: 1150, untraced: 1150, load: 350, idle: -1 };
@@ -68,9 +68,33 @@ function animations(since: number): Promise<unknown>[] {
     .map((animation) => animation.finished.catch(() => {}));
 }
 
-/** Lets observers, event handlers and the tasks that they post have their turn. A hidden frame never draws. */
-function turn(): Promise<void> {
+/** Whether the page has code that Chrome runs only as it draws a frame. */
+let watchesFrames = false;
+const frameEvents = /^(scroll|resize|animation|transition|contentvisibility)/;
+
+export function followFrameWork(): void {
+  const note = (): void => {
+    watchesFrames = true;
+  };
+  for (const owner of [globalThis, Document.prototype, HTMLElement.prototype]) {
+    const { set, ...rest } = Object.getOwnPropertyDescriptor(owner, "onscroll") ?? {};
+    const apply = (native: () => unknown, self: unknown, args: unknown[]): unknown => {
+      note();
+      return Reflect.apply(native, self, args);
+    };
+    if (set) Object.defineProperty(owner, "onscroll", { ...rest, set: new Proxy(set as () => unknown, { apply }) });
+  }
+  for (const name of ["ResizeObserver", "IntersectionObserver"]) onNew(name, note);
+  wrap(EventTarget.prototype, "addEventListener", (proceed, [type]) => {
+    if (!watchesFrames && typeof type === "string" && frameEvents.test(type)) note();
+    return proceed();
+  });
+}
+
+/** Lets the tasks that input posted have their turn and, if asked, a frame. A hidden frame never draws. */
+function turn(drawn: boolean): Promise<void> {
   return new Native.Promise((resolve) => {
+    if (!drawn) return nextTask(() => nextTask(resolve, false), false);
     nextFrame?.(() => nextTask(resolve, false));
     later(resolve, 50);
   });
@@ -78,16 +102,16 @@ function turn(): Promise<void> {
 
 /**
  * Resolves once the work that began since a given time is over. With `lingering`, it waits only for timers, of up to
- * that many milliseconds. Only the latest call is served.
+ * that many milliseconds. With `drawn`, it first waits for a frame even if the page seems not to need one. Only the latest call is served.
  */
-export async function quiet(since: number, lingering: number): Promise<void> {
-  if (!lingering) await turn();
+export async function quiet(since: number, lingering: number, drawn: boolean): Promise<void> {
+  if (!lingering) await turn(drawn || watchesFrames);
   for (let rounds = 0; ; ) {
     if (busy(since, lingering)) {
       await new Native.Promise<void>((resolve) => {
         wake = resolve;
       });
-      await new Native.Promise<void>((resolve) => nextTask(resolve, false));
+      await turn(false);
       continue;
     }
     const running = lingering || rounds++ > 2 ? [] : animations(since);
@@ -96,7 +120,7 @@ export async function quiet(since: number, lingering: number): Promise<void> {
       Native.Promise.all(running),
       new Native.Promise<void>((resolve) => later(resolve, longestAnimation)),
     ]);
-    await turn();
+    await turn(true);
   }
 }
 
@@ -105,7 +129,7 @@ export function changed(): Promise<void> {
   return new Native.Promise((resolve) => {
     const end = (): void => {
       observer.disconnect();
-      turn().then(resolve);
+      turn(true).then(resolve);
     };
     const observer = new Native.MutationObserver(end);
     observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });

@@ -73,22 +73,24 @@ export function isDraggable(element: Element): boolean {
   if (element.getAttribute("draggable") === "true") return true;
   if (/^(move|grab|all-scroll)$/.test(ownCursor(element)) || resizeEdge(element)) return true;
   if (interest(element) & DRAG && !isCollection(element) && !element.querySelector("[draggable=true]")) return true;
-  const classes = element.getAttribute("class");
-  if (!classes || /disabled/.test(classes)) return false;
-  return (
-    /(^|[\s_-])(draggable|sortable-handle|drag-?handle)(\s|$)/i.test(classes) &&
-    !element.querySelector("[class*=draggable-handle]")
-  );
+  return classesOf(element).drags && !element.querySelector("[class*=draggable-handle]");
 }
 
 export function isDropZone(element: Element): boolean {
   if (ownFlags(element) & DROP) return true;
-  const classes = element.getAttribute("class");
-  if (!classes) return false;
-  return (
-    /(^|[\s_-])(droppable|drop-?(zone|target|area))(\s|$)/i.test(classes) ||
-    (/sortable(\s|$)/.test(classes) && !element.firstElementChild)
-  );
+  const { takesDrops, sorts } = classesOf(element);
+  return takesDrops || (sorts && !element.firstElementChild);
+}
+
+/** What drag libraries say in class names. A page repeats the same few, so each is read once. */
+const meaningOf = memo((classes: string) => ({
+  drags: !/disabled/.test(classes) && /(^|[\s_-])(draggable|sortable-handle|drag-?handle)(\s|$)/i.test(classes),
+  takesDrops: /(^|[\s_-])(droppable|drop-?(zone|target|area))(\s|$)/i.test(classes),
+  sorts: /sortable(\s|$)/.test(classes),
+}));
+
+function classesOf(element: Element): ReturnType<typeof meaningOf> {
+  return meaningOf(element.getAttribute("class") ?? "");
 }
 
 interface Contents {
@@ -163,6 +165,9 @@ export const offeredRole = memo((element: Element): string => {
   const role = controlRole(element);
   if (role) return role;
   if (element.localName === "html") return "";
+  // Most elements stop here: with no attribute and nothing that listens, only scrolling or a canvas is left.
+  if (!element.hasAttributes() && !interest(element) && !ownCursor(element) && !sightOf(element).scrolls)
+    return element.localName === "canvas" ? "canvas" : "";
   if (isSurface(element)) return "canvas";
   let kind = "";
   if (sightOf(element).scrolls) kind = "scrollable";

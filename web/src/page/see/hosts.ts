@@ -19,7 +19,12 @@ export function mayHideRoot(element: Element): boolean {
     return false;
   if (asked.has(element)) return false;
   if (!custom) {
-    if (element.textContent.trim() || !hasArea(sightOf(element).box)) return false;
+    if (
+      (element.firstChild && sightOf(element).display === "inline") ||
+      element.textContent.trim() ||
+      !hasArea(sightOf(element).box)
+    )
+      return false;
     const sized = element.computedStyleMap().get("height")?.toString() !== "auto";
     if (sized || getComputedStyle(element, "::before").content !== "none") return false;
   }

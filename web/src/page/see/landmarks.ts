@@ -46,6 +46,7 @@ const WIDGET = /(^|\s)(g-recaptcha|h-captcha|cf-turnstile|frc-captcha)(\s|$)/;
 /** Whether an element is a bot check that asks something of the person. A badge for an invisible one is not. */
 export function isCaptcha(element: Element): boolean {
   const tag = element.localName;
+  if (tag !== "div" && tag !== "iframe" && tag !== "img" && tag !== "input" && tag !== "canvas") return false;
   const classes = element.getAttribute("class") ?? "";
   if (tag === "iframe") {
     const source = element.getAttribute("src") ?? "";
@@ -59,10 +60,6 @@ export function isCaptcha(element: Element): boolean {
   }
   const { box } = sightOf(element);
   return (
-    tag === "div" &&
-    WIDGET.test(classes) &&
-    element.getAttribute("data-size") !== "invisible" &&
-    width(box) > 100 &&
-    height(box) > 15
+    WIDGET.test(classes) && element.getAttribute("data-size") !== "invisible" && width(box) > 100 && height(box) > 15
   );
 }

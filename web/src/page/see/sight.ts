@@ -130,10 +130,14 @@ function isCutAway({ style, display, box }: Sight, position: string): boolean {
 
 function clip(element: Element, sight: Sight): void {
   const { style, box, room } = sight;
-  if (style.overflow === "visible" || element === document.documentElement) return;
+  if (
+    sight.display.startsWith("table-row") ||
+    (style.overflowY === "visible" && style.overflowX === "visible") ||
+    element === document.documentElement
+  )
+    return;
   // The body's overflow belongs to the viewport, unless the root has its own.
   if (element === document.body && getComputedStyle(document.documentElement).overflow === "visible") return;
-  if (sight.display.startsWith("table-row")) return;
   const wheel = (flagsOf(element) & WHEEL) !== 0;
   const pans = (overflow: string): boolean => /auto|scroll/.test(overflow) || (wheel && overflow === "hidden");
   const { overflowX, overflowY } = style;
@@ -149,10 +153,10 @@ function clip(element: Element, sight: Sight): void {
 }
 
 /** Whether some of an element's own box shows. */
-export function isVisible(element: Element): boolean {
+export const isVisible = memo((element: Element): boolean => {
   const sight = sightOf(element);
   return !sight.gone && sight.style.visibility === "visible" && hasArea(intersect(drawnBox(element), sight.room.reach));
-}
+});
 
 /** An element's box or, if its content is all floated or positioned, the box of its first child that has one. */
 export function drawnBox(element: Element): Box {
