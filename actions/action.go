@@ -59,6 +59,7 @@ type Action struct {
 	Options   []string `json:"option,omitempty"`    // select: several for a multiple choice
 	On        bool     `json:"on,omitempty"`        // check
 	Key       string   `json:"key,omitempty"`       // press: a key or a chord, such as "Control+A"
+	Times     int      `json:"times,omitempty"`     // press: how often; 0 means once
 	Direction string   `json:"direction,omitempty"` // scroll: up, down, left, right, top or bottom
 	File      string   `json:"file,omitempty"`      // upload: a granted file's base name; read: a download's
 	Part      int      `json:"part,omitempty"`      // read

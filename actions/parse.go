@@ -108,6 +108,8 @@ func readPoint(written string) (Point, error) {
 	return Point{}, errors.New("[x, y]")
 }
 
+const maxTimes = 200
+
 // Validate reports what an action lacks.
 func (a Action) Validate() error {
 	c, err := lookup(a.Kind)
@@ -129,6 +131,9 @@ func (a Action) Validate() error {
 	if lacks[a.Kind] {
 		first := slices.IndexFunc(c.parameters, func(p parameter) bool { return p.name != "ref" })
 		return fmt.Errorf("%s needs %q", a.Kind, c.parameters[first].name)
+	}
+	if a.Times < 0 || a.Times > maxTimes {
+		return fmt.Errorf(`"times" of press must be at most %d`, maxTimes)
 	}
 	if a.Kind == Drag && a.To == 0 && a.ToAt == nil {
 		return errors.New(`drag needs "to" or "to_at"`)

@@ -55,7 +55,7 @@ var capabilities = []capability{
 	{Select, "Choose an option of a dropdown or list by its label. For several, put each on its own line.", []parameter{ref, must("option", texts)}},
 	{Check, "Turn a checkbox, radio or switch on or off.", []parameter{ref, must("on", flag)}},
 	{Submit, "Submit the form that a control is in.", []parameter{ref}},
-	{Press, "Press a key or chord (Enter, Escape, Control+A), in a control if given.", []parameter{must("key", text), may("ref", number)}},
+	{Press, "Press a key or chord (Enter, Escape, Control+A), in a control if given.", []parameter{must("key", text), may("ref", number), may("times", number)}},
 	{Hover, "Move the pointer onto a control.", []parameter{ref, may("at", point)}},
 	{Drag, "Drag a control onto another (to), whose place it takes in a list; or across text, to select it. at, to_at: [x,y] from the corner of each (default: the middle); with no to, both are from the first one's corner.",
 		[]parameter{ref, may("to", number), may("at", point), may("to_at", point)}},

@@ -29,6 +29,7 @@ func (a Action) Phrase(target, drop *snapshot.Control) string {
 	add(a.Close, "close")
 	add(a.Direction != "", a.Direction)
 	add(a.Key != "", provenance.Line(a.Key, 30))
+	add(a.Times > 1, strconv.Itoa(a.Times), "times")
 	add(a.URL != "", provenance.Line(a.URL, 150))
 	object := a.Text + a.File + a.Question + a.Evidence + strings.Join(a.Options, ", ")
 	add(object != "" || a.Kind == Type, quote(object, 100))

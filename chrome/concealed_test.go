@@ -60,3 +60,24 @@ func TestAStepWaitsForAnAnimationInAShadowTree(t *testing.T) {
 		t.Errorf("the observation came too early:\n%s", text)
 	}
 }
+
+// An editor made of blocks widens select-all to every block when the field is empty or already selected.
+func TestTypingIntoOneBlockLeavesTheOthers(t *testing.T) {
+	r := newRig(t).show(`<div id=page tabindex=-1><p contenteditable aria-label=One>First</p><p contenteditable aria-label=Two>Second</p>
+		<p contenteditable aria-label=Three>&#xfeff;</p></div><button onclick="seen(page.innerText.replace(/[\s\ufeff]+/g, ' ').trim())">Show</button><script>
+		page.onkeydown = e => {
+			const text = e.target.textContent.replace('\ufeff', '');
+			if (e.ctrlKey && e.key == 'a' && String(getSelection()).replace('\ufeff', '') == text) { e.preventDefault(); page.focus() }
+			if (e.key == 'Backspace' && e.target == page) page.replaceChildren();
+		}</script>`)
+	r.do("Two", actions.Action{Kind: actions.Type, Text: "Changed"})
+	r.do("Three", actions.Action{Kind: actions.Type, Text: "Added"})
+	r.click("Show")
+	r.site.saw(t, "First Changed Added")
+}
+
+func TestAKeyCanBePressedSeveralTimes(t *testing.T) {
+	r := newRig(t).show(`<input type=range aria-label=Level value=10 onchange="value == 17 && seen(value)">`)
+	r.do("Level", actions.Action{Kind: actions.Press, Key: "ArrowRight", Times: 7})
+	r.site.saw(t, "17")
+}

@@ -57,6 +57,15 @@ func (b *Browser) gating() bool {
 	return false
 }
 
+func (b *Browser) unexplainedWrite() bool {
+	for x := range b.exchanges {
+		if x.stage == arrived && !x.document() && x.request.Method != http.MethodGet {
+			return true
+		}
+	}
+	return false
+}
+
 func (x *exchange) gating() bool {
 	return x.stage == held || x.stage == sent && x.commit != nil && !x.commit.reported
 }
@@ -86,6 +95,14 @@ func (b *Browser) paused(event *pause) {
 			ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}}, Body: []byte("<link rel=icon href=data:,>")})
 	case waiting:
 		time.AfterFunc(noteLag, func() { b.giveUpOnNote(x) })
+	case request.Resource == confirm.Navigation && request.Method != http.MethodGet:
+		go func() {
+			// What the page sent just before its form goes first, or leaving the page would cancel it.
+			ctx, cancel := context.WithTimeout(context.Background(), announcement)
+			defer cancel()
+			_ = b.await(ctx, func() bool { return !b.announcedWrite(nil) && !b.unexplainedWrite() })
+			b.judge(x)
+		}()
 	case request.Resource == confirm.Frame && x.frame != nil && origin(event.Request.URL) != origin(request.Page):
 		go func() {
 			if !x.frame.visible() {

@@ -20,7 +20,7 @@ import (
 func (t *tab) perform(ctx context.Context, cmd actions.Command) (detail string, err error) {
 	switch {
 	case cmd.Kind == actions.Press && cmd.Target == nil:
-		return t.press(ctx, nil, cmd.Key)
+		return t.press(ctx, nil, cmd.Key, cmd.Times)
 	case cmd.Kind == actions.Scroll && cmd.Target == nil:
 		return t.scroll(ctx, nil, cmd.Direction)
 	case cmd.Target == nil:
@@ -38,7 +38,7 @@ func (t *tab) perform(ctx context.Context, cmd actions.Command) (detail string, 
 	case actions.Submit:
 		return t.submit(ctx, el)
 	case actions.Press:
-		return t.press(ctx, &el, cmd.Key)
+		return t.press(ctx, &el, cmd.Key, cmd.Times)
 	case actions.Type:
 		return t.typeInto(ctx, el, cmd.Text, cmd.Secret)
 	case actions.Select:

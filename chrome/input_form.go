@@ -21,7 +21,7 @@ func (t *tab) submit(ctx context.Context, el element) (string, error) {
 		return t.click(ctx, el.beside(*plan.Button), clicking{})
 	}
 	field := el.beside(plan.Field)
-	return t.press(ctx, &field, "Enter")
+	return t.press(ctx, &field, "Enter", 1)
 }
 
 func (t *tab) check(ctx context.Context, el element, on bool) (string, error) {

@@ -209,7 +209,7 @@ func strike(name string, hold ...key) []any {
 }
 
 // press sends a chord to an element, or with none to whatever has the focus.
-func (t *tab) press(ctx context.Context, el *element, keys string) (string, error) {
+func (t *tab) press(ctx context.Context, el *element, keys string, times int) (string, error) {
 	c, err := parseChord(keys)
 	if err != nil {
 		return "", err
@@ -229,7 +229,7 @@ func (t *tab) press(ctx context.Context, el *element, keys string) (string, erro
 	if err := doStep(ctx, f, "guardKey"); err != nil {
 		return "", err
 	}
-	if err := t.send(ctx, c.events()...); err != nil {
+	if err := t.send(ctx, slices.Repeat(c.events(), max(times, 1))...); err != nil {
 		return "", err
 	}
 	if verdict, seen := afterwards[inputVerdict](ctx, f, "standDown"); seen {

@@ -179,11 +179,8 @@ func (t *tab) fillEditor(ctx context.Context, editor element, text string) (stri
 	}
 	editor = editor.touched()
 	if filled {
-		for _, events := range [][]any{strike("a", namedKeys()["mod"]), strike("Backspace")} {
-			if err := t.send(ctx, events...); err != nil {
-				return "", err
-			}
-			afterwards[any](ctx, editor.frame, "nextFrame")
+		if err := t.emptyEditor(ctx, editor); err != nil {
+			return partway("it took the focus", "", err)
 		}
 	}
 	if pasted, _ := afterwards[bool](ctx, editor.frame, "offerPaste", text, strings.Count(text, "\n") > maxLines); !pasted && text != "" {
@@ -193,6 +190,21 @@ func (t *tab) fillEditor(ctx context.Context, editor element, text string) (stri
 	}
 	reading, _ := afterwards[fieldReading](ctx, editor.frame, "readBack", []nodeRef{editor.ref}, text)
 	return reading.Detail, nil
+}
+
+func (t *tab) emptyEditor(ctx context.Context, editor element) error {
+	afterwards[any](ctx, editor.frame, "collapseCaret")
+	afterwards[any](ctx, editor.frame, "nextFrame")
+	if err := t.send(ctx, strike("a", namedKeys()["mod"])...); err != nil {
+		return err
+	}
+	afterwards[any](ctx, editor.frame, "nextFrame")
+	if err := doStep(ctx, editor.frame, "checkSelection", editor.ref); err != nil {
+		return err
+	}
+	err := t.send(ctx, strike("Backspace")...)
+	afterwards[any](ctx, editor.frame, "nextFrame")
+	return err
 }
 
 // fillBoxes types a code into one box for each character. It moves the focus itself, as a page may do so late or never.

@@ -171,7 +171,11 @@ func (r Report) Standing() (unknown, failed *Commit) {
 		if c.Outcome == Unknown && unknown == nil {
 			unknown = &c
 		}
-		if (c.Outcome == Rejected || c.Outcome == NotSent) && !settled[c.Endpoint] && failed == nil {
+		// A form that was accepted takes its page away, and with it any side request that had not left yet.
+		dropped := slices.ContainsFunc(r.Commits, func(other Commit) bool {
+			return other.Step == c.Step && other.Outcome == Confirmed && other.Status/100 == 3
+		})
+		if (c.Outcome == Rejected || c.Outcome == NotSent && !dropped) && !settled[c.Endpoint] && failed == nil {
 			failed = &c
 		}
 		settled[c.Endpoint] = true

@@ -132,7 +132,23 @@ export function enterField(ref: Ref): boolean {
     return field.value !== "" || field.validity.badInput;
   }
   getSelection()?.selectAllChildren(field);
-  return contentOf(field).replace(/\n$/, "") !== "" || !!field.querySelector("img");
+  return contentOf(field).replace(/\n$|[\u200b\ufeff]/g, "") !== "" || !!field.querySelector("img");
+}
+
+/**
+ * Readies an editor for its select-all command. In an editor made of blocks, that command takes every block if the
+ * field's own text is selected already.
+ */
+export function collapseCaret(): void {
+  const selection = getSelection();
+  if (selection?.rangeCount && (focused() as HTMLElement | undefined)?.isContentEditable) selection.collapseToEnd();
+}
+
+/** Stops before a key would delete what lies outside the field. */
+export function checkSelection(ref: Ref): void {
+  const field = resolve(ref);
+  if (!field.hasAttribute("contenteditable") || holds(field, focused())) return;
+  throw new Refusal("the editor selected more than this field, so nothing was replaced; click in it and use press");
 }
 
 /** Marks the fields that a secret is about to be typed into. */
@@ -221,6 +237,9 @@ function compare(fields: Element[], text: string): Reading {
     holdsSecret(field) ||
     /disc|circle|square/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"));
   if (masked) return { detail: `the field does not hold exactly what was typed${limit}`, garbled };
+  if (!isTextControl(field) && text.includes("\n") && have === want) {
+    return { detail: "the editor dropped the line breaks: type one paragraph at a time, with press Enter in between" };
+  }
   return {
     detail: (got.trim() ? `the field now reads ${quote(got, 200)}` : "the field is empty after typing") + limit,
     garbled,

@@ -2,6 +2,8 @@
 import { aim, aimThrough, locate, locateThrough } from "./aim";
 import { chooseNative, findOption, listAtRest, planChoice, seekOption, surplusOptions } from "./choose";
 import {
+  checkSelection,
+  collapseCaret,
   enterField,
   entrust,
   focusOn,
@@ -29,6 +31,8 @@ const steps = {
   chooseNative,
   dragState,
   drawn,
+  checkSelection,
+  collapseCaret,
   enterField,
   entrust,
   findOption,

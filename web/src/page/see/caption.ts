@@ -115,11 +115,11 @@ function fileName(address: string): string {
 
 const swatches = new WeakMap<Element, string>();
 
-/** The colour and shape of something that has nothing else. It is read once, as hovering may change it. */
+/** The colour and shape of something that has nothing else. It is read once, as hovering or the focus may change it. */
 function swatch(element: Element): string {
   if (element.firstElementChild || element.textContent.trim()) return "";
   let found = swatches.get(element);
-  if (found === undefined || !element.matches(":hover")) {
+  if (found === undefined || !element.matches(":hover,:focus")) {
     const { style } = sightOf(element);
     found =
       element instanceof SVGGeometryElement
