@@ -56,7 +56,7 @@ func literal(text string) string {
 }
 
 func (j journey) scenario() string {
-	text := fmt.Sprintf("url: ${SHOP}%s\napprove: [%s]\nsteps:\n", j.start, j.approve)
+	text := fmt.Sprintf("url: ${SHOP}%s\nsecrets: [PASSWORD]\napprove: [%s]\nsteps:\n", j.start, j.approve)
 	for _, m := range j.moves {
 		switch control := m.role + " " + literal(m.name); m.verb {
 		case "click":
@@ -67,7 +67,7 @@ func (j journey) scenario() string {
 			text += "  - expect: " + literal(m.text) + "\n"
 		}
 	}
-	return text
+	return strings.ReplaceAll(text, testpages.AdaPassword, "{{PASSWORD}}")
 }
 
 func (j journey) playwrightTest(n int) string {
@@ -133,7 +133,7 @@ func (b *bench) timeSuite(cmd *exec.Cmd, effects []string) float64 {
 	shop := testpages.NewShop()
 	server := httptest.NewServer(shop)
 	defer server.Close()
-	cmd.Env = append(cmd.Environ(), "SHOP="+server.URL, "BROWSERAGENT_HOME="+b.scratch)
+	cmd.Env = append(cmd.Environ(), "SHOP="+server.URL, "PASSWORD="+testpages.AdaPassword, "BROWSERAGENT_HOME="+b.scratch)
 	began := time.Now()
 	output, err := cmd.CombinedOutput()
 	took := milliseconds(began)

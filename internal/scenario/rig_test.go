@@ -65,13 +65,13 @@ func (p *project) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer p.mu.Unlock()
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	if r.Method != http.MethodPost {
-		io.WriteString(w, "<!doctype html>"+p.pages[r.URL.Path])
+		_, _ = io.WriteString(w, "<!doctype html>"+p.pages[r.URL.Path])
 		return
 	}
 	if p.posts = append(p.posts, r.URL.Path+" "+string(body)); r.URL.Path == "/refuse" {
 		w.WriteHeader(http.StatusUnprocessableEntity)
 	}
-	io.WriteString(w, "<p>Received "+r.URL.Path)
+	_, _ = io.WriteString(w, "<p>Received "+r.URL.Path)
 }
 
 func (p *project) page(path, html string) {

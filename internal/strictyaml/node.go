@@ -61,7 +61,7 @@ var (
 	}{
 		{regexp.MustCompile(`^ *\t`), "indent with spaces, not tabs"},
 		{regexp.MustCompile(`(^ *|[:-])\x{a0}`), "replace the no-break space with a plain one"},
-		{regexp.MustCompile(`[{\[].*\$\{`), "inside { } or [ ], put quotes around a value that holds ${NAME}"},
+		{regexp.MustCompile(`(\[|\{.*: |[{\[].*, )[^"'{]*\$\{`), "inside { } or [ ], put quotes around a value that holds ${NAME}"},
 		{regexp.MustCompile("^```"), "remove the Markdown fence"},
 		{regexp.MustCompile(`^[^"'#]*(^\s*- |: |[\[,])\s*\*[^\w]`), "put quotes around a value that starts with *"},
 	}
