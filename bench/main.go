@@ -19,6 +19,7 @@ import (
 // bench is one run's set-up.
 type bench struct {
 	binary, browser, modules, scratch string
+	only                              string // a part of the names of the pages to measure
 	rounds, sessions                  int
 	entrants                          []entrant
 	site                              *site
@@ -48,6 +49,7 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 5, "turns for each slow measure; quick ones take five times as many")
 	only := flag.String("only", "", "measures to run, from start,click,late,fill,pages,prompt,gate,scale,suite")
 	without := flag.String("without", "", "peers to leave out, from playwright,devtools,agent-browser")
+	flag.StringVar(&b.only, "page", "", "measure snapshots only on the pages whose names hold this")
 	cookie := flag.String("cookie", "", "a variable that holds the Cookie header for the URLs given")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] [FOLDER or URL]...\nThe first URL is the application that the gate's cost is measured on.")

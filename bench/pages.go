@@ -27,6 +27,7 @@ const truthScript = `JSON.stringify({elements: document.querySelectorAll('*').le
 
 var (
 	word    = regexp.MustCompile(`[\p{L}\p{N}]+`)
+	timing  = regexp.MustCompile(`^\d+ms$`) // some applications print how long each loading took
 	control = regexp.MustCompile(`\[\d+\] [\w-]+ "`)
 )
 
@@ -35,7 +36,7 @@ func (t truth) coverage(snapshot string) float64 {
 	set := func(text string) map[string]bool {
 		words := map[string]bool{}
 		for _, w := range word.FindAllString(strings.ToLower(text), -1) {
-			words[w] = true
+			words[timing.ReplaceAllString(w, "ms")] = true
 		}
 		return words
 	}
@@ -66,6 +67,9 @@ func (b *bench) pages() error {
 	near, full := math.Inf(1), math.Inf(1)
 	err := b.each(b.entrants, func(all []contender) error {
 		for _, p := range b.site.pages {
+			if !strings.Contains(p.name, b.only) {
+				continue
+			}
 			t, times, tokens, err := b.page(all, p)
 			if err != nil {
 				return fmt.Errorf("%s: %w", p.name, err)
@@ -99,7 +103,7 @@ func (b *bench) pages() error {
 		return err
 	}
 	b.report.atLeast("Default observation, over 2,000 elements: least times faster than the fastest peer", near, 5)
-	b.report.atMost("Default observation: most tokens", slices.Max(sizes), 3000)
+	b.report.atMost("Default observation: most tokens", slices.Max(append(sizes, math.Inf(-1))), 3000)
 	b.report.atLeast("Full snapshot: least times faster than the fastest peer", full, 2)
 	b.report.atMost("Full snapshot: median share of Playwright MCP's tokens", samples{ours: shares}.median(ours), 0.35)
 	return nil

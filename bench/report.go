@@ -84,7 +84,7 @@ func (r *report) atMost(label string, value, bound float64) {
 
 func (r *report) target(label, relation string, value, bound float64, met bool) {
 	shown, verdict := figure(value), map[bool]string{true: "met", false: "**missed**"}[met]
-	if math.IsNaN(value) {
+	if math.IsNaN(value) || math.IsInf(value, 0) {
 		shown, verdict = "", "not measured"
 	}
 	r.targets = append(r.targets, fmt.Sprintf("| %s | %s %s | %s | %s |", label, relation, figure(bound), shown, verdict))

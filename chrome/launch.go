@@ -36,8 +36,6 @@ var flags = []string{
 	"--disable-hang-monitor", "--disable-ipc-flooding-protection", "--disable-smooth-scrolling", "--disable-dev-shm-usage",
 	"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,Prerender2,PaintHolding," +
 		"DeferRendererTasksAfterInput,NetworkErrorLogging,Reporting,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,NetworkTimeServiceQuerying",
-	// Speculation rules are fetched where CDP cannot pause them, and the headless shell has no preference against them.
-	"--enable-features=PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0",
 	"--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 	// Each run's context has a proxy of its own. Whatever belongs to no run resolves no name and reaches nobody.
 	"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -45,7 +43,12 @@ var flags = []string{
 }
 
 func arguments(path, profile string, options Options) []string {
-	args := append(slices.Clone(flags), "--user-data-dir="+profile)
+	// Speculation rules are fetched where CDP cannot pause them, and the headless shell has no preference against them.
+	features := "PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0"
+	if runtime.GOOS == "linux" {
+		features += ",NetworkServiceInProcess2" // one process less to start; on Linux it has no sandbox to lose
+	}
+	args := append(slices.Clone(flags), "--enable-features="+features, "--user-data-dir="+profile)
 	if !options.Headed {
 		// Without a pointer of its own, headless Chrome answers (hover: none) and pages lay out for touch.
 		args = append(args, "--disable-gpu", "--mute-audio",
