@@ -14,6 +14,7 @@ import (
 //   - On any protocol, once a connection that may have carried the commit closes, the host is sealed: no connection
 //     is made and no request is started. Chrome's retries fail at once, and with them the commit.
 //
+// A 408 or 421 under TLS cannot be seen, so there only the first measure stands against Chrome's retry.
 // Nothing that is only receiving is touched, so streams and WebSockets survive. Its fields are guarded by Proxy.mu.
 type Guard struct {
 	proxy       *Proxy
