@@ -10,14 +10,31 @@ import (
 	"github.com/browseragent/browseragent/confirm"
 )
 
-// networkEvent holds the fields that are used from Network.responseReceived, loadingFinished and loadingFailed.
+// networkEvent holds the fields that are used from Network.requestWillBeSent, responseReceived, loadingFinished and loadingFailed.
 type networkEvent struct {
 	RequestID network.RequestID `json:"requestId"`
+	Type      string            `json:"type"`
 	ErrorText string            `json:"errorText"`
 	Response  struct {
 		Status   int    `json:"status"`
 		Protocol string `json:"protocol"`
 	} `json:"response"`
+}
+
+// announced notes code that a step is about to load. The page says so before it says that it is quiet, whereas the
+// request's pause comes by another route and may be later.
+func (b *Browser) announced(event *networkEvent) {
+	if event.Type != "Script" && event.Type != "Stylesheet" {
+		return
+	}
+	b.update(func() {
+		if s := b.lastStep(); s != nil && s.end.IsZero() {
+			if s.code == nil {
+				s.code = map[network.RequestID]bool{}
+			}
+			s.code[event.RequestID] = true
+		}
+	})
 }
 
 func (b *Browser) responded(event *networkEvent) {
@@ -39,6 +56,9 @@ func (b *Browser) responded(event *networkEvent) {
 func (b *Browser) ended(event *networkEvent) {
 	var abandoned *exchange
 	b.update(func() {
+		if s := b.lastStep(); s != nil && s.code[event.RequestID] {
+			s.code[event.RequestID] = false
+		}
 		x := b.byNetwork[event.RequestID]
 		if x == nil {
 			return

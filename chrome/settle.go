@@ -54,12 +54,15 @@ func (b *Browser) awaitReads(ctx context.Context, s *step, t *tab) {
 	defer cancel()
 	idle := func() bool { return !b.loading(s, t) }
 	for b.await(ctx, idle) == nil {
-		count := locked(b, func() int { return len(s.exchanges) })
+		count, code := locked(b, func() int { return len(s.exchanges) }), locked(b, func() int { return len(s.code) })
+		drawn := !s.plain || code > 0 // code runs a little after it has arrived
 		if f := locked(b, func() *frame { return s.frame }); f != nil && f != t.main {
-			f.quiet(ctx, s.start, 0, !s.plain)
+			f.quiet(ctx, s.start, 0, drawn)
 		}
-		t.main.quiet(ctx, s.start, 0, !s.plain)
-		if ctx.Err() != nil || locked(b, func() bool { return idle() && !slices.ContainsFunc(s.exchanges[count:], (*exchange).awaited) }) {
+		t.main.quiet(ctx, s.start, 0, drawn)
+		if ctx.Err() != nil || locked(b, func() bool {
+			return idle() && len(s.code) == code && !slices.ContainsFunc(s.exchanges[count:], (*exchange).awaited)
+		}) {
 			return
 		}
 	}
@@ -73,6 +76,11 @@ func (b *Browser) loading(s *step, t *tab) bool {
 	}
 	// Once the top document has had its grace, its images and frames are no longer waited for.
 	lapsed := t.main.parsed.After(s.start) && now.Sub(t.main.parsed) >= loadGrace
+	for _, coming := range s.code {
+		if coming && !lapsed {
+			return true
+		}
+	}
 	for _, f := range b.frames {
 		if f.tab == t && (f.expected.After(now) || f.loading.After(s.start) && !lapsed) {
 			return true

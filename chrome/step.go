@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/chromedp/cdproto/network"
 )
 
 // afterglow is how long after a step something with no traceable cause is still put down to it.
@@ -12,12 +14,13 @@ const afterglow = 2 * time.Second
 // step is one command's span of time, and what happened in it. It is guarded by Browser.mu.
 type step struct {
 	number     int
-	start, end time.Time // end is zero while it runs
-	person     bool      // a person has the page
-	edit       bool      // it changed a field
-	plain      bool      // its input has no effect that waits for a frame, unless the page watches frames
-	frame      *frame    // where its input went
-	expected   time.Time // a new tab was announced, and should be here by then
+	start, end time.Time                  // end is zero while it runs
+	person     bool                       // a person has the page
+	edit       bool                       // it changed a field
+	plain      bool                       // its input has no effect that waits for a frame, unless the page watches frames
+	frame      *frame                     // where its input went
+	expected   time.Time                  // a new tab was announced, and should be here by then
+	code       map[network.RequestID]bool // the scripts and style sheets that it asked for, and whether each is still to come
 	opened     []*tab
 	exchanges  []*exchange
 }

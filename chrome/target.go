@@ -152,6 +152,8 @@ func (b *Browser) handle(a *attachment, method string, params jsonv2.Value) {
 	switch method {
 	case runtime.BindingCalled.Method:
 		on(params, func(event *runtime.EventBindingCalled) { b.reported(a, event) })
+	case network.RequestWillBeSent.Method:
+		on(params, b.announced)
 	case network.ResponseReceived.Method:
 		on(params, b.responded)
 	case network.LoadingFinished.Method, network.LoadingFailed.Method:
