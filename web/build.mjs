@@ -1,0 +1,10 @@
+// Bundles each src/NAME/main.ts or main.tsx as dist/NAME.js, with the styles that it imports as dist/NAME.css.
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+const entryPoints = readdirSync("src").flatMap((name) =>
+  [`src/${name}/main.ts`, `src/${name}/main.tsx`].filter(existsSync).map((path) => ({ in: path, out: name })),
+);
+
+rmSync("dist", { recursive: true, force: true });
+await build({ entryPoints, bundle: true, minify: true, target: "chrome120", format: "iife", outdir: "dist", logLevel: "warning" });
