@@ -120,6 +120,16 @@ func autoAttach(types ...string) target.SetAutoAttachParams {
 // Version is the browser's name and version.
 func (p *Process) Version() string { return p.version }
 
+// Lost says whether the browser has ended, or the connection to it has.
+func (p *Process) Lost() bool {
+	select {
+	case <-p.conn.lost:
+		return true
+	default:
+		return false
+	}
+}
+
 // Check opens a tab and runs a script in it, which is where a broken sandbox or a missing library shows.
 func (p *Process) Check(ctx context.Context) error {
 	b := p.NewBrowser(Settings{})

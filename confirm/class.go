@@ -152,8 +152,13 @@ func (r Rule) withNamesOf(m *parsed) Rule {
 	return r
 }
 
+// opening says whether the start page is still loading, as if the user had opened it.
+func (g *Gate) opening() bool {
+	return g.last.Number == 0 && !g.config.Resumed && (!g.config.Policy.RemoteStart || !g.cookies)
+}
+
 func (g *Gate) classifyWrite(m *parsed, s *step) ruling {
-	if g.last.Number == 0 && !g.config.Policy.ReadOnly && !g.config.Resumed {
+	if g.opening() && !g.config.Policy.ReadOnly {
 		return ruling{start, "the start page sent it before the first action"}
 	}
 	if m.oauthRefresh() {
@@ -194,7 +199,7 @@ func (g *Gate) commitsByGET(m *parsed, s *step) string {
 		return "the same address was taken for a commit before"
 	}
 	follows := s.released && (m.Redirected != nil || m.Origin == Load)
-	if m.Method != http.MethodGet || m.Resource == Subresource || !g.scope.allowsHost(m.URL) || follows || g.last.Number == 0 && !g.config.Resumed {
+	if m.Method != http.MethodGet || m.Resource == Subresource || !g.scope.allowsHost(m.URL) || follows || g.opening() {
 		return ""
 	}
 	typed := func(word string) bool {

@@ -22,6 +22,12 @@ type Policy struct {
 	Draft       bool // prepare everything and commit nothing; never read from a file
 	ApproveAll  bool // approve every commit in scope; never read from a file
 
+	// RemoteStart says that a server's caller chose the start URL, and not the user. If Allow has entries they are then
+	// the whole scope, and in a signed-in browser the start page's own writes meet the gate. Never read from a file.
+	RemoteStart bool
+	// PublicOnly refuses a private start host unless Allow names it. Never read from a file.
+	PublicOnly bool
+
 	Deny    []Rule        // requests that are blocked
 	Reads   []Rule        // requests that change nothing, whatever their method
 	Approve []Rule        // commits that need no question

@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// YAML writes the policy as LoadPolicy reads it. Draft and ApproveAll are left out, as no file can set them.
+// YAML writes the policy as LoadPolicy reads it. What no file can set is left out.
 func (p Policy) YAML() []byte {
 	var file yamlMapping
 	file.put("version", yamlBare(strconv.Itoa(policyVersion)))

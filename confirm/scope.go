@@ -15,8 +15,8 @@ import (
 
 // scope is where a run may go. It is safe for concurrent use.
 type scope struct {
-	site  string           // the start URL's
-	start hostname.Pattern // its host
+	site  string           // the start URL's, if that is in scope
+	start hostname.Pattern // its host, if that may be private
 	paths []placePattern
 
 	mu       sync.Mutex
@@ -29,6 +29,12 @@ func newScope(start *url.URL, p Policy) (*scope, error) {
 	s := &scope{site: provenance.Site(start)}
 	if s.start.Host, s.start.Port = hostname.Of(start); !hostname.Local(s.start.Host) {
 		s.start.Port = 0
+	}
+	if p.RemoteStart && len(p.Allow) > 0 {
+		s.site = ""
+	}
+	if s.site == "" || p.PublicOnly {
+		s.start = hostname.Pattern{}
 	}
 	for _, entry := range p.Allow {
 		allowed, err := parseAllowed(entry)
@@ -87,7 +93,7 @@ func (s *scope) reaches(host string, port int, ip netip.Addr) bool {
 	if !ip.IsValid() {
 		return false
 	}
-	if publicAddress(ip) {
+	if hostname.Routable(ip) {
 		return true
 	}
 	host = hostname.Canonical(host)
@@ -98,25 +104,4 @@ func (s *scope) reaches(host string, port int, ip netip.Addr) bool {
 		return true
 	}
 	return s.named(host, port) || s.intranet && hostname.Site(host, port) == s.site
-}
-
-var (
-	// reservedRanges are the ranges that netip counts as global although the internet does not route them.
-	reservedRanges = []netip.Prefix{
-		netip.MustParsePrefix("0.0.0.0/8"), netip.MustParsePrefix("100.64.0.0/10"), netip.MustParsePrefix("192.0.0.0/24"),
-		netip.MustParsePrefix("198.18.0.0/15"), netip.MustParsePrefix("240.0.0.0/4"), netip.MustParsePrefix("::/96"),
-		netip.MustParsePrefix("64:ff9b:1::/48"), netip.MustParsePrefix("2001::/32"), netip.MustParsePrefix("fec0::/10"),
-	}
-	nat64Range     = netip.MustParsePrefix("64:ff9b::/96")
-	sixToFourRange = netip.MustParsePrefix("2002::/16")
-)
-
-func publicAddress(ip netip.Addr) bool {
-	ip = ip.Unmap().WithZone("")
-	if bytes := ip.As16(); nat64Range.Contains(ip) {
-		ip = netip.AddrFrom4([4]byte(bytes[12:]))
-	} else if sixToFourRange.Contains(ip) {
-		ip = netip.AddrFrom4([4]byte(bytes[2:6]))
-	}
-	return ip.IsGlobalUnicast() && !ip.IsPrivate() && !slices.ContainsFunc(reservedRanges, func(p netip.Prefix) bool { return p.Contains(ip) })
 }

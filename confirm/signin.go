@@ -30,7 +30,7 @@ var (
 func (g *Gate) SignedIn() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.signIn.done = true
+	g.signIn.done, g.cookies = true, true
 }
 
 // Reached tells the gate where a step has left the browser. A sign-in has succeeded once its form has gone.

@@ -69,6 +69,9 @@ func NewID() string {
 	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
 }
 
+// Check says what NewSession would refuse in the address, the files, the schema or the policy, and starts nothing.
+func (c Config) Check() error { return new(Session).prepare(c) }
+
 func (c *Config) fillDefaults() {
 	c.MaxSteps, c.ActionTimeout = cmp.Or(c.MaxSteps, 50), cmp.Or(c.ActionTimeout, 30*time.Second)
 	c.Budget, c.ID = cmp.Or(c.Budget, snapshot.DefaultBudget), cmp.Or(c.ID, NewID())

@@ -72,12 +72,7 @@ var ErrEnded = errors.New("the run has ended")
 func NewSession(config Config) (*Session, error) {
 	config.fillDefaults()
 	s := &Session{config: config, fence: provenance.NewFence(), stored: map[string]bool{}}
-	var errs [4]error
-	s.start, errs[0] = ParseURL(config.URL)
-	s.files, errs[1] = grantedFiles(config.Files)
-	s.schema, errs[2] = compileSchema(config.Schema)
-	errs[3] = config.Policy.Validate()
-	if err := cmp.Or(errs[:]...); err != nil {
+	if err := s.prepare(config); err != nil {
 		return nil, err
 	}
 	if config.Browser == nil {
@@ -92,6 +87,15 @@ func NewSession(config Config) (*Session, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+func (s *Session) prepare(config Config) error {
+	var errs [4]error
+	s.start, errs[0] = ParseURL(config.URL)
+	s.files, errs[1] = grantedFiles(config.Files)
+	s.schema, errs[2] = compileSchema(config.Schema)
+	errs[3] = config.Policy.Validate()
+	return cmp.Or(errs[:]...)
 }
 
 func (s *Session) newGate(earlier []confirm.Commit) (err error) {

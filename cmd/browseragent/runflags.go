@@ -97,22 +97,27 @@ type runFlags struct {
 }
 
 func (f *runFlags) register(flags *pflag.FlagSet) {
+	f.registerShared(flags)
+	flags.StringVar(&f.schema, "schema", "", "answer with JSON that meets the JSON Schema in `FILE`")
+	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+	flags.StringVar(&f.config.Trace, "trace", "", "this run's folder `DIR` (default: a new one among the traces)")
+	flags.StringVar(&f.downloads, "downloads", "", "save downloads in `DIR` (default: in the run's folder)")
+}
+
+// registerShared adds the flags that the servers take too.
+func (f *runFlags) registerShared(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	f.model.register(flags)
 	f.policy.register(flags)
 	flags.StringArrayVar(&f.secrets, "secret", nil, "let the model type {{NAME}} for the variable `NAME[@HOST]`, on the start site or HOST (repeatable)")
 	flags.StringArrayVar(&f.config.Files, "file", nil, "grant the file at `PATH` for upload (repeatable)")
 	flags.StringVar(&f.preferences, "preferences", "", "a text `FILE` of standing wishes (default: the one that doctor names)")
-	flags.StringVar(&f.schema, "schema", "", "answer with JSON that meets the JSON Schema in `FILE`")
 	f.browser.register(flags)
 	flags.IntVar(&f.config.MaxSteps, "max-steps", 50, "end after `N` steps")
 	flags.IntVar(&f.config.MaxTokens, "max-tokens", 0, "end after `N` tokens, input and output together")
 	flags.DurationVar(&f.config.Timeout, "timeout", 0, "end after this `TIME`, such as 5m")
 	flags.DurationVar(&f.config.ActionTimeout, "action-timeout", 30*time.Second, "the `TIME` for one action, and for a commit's answer")
 	registerBudget(flags, &f.config.Budget)
-	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
-	flags.StringVar(&f.config.Trace, "trace", "", "this run's folder `DIR` (default: a new one among the traces)")
-	flags.StringVar(&f.downloads, "downloads", "", "save downloads in `DIR` (default: in the run's folder)")
 }
 
 func registerBudget(flags *pflag.FlagSet, budget *int) {
@@ -126,17 +131,33 @@ func checkBudget(budget int) error {
 	return nil
 }
 
-// build makes a run's configuration, all but its task and its model.
-func (f *runFlags) build(address string) (config loop.Config, err error) {
+// base makes the part of a configuration that does not depend on the run.
+func (f *runFlags) base(folders home.Home) (config loop.Config, err error) {
 	config = f.config
-	start, err := loop.ParseURL(address)
-	if err != nil {
-		return config, err
-	}
 	if config.MaxSteps < 1 || config.MaxTokens < 0 || config.Timeout < 0 || config.ActionTimeout <= 0 {
 		return config, errors.New("--max-steps and --action-timeout must be above zero, and --max-tokens and --timeout not below it")
 	}
 	if err := checkBudget(config.Budget); err != nil {
+		return config, err
+	}
+	if config.Policy, err = f.policy.policy(); err != nil {
+		return config, err
+	}
+	if err := f.browser.canEnforce(config.Policy); err != nil {
+		return config, err
+	}
+	config.Memory.Path, config.Preferences.Source = folders.Rules(), cmp.Or(f.preferences, folders.Preferences())
+	if config.Preferences.Text, err = textfile.Read(config.Preferences.Source); err != nil && (f.preferences != "" || !errors.Is(err, fs.ErrNotExist)) {
+		return config, fmt.Errorf("preferences: %w", err)
+	}
+	config.Preferences.Source = filepath.Base(config.Preferences.Source)
+	return config, nil
+}
+
+// build makes a run's configuration, all but its task and its model.
+func (f *runFlags) build(address string) (config loop.Config, err error) {
+	start, err := loop.ParseURL(address)
+	if err != nil {
 		return config, err
 	}
 	if info, err := os.Stat(f.downloads); err == nil && !info.IsDir() || errors.Is(err, syscall.ENOTDIR) {
@@ -146,14 +167,11 @@ func (f *runFlags) build(address string) (config loop.Config, err error) {
 	if err != nil {
 		return config, err
 	}
-	config.URL, config.ID, config.Memory.Path = start.String(), loop.NewID(), folders.Rules()
+	if config, err = f.base(folders); err != nil {
+		return config, err
+	}
+	config.URL, config.ID = start.String(), loop.NewID()
 	if config.Trace, err = filepath.Abs(cmp.Or(config.Trace, filepath.Join(folders.Traces(), config.ID))); err != nil {
-		return config, err
-	}
-	if config.Policy, err = f.policy.policy(); err != nil {
-		return config, err
-	}
-	if err := f.browser.canEnforce(config.Policy); err != nil {
 		return config, err
 	}
 	if config.Secrets, err = readSecrets(f.secrets, start); err != nil {
@@ -166,11 +184,6 @@ func (f *runFlags) build(address string) (config loop.Config, err error) {
 		}
 		config.Schema = []byte(schema)
 	}
-	config.Preferences.Source = cmp.Or(f.preferences, folders.Preferences())
-	if config.Preferences.Text, err = textfile.Read(config.Preferences.Source); err != nil && (f.preferences != "" || !errors.Is(err, fs.ErrNotExist)) {
-		return config, fmt.Errorf("preferences: %w", err)
-	}
-	config.Preferences.Source = filepath.Base(config.Preferences.Source)
 	config.Browser, err = f.browser.browser(start, cmp.Or(f.downloads, filepath.Join(config.Trace, "downloads")), config.Secrets)
 	return config, err
 }

@@ -141,6 +141,14 @@ func (p Pattern) Matches(host string, port int) bool {
 	return host == p.Host
 }
 
+// Covers reports whether the pattern matches everything that another does.
+func (p Pattern) Covers(other Pattern) bool {
+	if other.Below {
+		return p.Below && p.Matches("any."+other.Host, other.Port)
+	}
+	return p.Matches(other.Host, other.Port)
+}
+
 func (p Pattern) String() string {
 	host := p.Host
 	if p.Below {
