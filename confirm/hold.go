@@ -137,6 +137,7 @@ func (g *Gate) ask(m *parsed, intent Intent) (consent Consent, err error) {
 	intent.Expires = time.Now().Add(g.config.Expiry)
 	ctx, cancel := context.WithDeadline(g.ctx, intent.Expires)
 	defer cancel()
+	g.withdraw = cancel
 	g.unlocked(func() { consent, err = g.config.Approver.Approve(ctx, intent) })
 	if ctx.Err() != nil {
 		return Consent{}, ctx.Err() // an answer that comes too late is no answer

@@ -21,7 +21,8 @@ type scope struct {
 
 	mu       sync.Mutex
 	allowed  []allowedHost
-	intranet bool // the start host resolved to a private address
+	admitted []string // sites that a caller chose later; this alone reaches no private address
+	intranet bool     // the start host resolved to a private address
 }
 
 // newScope takes a nil start for a run that has only its policy's hosts.
@@ -65,7 +66,7 @@ func (s *scope) allowsHost(u *url.URL) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	site := hostname.Site(host, port)
-	return site == s.site || s.named(host, port) || host == "www."+site && s.named(site, port)
+	return site == s.site || slices.Contains(s.admitted, site) || s.named(host, port) || host == "www."+site && s.named(site, port)
 }
 
 func (s *scope) named(host string, port int) bool {

@@ -1,0 +1,281 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/hostname"
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// The events around each task of a Conversation.
+const (
+	taskEvent    = "task"
+	taskEndEvent = "task_end"
+)
+
+// Conversation is a Session that outlives its endings: a refusal, a stop or a failed task ends one turn, and the next
+// goes on in the same browser, with the same ledger and journal. It is for one goroutine at a time.
+//
+// If the policy allows no host by name, the caller chooses the sites: each address that a turn opens, and each public
+// link that one of its Actions follows, joins the scope. Otherwise an address outside the scope is not opened.
+type Conversation struct {
+	session *Session
+	ceiling Config
+	sites   []string // those that joined the scope
+
+	// What earlier turns have reported.
+	outcomes map[int]confirm.Outcome
+	stopped  map[confirm.Stopped]bool
+	warnings map[string]bool
+}
+
+// Turn is one request in a Conversation. Its parts are carried out in this order, and an empty one only looks.
+type Turn struct {
+	URL     string           // opened first; the first turn opens Config.URL instead
+	Actions []actions.Action // until one is not dispatched, or leaves the page
+	Task    string           // for the model
+
+	Schema   json.RawMessage // in place of the Config's
+	MaxSteps int             // if it is lower than the Config's
+	ReadOnly bool
+	Deny     []confirm.Rule // besides the policy's
+	Person   Person
+}
+
+// Account is what a turn came to. It holds no secret.
+type Account struct {
+	Result Result // of this turn alone
+	Steps  []Step
+	Page   snapshot.View   // as the turn left it
+	Added  []snapshot.View // what it found, read or downloaded
+	Image  []byte          // the screenshot that it took
+	Over   bool            // the Conversation cannot go on, and must be closed
+}
+
+// Converse is NewSession for a Conversation. Close must be called.
+func Converse(config Config) (*Conversation, error) {
+	s, err := NewSession(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Conversation{session: s, ceiling: s.config,
+		outcomes: map[int]confirm.Outcome{}, stopped: map[confirm.Stopped]bool{}, warnings: map[string]bool{}}, nil
+}
+
+// Close ends the browser, and returns the result of all turns together.
+func (c *Conversation) Close() Result { return c.session.Close() }
+
+// Take carries out a turn. If the context ends, whatever is held is refused, and it returns once what had been sent
+// is answered or overdue.
+func (c *Conversation) Take(ctx context.Context, turn Turn) Account {
+	s := c.session
+	steps, downloads, before := len(s.history), len(s.downloads), slices.Clone(s.additions)
+	if limit := c.ceiling.Timeout; limit > 0 && turn.Task != "" {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, errBudget)
+		defer cancel()
+	}
+	problem := c.prepare(turn)
+	suspended := make(chan struct{})
+	release := context.AfterFunc(ctx, func() { s.gate.Suspend(); close(suspended) })
+	var account Account
+	if problem != nil {
+		s.end(Misconfigured, problem.Error())
+	} else {
+		opened := s.started
+		account.Over = s.Start(ctx) != nil
+		if !account.Over && s.ending == nil {
+			_ = s.fail(ctx, c.carryOut(ctx, turn, opened)) // the ending keeps it
+		}
+	}
+	if !release() {
+		<-suspended
+		if s.ending == nil || s.ending.status != Done {
+			s.ending = nil // the gate's halt may have come first, and says less
+			_ = s.fail(ctx, context.Cause(ctx))
+		}
+	}
+	if s.ending != nil && s.started && !account.Over {
+		account.Over = c.recover(context.WithoutCancel(ctx)) != nil
+	}
+	account.Over = account.Over || !s.started
+	account.Result, account.Steps, account.Page = c.result(turn, downloads), slices.Clone(s.history[steps:]), s.view
+	account.Result.Steps = len(slices.DeleteFunc(slices.Clone(account.Steps), func(step Step) bool { return step.Number == 0 }))
+	account.Image, s.image = s.image, nil
+	account.Added = slices.DeleteFunc(slices.Clone(s.additions), func(view snapshot.View) bool {
+		return len(view.Fragments) == 0 || slices.ContainsFunc(before, func(old snapshot.View) bool {
+			return len(old.Fragments) > 0 && &old.Fragments[0] == &view.Fragments[0]
+		})
+	})
+	return account
+}
+
+// prepare puts the last turn's ending aside, and narrows the ceiling for this one.
+func (c *Conversation) prepare(turn Turn) (err error) {
+	s, config := c.session, &c.session.config
+	s.ending, s.usage = nil, Usage{}
+	config.Person, config.MaxSteps = turn.Person, c.ceiling.MaxSteps
+	if turn.MaxSteps > 0 {
+		config.MaxSteps = min(turn.MaxSteps, config.MaxSteps)
+	}
+	if config.Schema = c.ceiling.Schema; turn.Schema != nil {
+		config.Schema = turn.Schema
+	}
+	config.Policy.ReadOnly = c.ceiling.Policy.ReadOnly || turn.ReadOnly
+	s.gate.CarryOn(slices.Concat(c.ceiling.Policy.Deny, turn.Deny), config.Policy.ReadOnly)
+	switch {
+	case turn.Task != "" && config.Model == nil:
+		return errors.New("a task needs a Model")
+	case turn.ReadOnly && len(s.traits.Limits) > 0:
+		return errors.New("read_only needs a browser that browseragent starts itself")
+	}
+	s.schema, err = compileSchema(config.Schema)
+	return err
+}
+
+func (c *Conversation) carryOut(ctx context.Context, turn Turn, opened bool) error {
+	s := c.session
+	if turn.Task != "" {
+		s.witness.Told(turn.Task + "\n" + turn.URL)
+		if err := s.journal.Record(taskEvent, map[string]string{"task": turn.Task, "url": turn.URL}); err != nil {
+			return err
+		}
+	}
+	if opened && turn.URL != "" {
+		step, err := c.do(ctx, actions.Action{Kind: actions.Open, URL: turn.URL})
+		if err != nil || s.ending != nil {
+			return err
+		}
+		if step.Outcome.Status == actions.NotDispatched || s.page.Status == 0 && s.page.Dialog == nil && len(step.Outcome.Downloads) == 0 {
+			s.end(Failed, "cannot open "+provenance.Line(turn.URL, 200)+": "+strings.Join(append([]string{step.Result}, step.Notices...), "; "))
+			return nil
+		}
+	}
+	for _, action := range turn.Actions {
+		step, err := c.do(ctx, action)
+		if err != nil || s.ending != nil || step.Outcome.Status == actions.NotDispatched || step.Outcome.Navigated != "" {
+			return err
+		}
+	}
+	if opened && turn.URL == "" && len(turn.Actions) == 0 {
+		if err := cmp.Or(s.settle(ctx), c.look(ctx)); err != nil || s.ending != nil {
+			return err
+		}
+	}
+	if turn.Task != "" {
+		s.config.Task, s.additions = turn.Task, nil
+		s.config.Policy.Allow = slices.Concat(c.ceiling.Policy.Allow, c.sites) // for the prompt; the gate has its own
+		s.run(ctx)
+	}
+	return nil
+}
+
+// do takes a step that the caller chose, and with it the site that the step leads to.
+func (c *Conversation) do(ctx context.Context, action actions.Action) (Step, error) {
+	s, problem := c.session, action.Validate()
+	address, named := "", action.Kind == actions.Open
+	if target := s.vouched(action.Ref); named {
+		address = s.resolve(action.URL)
+	} else if action.Kind == actions.Click && target != nil && target.Role == "link" {
+		address = target.Destination
+	}
+	if to, err := url.Parse(address); err == nil && to.Hostname() != "" && (to.Scheme == "http" || to.Scheme == "https") && !s.gate.InScope(address) {
+		switch site := provenance.Site(to); {
+		case len(c.ceiling.Policy.Allow) > 0 && named:
+			problem = fmt.Errorf("%s is outside the scope that the user set (%s)", provenance.Line(address, 150), strings.Join(c.ceiling.Policy.Allow, ", "))
+		case len(c.ceiling.Policy.Allow) == 0 && (named || !hostname.Private(hostname.Canonical(to.Hostname()))):
+			s.gate.Admit(to, named)
+			if !slices.Contains(c.sites, site) {
+				c.sites = append(c.sites, site)
+			}
+		}
+	}
+	return s.do(ctx, Step{Action: action}, problem)
+}
+
+// look replaces the observation without taking a step.
+func (c *Conversation) look(ctx context.Context) error {
+	s := c.session
+	page, view, err := s.query(ctx, snapshot.Query{})
+	if err != nil {
+		return err
+	}
+	if s.page == nil || page.Document != s.page.Document {
+		s.additions, s.document = nil, nil
+	}
+	s.page, s.view = page, view
+	return nil
+}
+
+// recover follows a turn that ended the run. It waits for the ledger to be final, and finds out whether the browser
+// and the journal still work.
+func (c *Conversation) recover(ctx context.Context) error {
+	s := c.session
+	if s.ending.status == Done {
+		return nil
+	}
+	s.gate.Suspend()
+	ctx, cancel := context.WithTimeout(ctx, 2*s.config.ActionTimeout)
+	defer cancel()
+	if _, err := s.gate.Settle(ctx); err != nil {
+		return err
+	}
+	return cmp.Or(s.journal.Sync(), c.look(ctx))
+}
+
+// result accounts for what has happened since the last turn.
+func (c *Conversation) result(turn Turn, downloads int) Result {
+	s := c.session
+	if s.ending == nil {
+		s.ending = &ending{status: Done}
+		defer func() { s.ending = nil }()
+	}
+	report := s.gate.Report()
+	standing, _ := report.Standing()
+	report.Commits = slices.DeleteFunc(report.Commits, func(commit confirm.Commit) bool {
+		told := c.outcomes[commit.ID] == commit.Outcome
+		c.outcomes[commit.ID] = commit.Outcome
+		return told
+	})
+	report.Withheld, report.Blocked = untold(report.Withheld, c.stopped), untold(report.Blocked, c.stopped)
+	report.Warnings = untold(report.Warnings, c.warnings)
+	result := s.account(report)
+	result.Downloads, result.Approve = result.Downloads[min(downloads, len(result.Downloads)):], nil
+	result.Warnings = slices.DeleteFunc(slices.Clone(result.Warnings), func(warning string) bool {
+		return slices.Contains(s.warnings, warning) && c.warnings[warning]
+	})
+	untold(s.warnings, c.warnings)
+	if turn.Task != "" && standing != nil && result.Status != Unknown {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("the outcome of an earlier %s %s is still unknown", standing.Method, standing.URL))
+	}
+	if err := redactAll(s, &result); err != nil {
+		return Result{Version: 1, Run: s.config.ID, Status: Error, Reason: err.Error()}
+	}
+	if turn.Task != "" {
+		if err := s.journal.Record(taskEndEvent, result); err != nil {
+			result.Warnings = append(result.Warnings, err.Error())
+		}
+	}
+	return result
+}
+
+// untold keeps the items that have not been reported, and marks them so.
+func untold[T comparable](items []T, told map[T]bool) []T {
+	fresh := []T{}
+	for _, item := range items {
+		if !told[item] {
+			told[item], fresh = true, append(fresh, item)
+		}
+	}
+	return fresh
+}
