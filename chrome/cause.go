@@ -97,6 +97,7 @@ func (b *Browser) file(n *note) *exchange {
 	}
 	if n.write() {
 		b.wakeAfter(announcement)
+		b.wakeAfter(noteLife)
 	}
 	return nil
 }
@@ -128,10 +129,10 @@ func (n *note) write() bool {
 	return n.origin != confirm.Idle && n.Method != "" && n.Method != http.MethodGet && n.Method != http.MethodHead
 }
 
-// announcedWrite says whether the page has announced a write, for one step or for any, that has yet to reach the gate.
-func (b *Browser) announcedWrite(s *step) bool {
+// announcedWrite says whether the page has lately announced a write, for one step or for any, that has yet to pause.
+func (b *Browser) announcedWrite(s *step, within time.Duration) bool {
 	return slices.ContainsFunc(b.notes, func(n *note) bool {
-		return n.write() && (s == nil || n.step == s) && time.Since(n.received) < announcement
+		return n.write() && (s == nil || n.step == s) && time.Since(n.received) < within
 	})
 }
 

@@ -57,14 +57,17 @@ func (b *Browser) gating() bool {
 	return false
 }
 
-func (b *Browser) unexplainedWrite() bool {
+// unjudgedWrite says whether a write, but for a given one, has paused and is not yet known to be held.
+func (b *Browser) unjudgedWrite(but *exchange) bool {
 	for x := range b.exchanges {
-		if x.stage == arrived && !x.document() && x.request.Method != http.MethodGet {
+		if x != but && x.unjudged() {
 			return true
 		}
 	}
 	return false
 }
+
+func (x *exchange) unjudged() bool { return x.stage == arrived && x.request.Method != http.MethodGet }
 
 func (x *exchange) gating() bool {
 	return x.stage == held || x.stage == sent && x.commit != nil && !x.commit.reported
@@ -100,7 +103,7 @@ func (b *Browser) paused(event *pause) {
 			// What the page sent just before its form goes first, or leaving the page would cancel it.
 			ctx, cancel := context.WithTimeout(context.Background(), announcement)
 			defer cancel()
-			_ = b.await(ctx, func() bool { return !b.announcedWrite(nil) && !b.unexplainedWrite() })
+			_ = b.await(ctx, func() bool { return !b.announcedWrite(nil, announcement) && !b.unjudgedWrite(x) })
 			b.judge(x)
 		}()
 	case request.Resource == confirm.Frame && x.frame != nil && origin(event.Request.URL) != origin(request.Page):

@@ -79,6 +79,8 @@ func TestTypeIntoWidgets(t *testing.T) {
 		}, ""},
 		{"an editable frame", embedded("", "", `<script>document.designMode = 'on'; document.body.ariaLabel = 'Body';
 			oninput = () => document.body.innerText == 'Dear Ada' && note('written')</script>`), moves{typeIn("Body", "Dear Ada")}, "written"},
+		{"an editable frame that was laid out before it became one", embedded("", "", `<script>document.body.offsetHeight; document.designMode = 'on';
+			document.body.ariaLabel = 'Body'; oninput = () => document.body.innerText == 'Dear Ada' && note('written')</script>`), moves{typeIn("Body", "Dear Ada")}, "written"},
 		{"suggestions driven by keys", `<input aria-label=City onkeyup="event.isTrusted && note(event.keyCode)">`, moves{typeIn("City", "os")}, "79 83"},
 		{"a mask that restores its caret late", `<input id=f aria-label=Pin onbeforeinput="return event.data?.length != 4"
 			oninput="setSelectionRange(0, 0); requestAnimationFrame(() => setSelectionRange(9, 9))">`, moves{typeIn("Pin", "1234").leaves(`f.value == '1234'`)}, ""},

@@ -3,7 +3,6 @@ package chrome
 import (
 	"context"
 	"errors"
-	"net/http"
 	"time"
 
 	"github.com/browseragent/browseragent/confirm"
@@ -38,15 +37,14 @@ func (b *Browser) awaitTurn(x *exchange) {
 // mustYield says whether a read has to wait for a write. A navigation would cancel the writes of the page that it
 // leaves, and a commit's neighbours would get in its way on the origin's connections.
 func (b *Browser) mustYield(read *exchange) bool {
-	if read.request.Resource == confirm.Navigation && b.announcedWrite(nil) {
+	if read.request.Resource == confirm.Navigation && b.announcedWrite(nil, announcement) {
 		return true
 	}
 	for x := range b.exchanges {
 		if x == read {
 			continue
 		}
-		unjudged := x.stage == arrived && x.request.Method != http.MethodGet
-		if read.request.Resource == confirm.Navigation && x.frame != nil && x.frame.tab == read.frame.tab && !x.document() && (x.gating() || unjudged) {
+		if read.request.Resource == confirm.Navigation && x.frame != nil && x.frame.tab == read.frame.tab && !x.document() && (x.gating() || x.unjudged()) {
 			return true
 		}
 		c := x.commit

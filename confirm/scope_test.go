@@ -77,3 +77,15 @@ func TestPrivateAddressesNeedANamedHost(t *testing.T) {
 		t.Error("a local start must name its port alone")
 	}
 }
+
+func TestARemoteCallersStartAddressWidensNothing(t *testing.T) {
+	private := netip.MustParseAddr("10.0.0.1")
+	listed := sampleScope(t, "https://shop.example.com", Policy{RemoteStart: true, Allow: []string{"shop.example.com"}})
+	if !listed.allowsHost(&url.URL{Scheme: "https", Host: "shop.example.com"}) || listed.allowsHost(&url.URL{Scheme: "https", Host: "admin.example.com"}) {
+		t.Error("the allow list is not the whole scope")
+	}
+	public := sampleScope(t, "https://rebound.example.com", Policy{RemoteStart: true, PublicOnly: true})
+	if public.reaches("rebound.example.com", 443, private) || public.reaches("api.example.com", 443, private) {
+		t.Error("a public name led to a private address")
+	}
+}

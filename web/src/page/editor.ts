@@ -4,3 +4,8 @@ export function isKeySink(element: Element): boolean {
   const { width, height } = element.getBoundingClientRect();
   return width < 5 || height < 5 || Number(getComputedStyle(element).zIndex) < 0;
 }
+
+/** Whether an element is the empty body of an editable document, which has no height and takes a click anywhere. */
+export function isBlankSheet(element: Element): boolean {
+  return element === document.body && document.body.isContentEditable && document.body.offsetHeight < 5;
+}

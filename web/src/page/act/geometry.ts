@@ -1,4 +1,5 @@
 // Where things are, in the coordinates of this frame's viewport.
+import { isBlankSheet } from "../editor";
 import { shadowOf } from "../shadow";
 import { imageOf, isRoot, lineage } from "./tree";
 
@@ -56,6 +57,7 @@ function regionBox(region: HTMLAreaElement): DOMRect {
 /** The boxes that draw an element: one for each line of a wrapped link, or its contents' if it has no area itself. */
 export function boxesOf(element: Element): DOMRect[] {
   if (element instanceof HTMLAreaElement) return [regionBox(element)];
+  if (isBlankSheet(element)) return [viewport()];
   const solid = (boxes: DOMRectList): DOMRect[] => [...boxes].filter((box) => area(box) > 0);
   const own = solid(element.getClientRects());
   if (own.length > 0) return own;

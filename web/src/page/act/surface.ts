@@ -1,5 +1,5 @@
 // What a person points at in order to operate a control, which is not always the control.
-import { isKeySink } from "../editor";
+import { isBlankSheet, isKeySink } from "../editor";
 import { area, boxesOf } from "./geometry";
 import { quote } from "./target";
 import { holds, isRendered, isRoot, lineage, textOf, within } from "./tree";
@@ -59,6 +59,7 @@ export function isNested(element: Element, surface: Element, hit: Element): bool
 /** Whether a pointer on `hit` counts as being on a control that is operated through `surface`. */
 export function reaches(element: Element, surface: Element, hit: Element | null): boolean {
   if (!hit) return false;
+  if (hit === document.documentElement && isBlankSheet(element)) return true;
   if (holds(surface, hit)) return surface === element || !isNested(element, surface, hit);
   if (surface !== element || !element.matches(fields)) return false;
   const labels = [...((element as HTMLInputElement).labels ?? [])];

@@ -1,4 +1,5 @@
 // Whether a person could see an element or a text, if they scrolled to it.
+import { isBlankSheet } from "../editor";
 import { flatParent } from "../shadow";
 import { blendsIn } from "./colour";
 import { type Box, boxOf, encloses, hasArea, height, intersect, textBox, width } from "./geometry";
@@ -89,7 +90,7 @@ export const sightOf: (element: Element) => Sight = memo((element) => {
   }
   if (parent?.display !== "inline" && !element.checkVisibility()) return sight;
   sight.laidOut = true;
-  sight.box = boxOf(element);
+  sight.box = isBlankSheet(element) ? { left: 0, top: 0, right: innerWidth, bottom: innerHeight } : boxOf(element);
   sight.gone = (parent?.gone ?? false) || Number(style.opacity) < 0.05;
 
   const position = style.position;
