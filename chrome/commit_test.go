@@ -142,10 +142,7 @@ func TestChromeCannotResendACommit(t *testing.T) {
 			}
 		}
 		commit("an answer", func(http.ResponseWriter, *http.Request) {}, giveUp, reported(200))
-		// The proxy cannot read a 408 in HTTP/1.1 over TLS, so there it is a documented limit.
-		if p == shared || h2 {
-			commit("a 408", timeOut, giveUp, reported(408, 0))
-		}
+		commit("a 408", timeOut, giveUp, reported(408, 0))
 		r.survived(true)
 		commit("a drop", drop, giveUp, reported(0))
 		commit("a reset", reset, giveUp, reported(0))

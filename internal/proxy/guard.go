@@ -14,7 +14,7 @@ import (
 //   - On any protocol, once a connection that may have carried the commit closes, the host is sealed: no connection
 //     is made and no request is started. Chrome's retries fail at once, and with them the commit.
 //
-// A 408 or 421 under TLS cannot be seen, so there only the first measure stands against Chrome's retry.
+// A 408 under TLS cannot be seen, but on HTTP/1 Chrome closes its connection before it retries, which seals the host.
 // Nothing that is only receiving is touched, so streams and WebSockets survive. Its fields are guarded by Proxy.mu.
 type Guard struct {
 	proxy       *Proxy
@@ -94,6 +94,9 @@ func (h *host) writes(t *tunnel, data []byte) bool {
 		return true
 	}
 	starts := t.answered || !t.used
+	if starts && t.encrypted {
+		h.noticeHangUps()
+	}
 	if starts && (t.stale || h.sealed()) {
 		return false
 	}
@@ -108,6 +111,17 @@ func (h *host) writes(t *tunnel, data []byte) bool {
 		}
 	}
 	return true
+}
+
+// noticeHangUps seals for the carriers that Chrome has just closed. The write at hand may be its retry.
+func (h *host) noticeHangUps() {
+	for g := range h.guards {
+		for t := range g.carriers {
+			if !g.sealed && hungUp(t.client) {
+				g.seal()
+			}
+		}
+	}
 }
 
 // maxFinished is room for the record that ends a TLS 1.3 handshake, and too little for any request of Chrome's.
