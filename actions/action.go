@@ -37,6 +37,7 @@ const (
 	Submit Kind = "submit"
 	Press  Kind = "press"
 	Dialog Kind = "dialog"
+	Call   Kind = "call"
 
 	Verify Kind = "verify"
 	Ask    Kind = "ask"
@@ -71,6 +72,8 @@ type Action struct {
 	Question  string   `json:"question,omitempty"`  // ask
 	Success   bool     `json:"success,omitempty"`   // done
 
+	Tool   string          `json:"tool,omitempty"`   // call
+	Input  json.RawMessage `json:"input,omitempty"`  // call: a JSON object
 	Answer json.RawMessage `json:"answer,omitempty"` // done: a JSON string, or any JSON under a schema
 }
 
@@ -81,12 +84,14 @@ type Point struct {
 }
 
 // Command is an Action that has passed the session's checks, ready for a Browser.
-// Its Text has secrets filled in, so it is never recorded.
+// Its Text and Input have secrets filled in, so it is never recorded.
 type Command struct {
 	Action
 	Step    int               // reported back as the cause of each request that the command starts
 	Target  *snapshot.Control // what Ref stood for when the model chose it; nil if there is no Ref
 	Drop    *snapshot.Control // the same for To
+	Offered *snapshot.Tool    // call: the page's tool, as the Browser reported it
+	Submit  bool              // call: a tool that only fills in a form is to submit it too
 	Secret  bool              // Text holds a secret, so the field must not be read afterwards
 	Path    string            // upload: the granted file
 	Timeout time.Duration     // does not run while a request is held

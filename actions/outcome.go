@@ -22,6 +22,12 @@ type Outcome struct {
 	Requests  []Request  `json:"requests,omitempty"`
 	Downloads []Download `json:"downloads,omitempty"`
 	Messages  []string   `json:"messages,omitempty"` // shown and gone again
+
+	// Of a call. Output has the lowest trust of all.
+	Output      string `json:"output,omitempty"`
+	Source      string `json:"source,omitempty"`      // the address that Output came from
+	Failed      bool   `json:"failed,omitempty"`      // the tool reported an error
+	Unreachable bool   `json:"unreachable,omitempty"` // no interface to the tool could be used
 }
 
 // Request is a navigation or a script's request that an action caused.

@@ -83,6 +83,14 @@ func (p parameter) read(raw json.RawMessage) (any, error) {
 		if isScalar {
 			return strings.Split(strings.TrimSpace(scalar), "\n"), nil
 		}
+	case object:
+		if written := json.RawMessage(strings.TrimSpace(scalar)); json.Valid(written) && written[0] == '{' {
+			var object any
+			decoder := json.NewDecoder(bytes.NewReader(written))
+			decoder.UseNumber()
+			return &object, decoder.Decode(&object) // a repeated key is settled here, once
+		}
+		return nil, errors.New("a JSON object")
 	case anything:
 		return raw, nil
 	case text:
@@ -127,7 +135,7 @@ func (a Action) Validate() error {
 	}
 	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
 	lacks := map[Kind]bool{Open: blank(a.URL), Find: blank(a.Text), Press: a.Key == "", Ask: blank(a.Question),
-		Upload: blank(a.File), Select: len(a.Options) == 0}
+		Call: blank(a.Tool), Upload: blank(a.File), Select: len(a.Options) == 0}
 	if lacks[a.Kind] {
 		first := slices.IndexFunc(c.parameters, func(p parameter) bool { return p.name != "ref" })
 		return fmt.Errorf("%s needs %q", a.Kind, c.parameters[first].name)

@@ -79,7 +79,7 @@ func TestWhateverParsesIsOneLineAndSurvivesTheJournal(t *testing.T) {
 }
 
 func TestEachToolsSchemaIsValidAndAgreesWithParse(t *testing.T) {
-	samples := map[shape]any{text: "a", number: 1, flag: true, point: []any{1, 2}, texts: "a", anything: "a"}
+	samples := map[shape]any{text: "a", number: 1, flag: true, point: []any{1, 2}, texts: "a", anything: "a", object: map[string]any{}}
 	for i, tool := range Tools(Kinds()) {
 		compiler := jsonschema.NewCompiler()
 		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(tool.Parameters))

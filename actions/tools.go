@@ -23,6 +23,7 @@ const (
 	point
 	texts // a string, or a list of them
 	anything
+	object // or a string that holds one
 )
 
 type parameter struct {
@@ -66,6 +67,7 @@ var capabilities = []capability{
 	{Back, "Go to the previous page.", nil},
 	{Tab, "Switch to a tab, or close it.", []parameter{must("id", number), may("close", flag)}},
 	{Dialog, "Answer the open alert, confirm or prompt dialog.", []parameter{must("accept", flag), may("text", text)}},
+	{Call, "Call a listed tool; its result is shown to you. Its commits are held like any other.", []parameter{must("tool", text), may("input", object)}},
 	{Find, "Search the whole page for text; shows each match with its controls.", []parameter{must("text", text)}},
 	{Read, "Read the whole page, one control's area or a downloaded file, a part at a time.",
 		[]parameter{may("ref", number), may("file", text), may("part", number)}},
@@ -122,6 +124,8 @@ func (p parameter) schema() string {
 		return `{"type":"integer"}`
 	case p.shape == flag:
 		return `{"type":"boolean"}`
+	case p.shape == object:
+		return `{"type":"object"}`
 	case p.shape == point:
 		return `{"type":"array","items":{"type":"number"}}`
 	}

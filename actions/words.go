@@ -31,6 +31,8 @@ func (a Action) Phrase(target, drop *snapshot.Control) string {
 	add(a.Key != "", provenance.Line(a.Key, 30))
 	add(a.Times > 1, strconv.Itoa(a.Times), "times")
 	add(a.URL != "", provenance.Line(a.URL, 150))
+	add(a.Tool != "", provenance.Line(a.Tool, 100))
+	add(len(a.Input) > len("{}"), provenance.Line(string(a.Input), 300))
 	object := a.Text + a.File + a.Question + a.Evidence + strings.Join(a.Options, ", ")
 	add(object != "" || a.Kind == Type, quote(object, 100))
 	add(a.Ref != 0 && (object != "" || a.Kind == Type || a.Key != "" || a.Direction != ""), "in")
@@ -76,7 +78,9 @@ func (o Outcome) Phrase() string {
 	case Unknown:
 		parts = append(parts, "effect unknown")
 	}
+	add(o.Failed, "the tool failed")
 	add(detail != "", detail)
+	add(o.Output != "" && !o.Failed && detail == "", "the tool answered")
 	add(o.TabClosed, "the tab closed")
 	add(o.NewTab, "a new tab opened")
 	add(o.Navigated != "", "now at "+short(o.Navigated))

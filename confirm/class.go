@@ -42,6 +42,9 @@ const (
 func (g *Gate) classify(m *parsed) ruling {
 	s := g.stepOf(m)
 	write := m.write() || m.Resource == Message
+	if m.Call != nil {
+		return g.classifyCall(m, s)
+	}
 	if s.Person && m.Origin != Idle || g.last.Person && !write {
 		return ruling{byPerson, "a person has the page"}
 	}
@@ -77,7 +80,7 @@ func (g *Gate) classifyPlace(m *parsed, write bool) (ruling, bool) {
 		limited := write || document || g.config.Policy.StrictScope && m.Resource == Script
 		return ruling{block, "its path is outside the policy's paths"}, limited && !g.scope.allowsPath(m.URL)
 	}
-	if visible := m.Resource == Navigation || m.Resource == Frame; visible && g.config.Approver != nil && !g.declined[m.URL.Host] {
+	if visible := m.Resource == Navigation || m.Resource == Frame; visible && g.config.Approver != nil && g.errand == nil && !g.declined[m.URL.Host] {
 		return ruling{foreign, outOfScope}, true
 	}
 	return ruling{block, outOfScope}, write || document || g.config.Policy.StrictScope
@@ -120,7 +123,7 @@ func (g *Gate) unlessKnown(m *parsed, otherwise ruling) ruling {
 	if i := slices.IndexFunc(g.config.Policy.Reads, matches); i >= 0 {
 		return ruling{read, "the policy says that it reads: " + g.config.Policy.Reads[i].String()}
 	}
-	if m.graphQLRead() {
+	if m.method != MethodCall && m.graphQLRead() {
 		return ruling{read, "it is a GraphQL query"}
 	}
 	for _, r := range g.remembered {
@@ -222,7 +225,7 @@ func (g *Gate) commitsByGET(m *parsed, s *step) string {
 func (g *Gate) lastInput() (number int) {
 	for _, s := range g.steps {
 		kind := s.Action.Kind
-		if kind.Edits() || kind == actions.Click || kind == actions.Press || kind == actions.Submit || kind == actions.Dialog {
+		if kind.Edits() || kind == actions.Click || kind == actions.Press || kind == actions.Submit || kind == actions.Dialog || kind == actions.Call {
 			number = max(number, s.Number)
 		}
 	}
@@ -237,7 +240,7 @@ func (g *Gate) route(h *hold) (decision Decision, held bool) {
 	}
 	h.ruling = g.classify(m)
 	if h.class == doubtful && g.config.Approver == nil && g.ruleFor(m) == nil && !g.config.Policy.ApproveAll ||
-		h.class == doubtful && (g.config.Policy.ReadOnly || g.config.Policy.Draft) {
+		h.class == doubtful && (g.readOnly() || g.config.Policy.Draft) {
 		h.class = withhold
 	}
 	if g.halt != nil && (h.class == start || h.class == signInto || h.class == continues) {

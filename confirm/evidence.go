@@ -122,13 +122,18 @@ type check struct {
 	before        int  // how often the text was there before the commit; -1 if that is not known
 	accepted      bool // the server's answer was a success
 	tries         int
+	look          func(ctx context.Context, address string) (string, error)
 }
 
 const maxChecks = 5
 
 func (g *Gate) prepareCheck(r *record, verify Verify) {
-	c := &check{text: verify.Text, before: -1}
+	c := &check{text: verify.Text, before: -1, look: g.config.Look}
 	r.check = c
+	call := r.request.Call
+	if call != nil && call.Look != nil {
+		c.look = call.Look
+	}
 	address, err := r.request.URL.Parse(verify.URL)
 	if verify.URL == "" || err != nil {
 		if !g.seen.before(len(g.seen.texts), letters(c.text)) {
@@ -137,19 +142,20 @@ func (g *Gate) prepareCheck(r *record, verify Verify) {
 		return
 	}
 	c.address = address.String()
-	if !g.InScope(c.address) {
+	if (call == nil || call.Look == nil) && !g.InScope(c.address) {
 		return // the question about its host would wait behind this commit
 	}
-	if text, err := g.look(g.ctx, c.address); err == nil && text != "" {
+	if text, err := g.look(g.ctx, c); err == nil && text != "" {
 		c.before = strings.Count(letters(text), letters(c.text))
 	}
 }
 
 // look reads a check's page, from code that holds the lock.
-func (g *Gate) look(ctx context.Context, address string) (text string, err error) {
+func (g *Gate) look(ctx context.Context, c *check) (text string, err error) {
+	address := c.address
 	g.looking[withoutFragment(address)]++
 	defer func() { g.looking[withoutFragment(address)]-- }()
-	g.unlocked(func() { text, err = g.config.Look(ctx, address) })
+	g.unlocked(func() { text, err = c.look(ctx, address) })
 	return text, err
 }
 
@@ -173,7 +179,7 @@ func (g *Gate) check(ctx context.Context) error {
 			continue
 		}
 		c.tries++
-		text, err := g.look(ctx, c.address)
+		text, err := g.look(ctx, c)
 		if err != nil {
 			return err
 		}

@@ -60,6 +60,7 @@ type Gate struct {
 	mu         sync.Mutex
 	changed    chan struct{} // closed and replaced when a hold or a commit ends
 	halt       *Halt
+	errand     *Errand
 	withdraw   func() // ends the latest question
 	cookies    bool   // the browser started with a user's
 	steps      map[int]*step

@@ -78,7 +78,7 @@ func (g *Gate) decideCommit(h *hold, r *record) Decision {
 	switch {
 	case g.halt != nil || g.ctx.Err() != nil:
 		return g.refuse(r, "the run had ended")
-	case policy.ReadOnly:
+	case g.readOnly():
 		g.report.readOnly = s.Number
 		return g.refuse(r, "the run is read-only")
 	case policy.Account != nil && !s.Account:
@@ -216,7 +216,7 @@ func (g *Gate) advice(m *parsed) *Rule {
 func (g *Gate) hasRuleFor(address *url.URL) bool {
 	return slices.ContainsFunc(g.config.Policy.Approve, func(rule Rule) bool {
 		method, where, err := splitRule(rule.Request)
-		if err != nil || method == "TYPE" || method == "USE" {
+		if err != nil || method == "TYPE" || method == "USE" || method == MethodCall {
 			return false
 		}
 		host, _, _ := strings.Cut(where.String(), "/")

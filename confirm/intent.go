@@ -141,6 +141,9 @@ func (g *Gate) describe(m *parsed, s *step) []Field {
 				described.From = FromUser
 			}
 		}
+		if m.Call != nil && described.From == FromPage {
+			described.From = FromModel
+		}
 		if shownAs.Type == "password" && described.Value == f.value && f.value != "" {
 			described.Value = maskedPassword
 		}

@@ -30,6 +30,7 @@ type Commit struct {
 	Step     int               `json:"step"`
 	Method   string            `json:"method"`
 	URL      string            `json:"url"`
+	Tool     string            `json:"tool,omitempty"` // the routed action that it was sent for
 	Fields   map[string]string `json:"fields"`
 	Outcome  Outcome           `json:"outcome"`
 	Status   int               `json:"status,omitempty"` // of the answer
@@ -65,6 +66,7 @@ type record struct {
 	released time.Time
 	seen     int // how much text the model had seen by its release
 	check    *check
+	errand   string // the Meaning of the call that the browser sent it for
 }
 
 // digest is a hash of several strings. Its input is redacted text, so that a secret cannot be guessed from it.
@@ -103,7 +105,9 @@ func (g *Gate) newRecord(h *hold) *record {
 		exact = append(exact, g.redact(string(h.Body)))
 	}
 	c.Digest, c.Meaning = digest(exact...), digest(meaning...)
-	return &record{Commit: c, request: h.Request}
+	r := &record{Commit: c, request: h.Request}
+	g.markCall(r, h.parsed)
+	return r
 }
 
 // restore rebuilds the ledger from its journal. A commit that was released and never answered stays unknown.
@@ -158,6 +162,9 @@ func (g *Gate) refuse(r *record, reason string) Decision {
 func (g *Gate) approve(h *hold, r *record, rule *Rule, approval Approval) Decision {
 	approval.Time, approval.Agent, approval.Model = time.Now().UTC(), g.config.Agent, g.config.Model
 	r.Approval = &approval
+	if h.Call != nil {
+		r.Key = g.keyFor(r)
+	}
 	if rule != nil && rule.IdempotencyHeader != "" && h.Resource != Message {
 		r.Key = g.keyFor(r)
 		r.header = http.Header{}
@@ -211,7 +218,7 @@ func (g *Gate) release(r *record, m *parsed) Decision {
 	if r.check != nil {
 		r.check.accepted = false // a 307 before this hop accepted nothing
 	}
-	return Decision{Send: true, Header: r.header, Timeout: g.config.Timeout, Report: func(answer Answer) {
+	return Decision{Send: true, Header: r.header, Key: r.Key, Timeout: g.config.Timeout, Report: func(answer Answer) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		if r.request == request {
@@ -228,6 +235,10 @@ func (g *Gate) answered(r *record, answer Answer) {
 	}
 	r.Outcome, r.Status, r.Detail = outcome, answer.Status, g.redact(detail)
 	r.Doubted = r.Doubted || outcome == Unknown
+	if r.Method == MethodCall {
+		detail = g.redact(callDetail(outcome, answer))
+		r.Status, r.Detail = 0, detail
+	}
 	switch {
 	case r.Method == "WS" || r.Method == "TYPE" || r.Method == "USE":
 		r.Status = 0

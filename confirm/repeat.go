@@ -20,9 +20,9 @@ func (g *Gate) repeats(next *record) (*record, string) {
 		return nil, ""
 	}
 	for _, r := range slices.Backward(g.ledger) {
-		same := r.Meaning == next.Meaning
+		same := r.Meaning == next.Meaning || r.Meaning == next.errand
 		switch {
-		case r.Endpoint != next.Endpoint:
+		case r.Endpoint != next.Endpoint && !next.mayRedo(r):
 		case r.flying || r.handled() && same && r.Step == next.Step && !r.restored:
 			return r, "the same action has just sent the same request"
 		case r.Outcome == Unknown:

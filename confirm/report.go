@@ -173,7 +173,8 @@ func (r Report) Standing() (unknown, failed *Commit) {
 		}
 		// A form that was accepted takes its page away, and with it any side request that had not left yet.
 		dropped := slices.ContainsFunc(r.Commits, func(other Commit) bool {
-			return other.Step == c.Step && other.Outcome == Confirmed && other.Status/100 == 3
+			return other.Step == c.Step && other.Outcome == Confirmed && other.Status/100 == 3 ||
+				c.Tool != "" && other.Tool == c.Tool && other.ID > c.ID && other.Outcome == Confirmed && other.Endpoint != c.Endpoint && c.Key != "" // another interface took it
 		})
 		if (c.Outcome == Rejected || c.Outcome == NotSent && !dropped) && !settled[c.Endpoint] && failed == nil {
 			failed = &c

@@ -50,12 +50,14 @@ type Request struct {
 	Origin     Origin
 	Step       int      // the step that Origin belongs to; 0 is the loading of the start page
 	Redirected *Request // the request whose answer redirected here
+	Call       *Call    // set if a tool sends it, and not a browser
 }
 
 // Decision is the gate's word on a request. The zero value refuses.
 type Decision struct {
 	Send   bool
 	Header http.Header // to set on the request
+	Key    string      // for a tool's commit: its idempotency key
 
 	// Report is set for a commit. The browser must send that request at most once, and must call Report within
 	// Timeout, with an error if no answer has come. It calls Report again if one comes later.

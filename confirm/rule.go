@@ -40,10 +40,11 @@ var httpMethods = strings.Fields(`GET HEAD POST PUT PATCH DELETE OPTIONS QUERY T
 	REPORT SEARCH MERGE PURGE LINK UNLINK ACL BIND UNBIND REBIND MKCALENDAR MKACTIVITY MKWORKSPACE CHECKIN CHECKOUT UNCHECKOUT UPDATE LABEL
 	ORDERPATCH VERSION-CONTROL BASELINE-CONTROL MKREDIRECTREF UPDATEREDIRECTREF`)
 
-var ruleMethods = slices.Concat(httpMethods, []string{"WS", "TYPE", "USE", "*"})
+var ruleMethods = slices.Concat(httpMethods, []string{"WS", "TYPE", "USE", MethodCall, "*"})
 
 // ParseRule reads "METHOD [HOST]/PATH". METHOD is an HTTP method, WS for a WebSocket frame, TYPE for typing text from
-// another site, USE for operating a control listed under confirm, or * for any. In PATH, * matches within a segment,
+// another site, USE for operating a control listed under confirm, CALL for a tool (as SERVICE/ACTION), or * for any.
+// In PATH, * matches within a segment,
 // ** across segments and {id} a segment that looks like an identifier. A query is dropped, and a full URL is accepted.
 func ParseRule(text string) (Rule, error) {
 	method, where, err := splitRule(text)
@@ -141,11 +142,12 @@ func validateHeaderName(name string) error {
 // A rule without a host stands for the site of home.
 func (r Rule) matches(m *parsed, home *url.URL, now time.Time) bool {
 	method, where, err := splitRule(r.Request)
+	m = m.seenBy(method)
 	if err != nil || lapsed(r.Expires, now) || method != "*" && (method != m.method || m.methodInDoubt()) {
 		return false
 	}
 	if where.anyHost() {
-		if site := provenance.Site(home); site == "" || site != provenance.Site(m.URL) {
+		if site := provenance.Site(home); method != MethodCall && (site == "" || site != provenance.Site(m.URL)) {
 			return false
 		}
 	} else if !where.host.Matches(hostname.Of(m.URL)) {
@@ -181,6 +183,7 @@ func (r Rule) denies(m *parsed, now time.Time) bool {
 	if err != nil {
 		return true
 	}
+	m = m.seenBy(method)
 	sent := append([]string{strings.ToUpper(m.Method)}, m.overrides...)
 	if slices.Contains(sent, http.MethodHead) { // servers answer HEAD with their handler for GET
 		sent = append(sent, http.MethodGet)
@@ -206,6 +209,9 @@ func (r Rule) denies(m *parsed, now time.Time) bool {
 
 // approveRule returns the narrowest short rule that matches the request.
 func (m *parsed) approveRule(home *url.URL) Rule {
+	if m.method == MethodCall {
+		return Rule{Request: m.callRule()}
+	}
 	where := placePattern{path: patternOf(m.URL, "")}
 	site := provenance.Site(m.URL)
 	homeHost, _ := hostname.Of(home)
@@ -220,6 +226,9 @@ func (m *parsed) approveRule(home *url.URL) Rule {
 func (m *parsed) readsRule() Rule {
 	where := placePattern{host: hostname.Exactly(m.URL), path: patternOf(m.URL, idWildcard)}
 	r := Rule{Request: m.ruleMethod() + " " + where.String(), Names: m.fieldNames()}
+	if m.method == MethodCall {
+		r.Request = m.callRule()
+	}
 	for _, f := range m.selectors() {
 		if r.Fields == nil {
 			r.Fields = map[string]Limit{}

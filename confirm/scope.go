@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/browseragent/browseragent/internal/hostname"
@@ -18,6 +19,8 @@ type scope struct {
 	site  string           // the start URL's, if that is in scope
 	start hostname.Pattern // its host, if that may be private
 	paths []placePattern
+
+	within atomic.Pointer[scope] // an errand's: its hosts take the place of these, and its paths hold as well
 
 	mu       sync.Mutex
 	allowed  []allowedHost
@@ -59,6 +62,9 @@ func newScope(start *url.URL, p Policy) (*scope, error) {
 
 // allowsHost reports whether a URL is on the start site or an allowed host. Allowing a host allows its www too.
 func (s *scope) allowsHost(u *url.URL) bool {
+	if within := s.within.Load(); within != nil {
+		return within.allowsHost(u)
+	}
 	host, port := hostname.Of(u)
 	if host == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, strings.ToLower(u.Scheme)) {
 		return false
@@ -76,6 +82,9 @@ func (s *scope) named(host string, port int) bool {
 
 // allowsPath reports whether a URL is within the policy's paths. A pattern without a host applies to every host.
 func (s *scope) allowsPath(u *url.URL) bool {
+	if within := s.within.Load(); within != nil && !within.allowsPath(u) {
+		return false
+	}
 	return len(s.paths) == 0 || u != nil && slices.ContainsFunc(s.paths, func(p placePattern) bool {
 		return (p.anyHost() || p.host.Matches(hostname.Of(u))) && p.surelyCovers(u)
 	})
@@ -91,6 +100,9 @@ func (s *scope) add(u *url.URL) {
 // reaches reports whether the browser may connect to the address that a host resolved to. A private one needs a host that
 // the user named, or one on the site of a start host that is private itself.
 func (s *scope) reaches(host string, port int, ip netip.Addr) bool {
+	if within := s.within.Load(); within != nil {
+		return within.reaches(host, port, ip)
+	}
 	if !ip.IsValid() {
 		return false
 	}

@@ -22,6 +22,7 @@ type Step struct {
 	Target  snapshot.Target // of the ref, or else of the focused element
 	Page    string
 	Typed   string   // the action's text with its secrets filled in
+	Values  []string // of a call's input, likewise
 	Secrets []string // their names
 	Size    int64    // of the file to upload
 	Confirm bool     // the action accepts a confirm() or prompt() dialog
@@ -130,6 +131,10 @@ func (g *Gate) understand(s *step) {
 		}
 	case actions.Select:
 		s.label = strings.Join(a.Options, " ")
+	case actions.Call:
+		if s.Page != "" && namesCommit(a.Tool) {
+			s.label = spaced(a.Tool)
+		}
 	case actions.Open:
 		labels := g.links[withoutFragment(a.URL)]
 		if i := slices.IndexFunc(labels, ordersCommit); i >= 0 {
@@ -185,7 +190,7 @@ func (g *Gate) ownQuestions(s *step) (questions []*hold) {
 			Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}},
 		})})
 	}
-	operates := s.Action.Kind.Edits() || s.label != "" && s.Action.Kind != actions.Dialog || s.Action.Kind == actions.Click
+	operates := s.Action.Kind.Edits() || s.label != "" && s.Action.Kind != actions.Dialog || s.Action.Kind == actions.Click || s.Action.Kind == actions.Call
 	listed := func(rule ControlRule) bool {
 		return rule.matches(s.Target.Role, s.Target.Name, time.Now()) ||
 			s.label != "" && s.label == s.Target.Submit && rule.matches("button", s.label, time.Now())
@@ -219,6 +224,9 @@ func (s *step) control() string {
 // remember notes what a step puts into the page, and where that came from. This must precede the next
 // observation, in which the page shows it too.
 func (g *Gate) remember(s *step) {
+	for _, value := range s.Values {
+		g.remember(&step{Step: Step{Number: s.Number, Page: s.Page, Typed: value, Secrets: g.config.Secrets.Carried(value)}, carried: s.carried})
+	}
 	e := entry{handle: s.Target.Handle, page: s.Page, text: s.Typed, label: s.Target.Name, secrets: s.Secrets, step: s.Number, carried: s.carried}
 	if s.Action.Kind == actions.Upload {
 		e.text, e.size, e.from = s.Action.File, s.Size, FromUser

@@ -23,6 +23,7 @@ type Browser interface {
 	// Act carries out a command and waits for what it started. It reports NoChange when it saw no effect beyond
 	// the page's content, which the Session compares. Three kinds send no input: Wait returns when the page may
 	// have changed, Done when the last step's delayed work has run, and Ask marks what follows as a person's doing.
+	// Call runs one of the Tools that Observe reported, and its Outcome has the tool's Output.
 	Act(ctx context.Context, command actions.Command) (actions.Outcome, error)
 	// Screenshot draws the viewport with the ref that mark gives each control, and paints over secret text.
 	// It returns nil if the page cannot be drawn just now.

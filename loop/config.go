@@ -31,6 +31,7 @@ type Config struct {
 	URL     string
 	Browser Browser
 	Model   Model
+	Tools   []Tools // offered through call. With some, URL and Browser may be left out: the browser starts when a page is opened
 
 	Policy   confirm.Policy
 	Approver confirm.Approver // nil if nobody can approve

@@ -25,9 +25,16 @@ func (s *Session) verify(ctx context.Context, step *Step) (actions.Outcome, erro
 		step.Result = "noted; it may still arrive, so its outcome stays unknown and it cannot be repeated: end with done and say so"
 		return unchanged, nil
 	}
+	if s.evidence != nil && s.gate.Verify(s.evidence, step.Action.Evidence) == nil {
+		step.Result = "the evidence holds"
+		return unchanged, nil
+	}
 	page, err := s.config.Browser.Observe(ctx, snapshot.Query{Reach: snapshot.Full})
 	if err != nil {
 		return unchanged, err
+	}
+	if s.evidence != nil && s.parked != nil {
+		page = s.evidence
 	}
 	if problem := s.gate.Verify(page, step.Action.Evidence); problem != nil {
 		return notDispatched("%v", problem), nil

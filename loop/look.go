@@ -60,6 +60,9 @@ func (s *Session) look(ctx context.Context, step *Step) (outcome actions.Outcome
 		query.Within = step.Target.Handle
 	}
 	_, view, err := s.query(ctx, query)
+	if action.Kind == actions.Find {
+		view.Fragments = append(view.Fragments, s.findTools(action.Text)...)
+	}
 	s.add(view)
 	return unchanged, err
 }
@@ -123,6 +126,9 @@ func (s *Session) wait(ctx context.Context, step *Step) (actions.Outcome, error)
 	outcome, text, limit := unchanged, step.Action.Text, waitForChange
 	if text != "" {
 		limit = waitForText
+	}
+	if s.parked != nil {
+		return notDispatched("no page is open"), nil
 	}
 	limit = min(limit, s.config.ActionTimeout)
 	for deadline := time.Now().Add(limit); ; {

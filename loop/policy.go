@@ -2,6 +2,7 @@ package loop
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 
 	"github.com/browseragent/browseragent/confirm"
@@ -59,6 +60,9 @@ func DraftPolicy(dir string) (confirm.Policy, error) {
 		return confirm.Policy{}, err
 	}
 	start, err1 := ParseURL(opening.URL)
+	if opening.URL == "" {
+		start, err1 = new(url.URL), nil
+	}
 	earlier, err2 := confirm.ParsePolicy("the trace's policy", opening.Policy)
 	commits, err3 := trace.Decode[confirm.Commit](events, confirm.CommitEvent)
 	answers, err4 := trace.Decode[confirm.Answered](events, confirm.ConsentEvent)

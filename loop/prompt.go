@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"maps"
@@ -33,11 +34,18 @@ func (s *Session) prompt() Prompt {
 	}
 	fragments = append(fragments, provenance.Fragment{Level: provenance.User, Source: "settings", Text: s.settings()})
 	fragments = append(fragments, s.answers...)
+	// The configured tools are the same at every step, and a page's are not.
+	tools := s.Offered()
+	offers := len(tools) > 0
+	if offers && tools[0].Source == toolsSource {
+		fragments, tools = append(fragments, tools[0]), tools[1:]
+	}
 	fragments = append(fragments, provenance.Fragment{Level: provenance.Page, Source: historySource, Text: s.recount()})
 	for i := range fragments {
 		fragments[i].Text = snapshot.Defuse(fragments[i].Text)
 	}
-	for _, view := range append([]snapshot.View{s.view}, s.additions...) {
+	fragments = slices.Concat(fragments, s.callFragments(), s.view.Fragments, tools)
+	for _, view := range s.additions {
 		fragments = append(fragments, view.Fragments...)
 	}
 	for i := range fragments {
@@ -46,7 +54,7 @@ func (s *Session) prompt() Prompt {
 	prompt := Prompt{Fence: s.fence, Image: s.image}
 	prompt.Fragments = append([]provenance.Fragment{{Level: provenance.Platform, Source: "rules", Text: strings.TrimSpace(rules)}}, fragments...)
 	for _, tool := range actions.Tools(s.kinds) {
-		if tool.Kind != actions.Upload || len(s.files) > 0 {
+		if (tool.Kind != actions.Upload || len(s.files) > 0) && (tool.Kind != actions.Call || offers) {
 			prompt.Tools = append(prompt.Tools, Tool{string(tool.Kind), tool.Description, tool.Parameters})
 		}
 	}
@@ -62,7 +70,12 @@ func (s *Session) settings() string {
 		}
 	}
 	policy, secrets := s.config.Policy, s.config.Secrets.Names()
-	add(true, "Sites in scope: %s.", strings.Join(append([]string{provenance.Site(s.start)}, policy.Allow...), ", "))
+	if s.errand != nil {
+		add(true, "%s", s.errand.settings(s.single))
+	} else {
+		sites := slices.DeleteFunc(append([]string{provenance.Site(s.start)}, policy.Allow...), func(site string) bool { return site == "" })
+		add(true, "Sites in scope: %s.", cmp.Or(strings.Join(sites, ", "), "none"))
+	}
 	add(len(secrets) > 0, "Secrets: %s.", strings.Join(secrets, ", "))
 	add(len(s.files) > 0, "Files that you may upload: %s.", strings.Join(slices.Sorted(maps.Keys(s.files)), ", "))
 	add(policy.ReadOnly, "This run is read-only: every commit is refused.")

@@ -100,7 +100,7 @@ func (s *Session) replay(r *replay, event trace.Event) error {
 		err = decode(&prompt)
 		for _, f := range append(prompt.Fragments, prompt.Tools) {
 			s.stored[f.ID] = true
-			if f.Level <= provenance.Page && f.Source != historySource && f.Text != "" {
+			if f.Level <= provenance.Page && f.Source != historySource && f.Source != toolsSource && f.Text != "" {
 				s.gate.SawEarlier(provenance.Fragment{Level: f.Level, Source: f.Source, Text: f.Text}, r.commits)
 			}
 		}

@@ -40,6 +40,7 @@ type Session struct {
 	stored  map[string]bool // the prompt texts that the journal has in full
 
 	sight
+	calls
 	started   bool
 	history   []Step
 	answers   []provenance.Fragment
@@ -75,8 +76,11 @@ func NewSession(config Config) (*Session, error) {
 	if err := s.prepare(config); err != nil {
 		return nil, err
 	}
-	if config.Browser == nil {
+	if config.Browser == nil && len(config.Tools) == 0 {
 		return nil, errors.New("a session needs a Browser")
+	}
+	if config.Browser == nil {
+		s.park()
 	}
 	s.kinds = slices.DeleteFunc(actions.Kinds(), func(kind actions.Kind) bool {
 		listed := config.Policy.Capabilities
@@ -91,7 +95,12 @@ func NewSession(config Config) (*Session, error) {
 
 func (s *Session) prepare(config Config) error {
 	var errs [4]error
-	s.start, errs[0] = ParseURL(config.URL)
+	if len(config.Tools) > 0 && config.URL == "" {
+		s.start = new(url.URL)
+		s.park()
+	} else {
+		s.start, errs[0] = ParseURL(config.URL)
+	}
 	s.files, errs[1] = grantedFiles(config.Files)
 	s.schema, errs[2] = compileSchema(config.Schema)
 	errs[3] = config.Policy.Validate()
@@ -124,20 +133,32 @@ func (s *Session) Start(ctx context.Context) error {
 	return s.fail(ctx, s.begin(ctx))
 }
 
-func (s *Session) begin(ctx context.Context) (err error) {
-	began := time.Now()
+// launch starts the browser, with nothing loaded.
+func (s *Session) launch(ctx context.Context) (err error) {
 	if s.traits, err = s.config.Browser.Start(ctx, s.gate); err != nil {
 		return err
 	}
-	if policy := s.config.Policy; len(s.traits.Limits) > 0 && (policy.ReadOnly || policy.StrictScope) {
-		s.end(Misconfigured, "read_only and strict_scope need a browser that browseragent starts itself: "+strings.Join(s.traits.Limits, "; "))
+	if policy := s.config.Policy; len(s.traits.Limits) > 0 && (policy.ReadOnly || policy.StrictScope || s.errand != nil) {
+		s.end(Misconfigured, "a service's scope, read_only and strict_scope need a browser that browseragent starts itself: "+strings.Join(s.traits.Limits, "; "))
 		return ErrEnded
 	}
 	s.warnings = append(s.warnings, s.traits.Limits...)
 	if s.traits.SignedIn {
 		s.gate.SignedIn()
 	}
-	if err := s.journal.Record(browserEvent, s.traits); err != nil {
+	return s.journal.Record(browserEvent, s.traits)
+}
+
+func (s *Session) begin(ctx context.Context) (err error) {
+	began := time.Now()
+	if err := s.listTools(ctx); err != nil {
+		return err
+	}
+	if s.parked != nil {
+		s.page, s.view, err = s.query(ctx, snapshot.Query{})
+		return err
+	}
+	if err := s.launch(ctx); err != nil {
 		return err
 	}
 	step := Step{Action: actions.Action{Kind: actions.Open, URL: s.firstPage()}}
@@ -217,7 +238,12 @@ func (s *Session) dispatch(ctx context.Context, step *Step) (actions.Outcome, er
 		return s.verify(ctx, step)
 	case actions.Ask:
 		return s.ask(ctx, step)
+	case actions.Call:
+		return s.call(ctx, step)
 	case actions.Done:
+		if s.errand != nil {
+			return s.finishErrand(ctx, step)
+		}
 		return s.done(ctx, step)
 	}
 	return s.act(ctx, step)
@@ -234,6 +260,7 @@ func (s *Session) conclude(ctx context.Context, step *Step, began time.Time) err
 		}
 	}
 	s.keepDownloads(step)
+	s.showOutput(step)
 	news := s.gate.News()
 	step.Notices = append(step.Notices, news.Lines()...)
 	if unknown, _ := news.Standing(); unknown != nil {

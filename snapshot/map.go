@@ -11,6 +11,13 @@ func (p *Page) Map(change func(string) string) *Page {
 		tab.URL, tab.Title = change(tab.URL), change(tab.Title)
 		return tab
 	})
+	page.Tools = mapped(p.Tools, func(tool Tool) Tool {
+		tool.Name, tool.Description, tool.Source = change(tool.Name), change(tool.Description), change(tool.Source)
+		if change(string(tool.Schema)) != string(tool.Schema) {
+			tool.Schema = nil
+		}
+		return tool
+	})
 	var node func(Node) Node
 	node = func(n Node) Node {
 		n.Text, n.Source, n.TestIDs, n.Children = change(n.Text), change(n.Source), mapped(n.TestIDs, change), mapped(n.Children, node)

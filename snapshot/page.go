@@ -94,6 +94,7 @@ type Page struct {
 	Omitted  int       `json:"omitted,omitempty"` // matches that a Find counted and did not gather
 	Share    float64   `json:"share,omitempty"`   // about how much of the page a Read gathered; 0 if it reached the end
 	Nodes    []Node    `json:"nodes"`
+	Tools    []Tool    `json:"tools,omitempty"` // what the page offers to call; for a Near or a Full query
 }
 
 // Scroll places the viewport in the page, in CSS pixels.

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/browseragent/browseragent/chrome"
@@ -39,6 +40,7 @@ type Hooks struct {
 	Person   loop.Person
 	OnStep   func(loop.Step)
 	Browser  loop.Browser // the user's own page or tabs, in place of a context from the pool
+	Tools    loop.Tools   // offered besides the operator's services
 }
 
 // Runner carries out jobs, here or elsewhere.
@@ -121,6 +123,9 @@ func (h *Host) Config(job Job, hooks Hooks) (config loop.Config, err error) {
 	}
 	config.Task, config.URL, config.Trace, config.Resume = job.Task, start.String(), h.Trace(config.ID), job.Resume
 	config.Approver, config.Person, config.OnStep, config.Browser = hooks.Approver, hooks.Person, hooks.OnStep, hooks.Browser
+	if hooks.Tools != nil {
+		config.Tools = append(slices.Clone(config.Tools), hooks.Tools)
+	}
 	settings := chrome.Settings{Downloads: filepath.Join(config.Trace, "downloads")}
 	if h.Prepare != nil {
 		if config.Secrets, settings, err = h.Prepare(start, config.Trace); err != nil {

@@ -139,13 +139,13 @@ func TestTheSchemaKnowsEveryStepAndRefusesSlips(t *testing.T) {
 		return schema.Validate(value)
 	}
 	p.dir = "../../examples/scenarios"
-	for _, text := range []string{everyStep + "  - verify: x\n  - do: x\n", p.text("order.yaml"), p.text("review.yaml"), p.text("cart.yaml"), p.text("_sign-in.yaml")} {
+	for _, text := range []string{everyStep + "  - call: {tool: x, input: {a: 1}}\n  - verify: x\n  - do: x\n", p.text("order.yaml"), p.text("review.yaml"), p.text("cart.yaml"), p.text("_sign-in.yaml")} {
 		if err := validate(text); err != nil {
 			t.Error(err)
 		}
 	}
 	for _, kind := range actions.Kinds() {
-		if !strings.Contains(everyStep, "- "+string(kind)) && kind != actions.Verify {
+		if !strings.Contains(everyStep, "- "+string(kind)) && kind != actions.Verify && kind != actions.Call {
 			t.Errorf("no test has a %s step", kind)
 		}
 	}

@@ -30,7 +30,7 @@ var targetKeys = map[actions.Kind]string{actions.Type: "into", actions.Select: "
 // mainKeys say what the short form of a step gives, where that is not its target.
 var mainKeys = map[actions.Kind]string{
 	actions.Press: "key", actions.Scroll: "direction", actions.Open: "url", actions.Tab: "id", actions.Dialog: "accept",
-	actions.Find: "text", actions.Wait: "text", actions.Verify: "evidence", actions.Done: "answer",
+	actions.Call: "tool", actions.Find: "text", actions.Wait: "text", actions.Verify: "evidence", actions.Done: "answer",
 }
 
 func (r reader) readStep(n strictyaml.Node) error {
@@ -136,6 +136,8 @@ func (r reader) actionKeys(s *step) (keys strictyaml.Keys, required []string) {
 			}
 			return strictyaml.Bool(&a.Accept)(n)
 		}}, []string{"accept"}
+	case actions.Call:
+		return strictyaml.Keys{"tool": filled(&a.Tool), "input": strictyaml.Object(&a.Input)}, []string{"tool"}
 	case actions.Find, actions.Wait:
 		return strictyaml.Keys{"text": filled(&a.Text)}, []string{"text"}
 	case actions.Read:

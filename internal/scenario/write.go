@@ -136,6 +136,10 @@ func (w writer) step(s step) *node {
 	for _, entry := range [][2]string{{"hold", a.Hold}, {"key", a.Key}, {"direction", a.Direction}, {"url", a.URL}, {"file", a.File}, {"evidence", a.Evidence}} {
 		add(entry[1] != "", entry[0], w.text(entry[1]))
 	}
+	add(a.Tool != "", "tool", w.text(a.Tool))
+	if input := new(node); len(a.Input) > 0 && yaml.Unmarshal(a.Input, input) == nil {
+		add(true, "input", input.Content[0])
+	}
 	if a.Kind == actions.Dialog && a.Text == "" {
 		return mapping("dialog", plain(map[bool]string{true: "accept", false: "dismiss"}[a.Accept]))
 	}

@@ -1,0 +1,211 @@
+package confirm
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/browseragent/browseragent/provenance"
+)
+
+// MethodCall is the method of a tool's call that is not an HTTP request, and of the rules that name tools.
+const MethodCall = "CALL"
+
+// Call marks a Request as a tool's, sent by the runtime and not by a browser. The user's files chose its host, so
+// the scope's hosts do not apply to it. Rules match it both as it is sent and as CALL SERVICE/ACTION with its input.
+type Call struct {
+	Tool   string          // SERVICE/ACTION
+	Input  json.RawMessage // as the tool was given it
+	Reads  bool            // the user says that it changes nothing, whatever its method
+	Writes bool            // the user says that it changes something, whatever its method
+
+	// Look, if set, reads the address of a rule's verify check in the browser's place. An empty one is the call's answer.
+	Look func(ctx context.Context, address string) (string, error)
+}
+
+// Request stands for a call that is not an HTTP request. via names the interface, such as "mcp".
+func (c *Call) Request(via string) *Request {
+	service, action, qualified := strings.Cut(c.Tool, "/")
+	if !qualified {
+		service, action = "app", c.Tool
+	}
+	return &Request{
+		Method: MethodCall, URL: &url.URL{Scheme: via, Host: service, Path: "/" + action}, Body: c.Input, Call: c,
+		Header: http.Header{"Content-Type": {"application/json"}}, Resource: Script, Origin: Input,
+	}
+}
+
+func (c *Call) parsed() *parsed { return parse(c.Request("tool")) }
+
+// meaning is equal for one action with one input, whichever interface carries it.
+func (g *Gate) meaning(c *Call) string {
+	var pairs []string
+	for _, f := range c.parsed().fields {
+		pairs = append(pairs, f.name+"="+g.redact(f.value))
+	}
+	slices.Sort(pairs)
+	return digest(append(pairs, c.Tool)...)
+}
+
+// seenBy is the form of a request that a rule with the given method is about.
+func (m *parsed) seenBy(method string) *parsed {
+	if method == MethodCall && m.Call != nil && m.method != MethodCall {
+		return m.Call.parsed()
+	}
+	return m
+}
+
+func (m *parsed) callRule() string { return MethodCall + " " + m.URL.Host + patternOf(m.URL, "") }
+
+// classifyCall is classify for a tool's request. Only the user can say that one which is not a GET reads.
+func (g *Gate) classifyCall(m *parsed, s *step) ruling {
+	write := m.Call.Writes || m.write() && !m.Call.Reads
+	if write && m.method != MethodCall && !g.scope.allowsPath(m.URL) {
+		return ruling{block, "its path is outside the policy's paths"}
+	}
+	if reason := g.forbids(m); reason != "" {
+		return ruling{block, reason}
+	}
+	if g.grantOf(m) != nil {
+		return ruling{continues, "it continues an approved commit"}
+	}
+	if m.Redirected != nil && !m.write() {
+		return ruling{read, "it follows a redirect"}
+	}
+	if from, excerpt := g.config.Witness.Carried(strings.Join(s.Values, "\n"), m.URL); from != "" && !s.released {
+		to := provenance.Site(m.URL)
+		if m.method == MethodCall {
+			to = m.Call.Tool
+		}
+		return ruling{commit, (&carried{from, to, excerpt}).reason()}
+	}
+	_, action, _ := strings.Cut(m.Call.Tool, "/")
+	switch {
+	case write:
+		return g.unlessKnown(m, ruling{commit, "the action may change something"})
+	case !m.Call.Reads && namesCommit(action):
+		return g.unlessKnown(m, ruling{commit, "the action's name is an order to commit"})
+	}
+	return ruling{read, "the action only reads"}
+}
+
+// spaced writes an identifier, such as deleteItem or delete_item, as words.
+func spaced(name string) string {
+	var text strings.Builder
+	previous := ' '
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			text.WriteByte(' ')
+		}
+		text.WriteRune(r)
+		previous = r
+	}
+	return strings.Join(words(text.String()), " ")
+}
+
+// namesCommit says whether a tool's name is an order to commit. Unlike a label, it may begin with a noun that is a
+// verb as well, as order_status does.
+func namesCommit(name string) bool {
+	looks := func(word string) bool {
+		return slices.Contains(strings.Fields("get list search find read show view fetch lookup look query status info details history count check"), word)
+	}
+	return !slices.ContainsFunc(strings.Fields(spaced(name)), looks) && ordersCommit(spaced(name))
+}
+
+// Denies says why the policy forbids a call by any interface, or returns "". The call is listed as blocked.
+func (g *Gate) Denies(call *Call) string {
+	m := call.parsed()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, rule := range g.config.Policy.Deny {
+		if method, _, _ := splitRule(rule.Request); method == MethodCall && rule.denies(m, time.Now()) {
+			reason := "the policy denies " + rule.String()
+			g.report.block(m, reason)
+			g.note(m, ruling{block, reason})
+			return reason
+		}
+	}
+	return ""
+}
+
+// markCall ties a commit to the action that it carries out, so that no other interface repeats it.
+func (g *Gate) markCall(r *record, m *parsed) {
+	switch {
+	case m.Call != nil:
+		r.Tool, r.Meaning = m.Call.Tool, g.meaning(m.Call)
+	case g.errand != nil:
+		r.Tool, r.errand = g.errand.Call.Tool, g.meaning(g.errand.Call)
+	}
+}
+
+// mayRedo says whether a commit to another endpoint may do an earlier one's work: it is for the same action or, where
+// only one of the two is a tool's, it holds every value that a commit of unknown outcome sent.
+func (r *record) mayRedo(earlier *record) bool {
+	if r.Tool != "" && earlier.Tool != "" {
+		return r.Tool == earlier.Tool && (earlier.Outcome == Unknown && !earlier.flying || r.errand != "" && r.errand == earlier.Meaning || r.Meaning == earlier.Meaning)
+	}
+	if r.Tool == earlier.Tool || earlier.Outcome != Unknown || earlier.flying {
+		return false
+	}
+	call, page := r, earlier
+	if call.Tool == "" {
+		call, page = earlier, r
+	}
+	var sent []string
+	for _, value := range page.Fields {
+		sent = append(sent, value)
+	}
+	shared := false
+	for _, value := range call.Fields {
+		if len(letters(value)) >= 3 {
+			if shared = Shows(strings.Join(sent, " "), value); !shared {
+				break
+			}
+		}
+	}
+	return shared
+}
+
+// callDetail words the answer to a call that has no HTTP status.
+func callDetail(outcome Outcome, answer Answer) string {
+	switch outcome {
+	case Confirmed:
+		return "the tool reported success"
+	case Rejected:
+		return "the tool reported an error: " + provenance.Line(cmp.Or(answer.Error, failure(answer.ContentType, answer.Body)), 200)
+	}
+	return cmp.Or(answer.Error, "no answer")
+}
+
+// Errand confines the browser while it carries out one action in a service's place.
+type Errand struct {
+	Call     *Call
+	Hosts    []string // as in Policy.Allow; they take the place of the run's, and nobody can add to them
+	Paths    []string // as in Policy.Paths; they hold as well as the run's
+	ReadOnly bool
+}
+
+// Confine begins an errand, or ends it for nil.
+func (g *Gate) Confine(errand *Errand) (err error) {
+	var within *scope
+	if errand != nil {
+		if within, err = newScope(nil, Policy{Allow: errand.Hosts, Paths: errand.Paths}); err != nil {
+			return err
+		}
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.errand = errand
+	g.scope.within.Store(within)
+	return nil
+}
+
+func (g *Gate) readOnly() bool {
+	return g.config.Policy.ReadOnly || g.errand != nil && g.errand.ReadOnly
+}

@@ -1,0 +1,282 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// Tools is a source of things to call, other than the page. An error from either method ends the run.
+type Tools interface {
+	// List is called once, when the run starts.
+	List(ctx context.Context) ([]Offer, error)
+	// Call carries out a call whose input has met the tool's schema. Its Outcome is NotDispatched only if nothing
+	// was sent, Unknown if it may or may not have happened, and Failed if the tool reported an error.
+	Call(ctx context.Context, call *Invocation) (actions.Outcome, error)
+}
+
+// Offer is a tool and what its caller's user knows of it. Rules name it as CALL SERVICE/ACTION, which should be its
+// Name; one with no slash is CALL app/NAME. SERVICE/* stands for every action of that service that has no other offer.
+type Offer struct {
+	snapshot.Tool
+	Effect Effect
+}
+
+// Effect says how a tool's calls meet the gate. A deny rule blocks any of them.
+type Effect int
+
+// The effects.
+const (
+	Commits Effect = iota // each call is held, and entered in the ledger
+	Reads                 // a call is held only if its input holds text from another site
+	Shows                 // a call goes no further than the user's own screen, and is never held
+	Routes                // the tool puts each of its requests to Invocation.Clear, or delegates
+)
+
+// Invocation is one call in progress. It is valid until Tools.Call returns.
+type Invocation struct {
+	Tool    string
+	Input   json.RawMessage // an object; secrets are still names
+	Key     string          // for a tool that Commits: the same in every attempt at one commit
+	Timeout time.Duration   // for one exchange
+
+	session *Session
+	step    *Step
+}
+
+// calls is a session's part in calling tools.
+type calls struct {
+	offers   []offered
+	listed   bool
+	parked   Browser // the real one, while an absent one stands in for it
+	errand   *errand
+	single   bool           // the run is one call, and ends with it
+	submits  bool           // a page's tool is called for an errand, and nobody will submit its form
+	browsed  int            // the latest step whose call reached the browser
+	output   string         // the latest call's, uncut
+	evidence *snapshot.Page // the latest read's output, for verify
+}
+
+type offered struct {
+	Offer
+	from Tools // nil for a page's
+}
+
+// Clear asks the gate about a request, and waits for as long as it is held. The request's Call must be set.
+func (c *Invocation) Clear(ctx context.Context, request *confirm.Request) (confirm.Decision, error) {
+	request.Step, request.Origin, request.Resource = c.step.Number, confirm.Input, confirm.Script
+	decided := make(chan confirm.Decision)
+	c.session.gate.Decide(request, func(decision confirm.Decision) {
+		go func() {
+			select {
+			case decided <- decision:
+			case <-ctx.Done():
+				if decision.Report != nil {
+					decision.Report(confirm.Answer{NotSent: true, Error: "the run was stopped"})
+				}
+			}
+		}()
+	})
+	select {
+	case decision := <-decided:
+		return decision, nil
+	case <-ctx.Done():
+		return confirm.Decision{}, context.Cause(ctx)
+	}
+}
+
+// Guard puts a request that stands for a whole call to the gate, runs send if it may go, and reports the outcome to the
+// ledger. send gets the commit's idempotency key, or "" for a read. sent is false if the gate refused.
+func (c *Invocation) Guard(ctx context.Context, request *confirm.Request, send func(key string) actions.Outcome) (outcome actions.Outcome, sent bool, err error) {
+	decision, err := c.Clear(ctx, request)
+	if err != nil || !decision.Send {
+		return notDispatched("the gate did not let it go"), false, err
+	}
+	outcome = send(decision.Key)
+	outcome.Source = cmp.Or(outcome.Source, request.URL.String())
+	if decision.Report == nil {
+		return outcome, true, nil
+	}
+	answer := confirm.Answer{Status: http.StatusOK, Body: []byte(outcome.Output)}
+	switch {
+	case outcome.Status == actions.NotDispatched || outcome.Status == actions.Unknown:
+		answer = confirm.Answer{NotSent: outcome.Status == actions.NotDispatched, Error: outcome.Detail}
+	case outcome.Failed:
+		answer = confirm.Answer{Status: http.StatusBadRequest, Error: cmp.Or(strings.TrimSpace(outcome.Output), outcome.Detail)}
+	default:
+		outcome.Status = actions.Changed
+	}
+	decision.Report(answer)
+	return outcome, true, nil
+}
+
+// Fill is the input with each {{NAME}} replaced by its secret, which must be bound to the address.
+func (c *Invocation) Fill(at *url.URL) (json.RawMessage, error) {
+	filled, _, err := c.session.fillInput(c.Input, at)
+	return filled, err
+}
+
+// File is the path of a file that the user has granted, by the name that the model knows.
+func (c *Invocation) File(name string) (path string, err error) {
+	command := actions.Command{Action: actions.Action{Kind: actions.Upload, File: name}}
+	if refusal := c.session.fillIn(&command, new(confirm.Step)); refusal != "" {
+		return "", fmt.Errorf("%s", refusal)
+	}
+	return command.Path, nil
+}
+
+// Record adds an event to the run's journal.
+func (c *Invocation) Record(kind string, data any) error { return c.session.journal.Record(kind, data) }
+
+// Run is the run's ID.
+func (c *Invocation) Run() string { return c.session.config.ID }
+
+// listTools asks each source once. Where two offer one name, the first keeps it.
+func (s *Session) listTools(ctx context.Context) (err error) {
+	if !s.listed {
+		s.listed = true
+		s.offers, err = listOffers(ctx, s.config.Tools)
+	}
+	return err
+}
+
+func listOffers(ctx context.Context, sources []Tools) (all []offered, err error) {
+	for _, source := range sources {
+		offers, err := source.List(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, offer := range offers {
+			all = append(all, offered{offer, source})
+		}
+	}
+	return all, nil
+}
+
+// callable is what can be called just now. A page cannot take the name of a tool that the user configured.
+func (s *Session) callable() (all []offered) {
+	if !slices.Contains(s.kinds, actions.Call) {
+		return nil
+	}
+	if s.errand == nil {
+		all = slices.Clone(s.offers)
+	}
+	if s.page != nil {
+		for _, tool := range s.page.Tools {
+			taken := func(o offered) bool { return o.Name == tool.Name }
+			if tool.Source = cmp.Or(tool.Source, s.page.URL); toolName.MatchString(tool.Name) && !slices.ContainsFunc(all, taken) {
+				all = append(all, offered{Offer: Offer{Tool: tool}})
+			}
+		}
+	}
+	return all
+}
+
+func (s *Session) call(ctx context.Context, step *Step) (actions.Outcome, error) {
+	input := step.Action.Input
+	if input == nil {
+		input = json.RawMessage("{}")
+	}
+	tool, err := pick(s.callable(), step.Action.Tool)
+	if err == nil {
+		input, err = checkInput(tool.Tool, input)
+	}
+	if err != nil {
+		return notDispatched("%v", err), nil
+	}
+	began := time.Now()
+	var outcome actions.Outcome
+	if tool.from == nil {
+		outcome, err = s.callPage(ctx, step.Number, tool.Tool, input)
+	} else {
+		outcome, err = s.callOffer(ctx, step, tool, input)
+	}
+	s.keepOutput(step, &outcome, began)
+	return outcome, err
+}
+
+func (s *Session) callOffer(ctx context.Context, step *Step, tool offered, input json.RawMessage) (outcome actions.Outcome, err error) {
+	call := &confirm.Call{Tool: tool.Name, Input: input, Reads: tool.Effect == Reads}
+	if reason := s.gate.Denies(call); reason != "" {
+		return notDispatched("%s", reason), nil
+	}
+	info := callStep(step.Number, tool.Name, input)
+	if info.Account, err = s.showsAccount(ctx); err != nil {
+		return outcome, err
+	}
+	if refusal, err := s.gate.Begin(ctx, info); refusal != "" || err != nil {
+		return notDispatched("%s", refusal), err
+	}
+	invocation := &Invocation{Tool: tool.Name, Input: input, Timeout: s.config.ActionTimeout, session: s, step: step}
+	if tool.Effect == Shows || tool.Effect == Routes {
+		outcome, err = tool.from.Call(ctx, invocation)
+		outcome.Source = cmp.Or(outcome.Source, call.Request("tool").URL.String())
+		return outcome, err
+	}
+	var broken error
+	outcome, _, err = invocation.Guard(ctx, call.Request("tool"), func(key string) (outcome actions.Outcome) {
+		invocation.Key = key
+		if outcome, broken = tool.from.Call(ctx, invocation); broken != nil {
+			return actions.Outcome{Status: actions.Unknown, Detail: broken.Error()}
+		}
+		return outcome
+	})
+	return outcome, cmp.Or(err, broken)
+}
+
+// callPage has the browser run one of the page's tools. Its input is typed text to the gate, and its name a label.
+func (s *Session) callPage(ctx context.Context, number int, tool snapshot.Tool, input json.RawMessage) (outcome actions.Outcome, err error) {
+	s.browsed = number
+	at, err := url.Parse(tool.Source)
+	if err != nil {
+		return notDispatched("the tool's page has no address"), nil
+	}
+	if reason := s.gate.Denies(&confirm.Call{Tool: at.Host + "/" + tool.Name, Input: input}); reason != "" {
+		return notDispatched("%s", reason), nil
+	}
+	filled, secrets, err := s.fillInput(input, at)
+	if err != nil {
+		return notDispatched("%v", err), nil
+	}
+	info := callStep(number, tool.Name, filled)
+	info.Page, info.Target.FrameURL, info.Secrets = s.page.URL, tool.Source, secrets
+	info.Action.Text = strings.Join(valuesOf(input), "\n")
+	if info.Account, err = s.showsAccount(ctx); err != nil {
+		return outcome, err
+	}
+	if refusal, err := s.gate.Begin(ctx, info); refusal != "" || err != nil {
+		return notDispatched("%s", refusal), err
+	}
+	outcome, err = s.config.Browser.Act(ctx, actions.Command{
+		Action: actions.Action{Kind: actions.Call, Tool: tool.Name, Input: filled}, Step: number, Offered: &tool, Submit: s.submits,
+		Secret: len(secrets) > 0, Timeout: s.config.ActionTimeout,
+	})
+	outcome.Source = tool.Source
+	return outcome, err
+}
+
+func callStep(number int, tool string, input json.RawMessage) confirm.Step {
+	return confirm.Step{
+		Number: number, Action: actions.Action{Kind: actions.Call, Tool: tool}, Values: valuesOf(input),
+		Target: snapshot.Target{Control: snapshot.Control{Role: "tool", Name: tool}},
+	}
+}
+
+func (s *Session) showsAccount(ctx context.Context) (bool, error) {
+	account := s.config.Policy.Account
+	if account == nil {
+		return false, nil
+	}
+	text, err := s.textAt(ctx, "")
+	return confirm.Shows(text, account.Text), err
+}

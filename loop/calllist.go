@@ -1,0 +1,229 @@
+package loop
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// toolsSource is the source of the fragments that describe configured tools. They are no site's text.
+const toolsSource = "tools"
+
+// Offered describes what call can reach just now, as a model is told it. Its size is bounded: find reaches the rest.
+func (s *Session) Offered() []provenance.Fragment {
+	return s.describeTools(s.callable(), s.config.Task, s.config.Budget/3, false)
+}
+
+// findTools adds the tools that match a text to the observation, in more detail than Offered has.
+func (s *Session) findTools(text string) (found []provenance.Fragment) {
+	wanted := terms(text)
+	matching := slices.DeleteFunc(s.callable(), func(o offered) bool { return relevance(o, wanted) == 0 })
+	return s.describeTools(matching, text, s.config.Budget/3, true)
+}
+
+// describeTools shares a budget between the configured tools and those of each of the first few frames.
+func (s *Session) describeTools(all []offered, topic string, budget int, detail bool) (fragments []provenance.Fragment) {
+	const maxSources = 4
+	var sources []string
+	groups := map[string][]offered{}
+	for _, o := range all {
+		source := toolsSource
+		if o.from == nil {
+			source = o.Source
+		}
+		if groups[source] == nil {
+			sources = append(sources, source)
+		}
+		groups[source] = append(groups[source], o)
+	}
+	sources = sources[:min(len(sources), maxSources)]
+	for i, source := range sources {
+		heading := "Tools for call; prefer them to the browser. * marks a required input."
+		if source != toolsSource {
+			heading = "This page's tools, for call. * marks a required input."
+		}
+		text := listTools(heading, groups[source], terms(topic), max(budget/(len(sources)-i), 100), detail)
+		budget -= snapshot.Tokens(text)
+		fragment := provenance.Fragment{Level: provenance.External, Source: s.redact(source), Text: s.redact(snapshot.Defuse(text))}
+		if source != toolsSource {
+			s.witness.Saw(fragment.Source, fragment.Text)
+		}
+		fragments = append(fragments, fragment)
+	}
+	return fragments
+}
+
+// listTools writes the tools that bear most on a topic in full, the next by name, and counts the rest.
+func listTools(heading string, tools []offered, topic []string, budget int, detail bool) string {
+	scores := make(map[string]int, len(tools))
+	for _, o := range tools {
+		scores[o.Name] = relevance(o, topic)
+	}
+	slices.SortStableFunc(tools, func(a, b offered) int { return scores[b.Name] - scores[a.Name] })
+	const closing = 20 // tokens for the count
+	lines, left := []string{heading}, budget-snapshot.Tokens(heading)-closing
+	for len(tools) > 0 {
+		line, room := toolLine(tools[0].Tool, detail && len(lines) <= 2), left
+		if len(tools) > 1 {
+			room -= min(budget/5, 8*len(tools)) // for the names that follow
+		}
+		for len(lines) == 1 && snapshot.Tokens(line) >= room && len(line) > 40 {
+			line = provenance.Line(line, len([]rune(line))*3/4)
+		}
+		if snapshot.Tokens(line) >= room {
+			break
+		}
+		lines, left, tools = append(lines, line), left-snapshot.Tokens(line)-1, tools[1:]
+	}
+	var names []string
+	for ; len(tools) > 0 && snapshot.Tokens(tools[0].Name)+1 < left; tools = tools[1:] {
+		names, left = append(names, provenance.Line(tools[0].Name, 200)), left-snapshot.Tokens(tools[0].Name)-1
+	}
+	if len(tools) > 0 {
+		names = append(names, fmt.Sprintf("%d more", len(tools)))
+	}
+	if len(names) > 0 {
+		lines = append(lines, "Also (find describes them): "+strings.Join(names, ", "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func toolLine(tool snapshot.Tool, detail bool) string {
+	inputs, words := 400, 200
+	if detail {
+		inputs, words = 1500, 600
+	}
+	line := "- " + provenance.Line(tool.Name, 200) + " " + provenance.Line(signature(tool.Schema, detail), inputs)
+	if description := provenance.Line(tool.Description, words); description != "" {
+		line += ": " + description
+	}
+	return line
+}
+
+var term = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+|\pN+`)
+
+// terms are the words of a text or an identifier, in lower case and without a plural's s.
+func terms(text string) (all []string) {
+	for _, word := range term.FindAllString(text[:min(len(text), 2000)], -1) {
+		if word = strings.ToLower(word); len(word) > 3 {
+			word = strings.TrimSuffix(word, "s")
+		}
+		if len(word) > 1 && !slices.Contains(filler, word) && !slices.Contains(all, word) {
+			all = append(all, word)
+		}
+	}
+	return all
+}
+
+var filler = strings.Fields("an and as at be by for from in is it its me my of on or that the then thi to with")
+
+// relevance counts a word in a tool's name for more than one in its description, and a name's other words against it.
+func relevance(o offered, topic []string) (score int) {
+	name, description := terms(o.Name), terms(o.Description[:min(len(o.Description), 300)])
+	for _, word := range topic {
+		if slices.Contains(name, word) {
+			score += 24
+		} else if slices.Contains(description, word) {
+			score += 10
+		}
+	}
+	if score > 0 {
+		score -= min(len(name), 9)
+	}
+	return score
+}
+
+// signature words a JSON Schema in brief, as in {item*: string, size: "s"|"m"}.
+func signature(schema json.RawMessage, detail bool) string {
+	var root map[string]any
+	if json.Unmarshal(schema, &root) != nil || root == nil {
+		return "{...}"
+	}
+	w := schemaWriter{root: root, detail: detail, left: 300}
+	return w.shape(root, 0)
+}
+
+type schemaWriter struct {
+	root   map[string]any
+	detail bool
+	left   int // how many more subschemas may be visited, as references can loop
+}
+
+func (w *schemaWriter) shape(value any, depth int) string {
+	schema, _ := value.(map[string]any)
+	if w.left--; w.left < 0 || depth > 4 || schema == nil {
+		return "any"
+	}
+	if reference, ok := schema["$ref"].(string); ok {
+		var target any = w.root
+		for _, key := range strings.Split(reference, "/")[1:] {
+			parent, _ := target.(map[string]any)
+			target = parent[key]
+		}
+		return w.shape(target, depth)
+	}
+	list := func(key string) []any { items, _ := schema[key].([]any); return items }
+	join := func(items []any, separator string, word func(any) string) string {
+		var words []string
+		for _, item := range items[:min(len(items), 12)] {
+			words = append(words, word(item))
+		}
+		if len(items) > len(words) {
+			words = append(words, "...")
+		}
+		return strings.Join(words, separator)
+	}
+	literal := func(item any) string { text, _ := encode(item); return string(text) }
+	inner := func(item any) string { return w.shape(item, depth+1) }
+	properties, _ := schema["properties"].(map[string]any)
+	switch choices := slices.Concat(list("anyOf"), list("oneOf")); {
+	case schema["const"] != nil:
+		return literal(schema["const"])
+	case len(list("enum")) > 0:
+		return join(list("enum"), "|", literal)
+	case len(properties) > 0:
+		return w.object(properties, list("required"), depth)
+	case len(choices) > 0:
+		return join(choices, "|", inner)
+	case len(list("allOf")) > 0:
+		return join(list("allOf"), "&", inner)
+	case schema["items"] != nil:
+		return "[" + inner(schema["items"]) + "]"
+	case depth == 0 && (properties != nil || schema["additionalProperties"] == false):
+		return "{}"
+	case depth == 0:
+		return "{...}"
+	case len(list("type")) > 0:
+		return join(list("type"), "|", func(item any) string { return fmt.Sprint(item) })
+	}
+	kind, _ := schema["type"].(string)
+	if format, _ := schema["format"].(string); kind == "string" && len(format) < 20 {
+		kind = cmp.Or(format, kind)
+	}
+	return cmp.Or(kind, "any")
+}
+
+// object puts the required properties first, so that a cut leaves them.
+func (w *schemaWriter) object(properties map[string]any, required []any, depth int) string {
+	var needed, optional []string
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		text := ": " + w.shape(properties[name], depth+1)
+		property, _ := properties[name].(map[string]any)
+		if description, _ := property["description"].(string); w.detail && description != "" {
+			text += " (" + provenance.Line(description, 100) + ")"
+		}
+		if slices.ContainsFunc(required, func(item any) bool { text, _ := item.(string); return text == name }) {
+			needed = append(needed, name+"*"+text)
+		} else {
+			optional = append(optional, name+text)
+		}
+	}
+	return "{" + strings.Join(append(needed, optional...), ", ") + "}"
+}

@@ -1,0 +1,124 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// RunTool makes one call of one of Config.Tools, and its output is the Result's Answer. Config.URL is not opened: it
+// only says which site a rule without a host stands for. The Browser and the Model are used only if the call is
+// delegated. As with Run, an error means that nothing ran.
+func RunTool(ctx context.Context, config Config, tool string, input json.RawMessage) (Result, error) {
+	offers, err := listOffers(ctx, config.Tools)
+	if err != nil {
+		return Result{}, err
+	}
+	chosen, err := pick(offers, tool)
+	if err == nil {
+		input, err = checkInput(chosen.Tool, input)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	config.Task = fmt.Sprintf("Carry out the action %s, and nothing else, with this input: %s", chosen.Name, input)
+	s, err := NewSession(config)
+	if err != nil {
+		return Result{}, err
+	}
+	s.offers, s.listed, s.single = offers, true, true
+	s.park()
+	if config.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, config.Timeout, errBudget)
+		defer cancel()
+	}
+	switch step, err := s.Do(ctx, actions.Action{Kind: actions.Call, Tool: chosen.Name, Input: input}); {
+	case err != nil || s.ending != nil:
+	case s.errand != nil:
+		s.run(ctx)
+	default:
+		s.endWith(step)
+	}
+	return s.Close(), nil
+}
+
+// endWith ends a run of one call as that call ended.
+func (s *Session) endWith(step Step) {
+	answer := json.RawMessage(s.output)
+	if !json.Valid(answer) {
+		answer, _ = encode(s.output) // a string always can be
+	}
+	s.ending = &ending{status: Done, answer: answer}
+	report := s.gate.Report()
+	commits := slices.DeleteFunc(report.Commits, func(c confirm.Commit) bool { return c.Step != step.Number })
+	last := len(commits) - 1
+	switch outcome := step.Outcome; {
+	case last >= 0 && commits[last].Outcome == confirm.NotSent && commits[last].Approval == nil:
+		s.ending.status, s.ending.reason = Failed, "it was not sent: "+commits[last].Detail
+	case outcome.Status == actions.NotDispatched && len(report.Blocked) > 0:
+		s.ending.status, s.ending.reason = Denied, "it was blocked: "+report.Blocked[len(report.Blocked)-1].Reason
+	case outcome.Unreachable || outcome.Status == actions.Unknown:
+		s.ending.status, s.ending.reason = Error, outcome.Detail
+	case outcome.Status == actions.NotDispatched || outcome.Failed:
+		s.ending.status, s.ending.reason = Failed, cmp.Or(outcome.Detail, "the tool reported an error")
+	}
+}
+
+// park puts off starting the browser until a page is to be opened.
+func (s *Session) park() {
+	if s.parked == nil {
+		s.parked = cmp.Or[Browser](s.config.Browser, absent{})
+		s.config.Browser = absent{s.config.Browser}
+	}
+}
+
+// wake starts a parked browser.
+func (s *Session) wake(ctx context.Context) error {
+	s.config.Browser, s.parked = s.parked, nil
+	return s.launch(ctx)
+}
+
+// absent stands in for a browser that has not been needed yet.
+type absent struct{ real Browser }
+
+const noPage = "No page is open."
+
+func (absent) Start(context.Context, Gate) (Traits, error) {
+	return Traits{}, errors.New("a page is to be opened, and the session has no Browser")
+}
+
+func (absent) Observe(context.Context, snapshot.Query) (*snapshot.Page, error) {
+	return &snapshot.Page{URL: "about:blank", Nodes: []snapshot.Node{{Kind: snapshot.Remark, Text: noPage}}}, nil
+}
+
+func (absent) Describe(context.Context, snapshot.Handle) (snapshot.Target, error) {
+	return snapshot.Target{}, nil
+}
+
+func (absent) Act(_ context.Context, command actions.Command) (actions.Outcome, error) {
+	if command.Kind == actions.Done {
+		return unchanged, nil
+	}
+	return notDispatched("no page is open"), nil
+}
+
+func (absent) Screenshot(context.Context, func(snapshot.Control) int, func(string) bool) ([]byte, error) {
+	return nil, nil
+}
+
+func (absent) Peek(context.Context, string) (string, error) { return "", nil }
+
+func (a absent) Close() error {
+	if a.real == nil {
+		return nil
+	}
+	return a.real.Close()
+}
