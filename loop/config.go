@@ -49,6 +49,8 @@ type Config struct {
 	ActionTimeout time.Duration // for one action, and for a commit's answer; 0 means 30 s
 	Budget        int           // tokens in one observation; 0 means snapshot.DefaultBudget
 
+	ApprovalTimeout time.Duration // how long the Approver has for each question; 0 means 10 minutes
+
 	ID     string          // empty means NewID()
 	Trace  string          // the run's folder; empty means a new temporary one
 	Resume bool            // go on from the journal in Trace

@@ -47,6 +47,9 @@ func (h Home) Rules() string { return filepath.Join(h.config, "rules.yaml") }
 // Traces is the folder that holds a folder for each run.
 func (h Home) Traces() string { return filepath.Join(h.state, "traces") }
 
+// Database is the file in which the server keeps its runs and approvals.
+func (h Home) Database() string { return filepath.Join(h.state, "server.db") }
+
 // Run finds the folder of a run that is named by its id, by its folder, or as "last".
 func (h Home) Run(name string) (string, error) {
 	written := func(dir string) int64 {
