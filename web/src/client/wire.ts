@@ -1,0 +1,121 @@
+// What the server sends, as far as the console and the panel read it. docs/openapi.yaml has the whole.
+
+export interface Identity {
+  name: string;
+  role: "agent" | "approver" | "user";
+}
+
+export interface Start {
+  task: string;
+  url?: string;
+  /** For a user: which of their connected pages or browsers to work in. */
+  browser?: string;
+  policy?: object;
+  max_steps?: number;
+}
+
+export interface Run {
+  run: string;
+  status: string;
+  task: string;
+  url: string;
+  owner: Identity;
+  created: string;
+  steps: number;
+  reason?: string;
+  answer?: unknown;
+  commits?: Commit[];
+  withheld?: Stopped[];
+  blocked?: Stopped[];
+  downloads?: string[];
+  warnings?: string[];
+  approvals?: Approval[];
+  questions?: Question[];
+}
+
+export interface Commit {
+  method: string;
+  url: string;
+  outcome: string;
+  detail?: string;
+}
+
+export interface Stopped {
+  method: string;
+  url: string;
+  reason: string;
+}
+
+export interface Step {
+  number: number;
+  action: {
+    kind: string;
+    text?: string;
+    url?: string;
+    option?: string[];
+    on?: boolean;
+    key?: string;
+    file?: string;
+    close?: boolean;
+    accept?: boolean;
+    question?: string;
+  };
+  target?: { role: string; name: string };
+  handle?: { document: string; node: number };
+  outcome: { status: string; navigated?: string };
+  did: string;
+  result: string;
+  notices?: string[];
+  page?: string;
+}
+
+export interface Approval {
+  id: string;
+  run: string;
+  digest: string;
+  host?: string;
+  method: string;
+  url: string;
+  fields?: Field[];
+  unreadable?: boolean;
+  page?: string;
+  control?: string;
+  account?: string;
+  reason: string;
+  warning?: string;
+  repeatable: boolean;
+  expires: string;
+}
+
+export interface Field {
+  name: string;
+  label?: string;
+  value: string;
+  file?: boolean;
+  /** A file's; -1 if unknown. */
+  size?: number;
+  /** `user`, `model`, `page`, or the site that it was copied from. */
+  from: string;
+  boilerplate?: boolean;
+}
+
+export type Verdict = "yes" | "no" | "skip" | "always-skip" | "reads";
+
+export interface Question {
+  id: string;
+  type: "text" | "takeover";
+  text: string;
+}
+
+export interface RunEvent {
+  id: number;
+  run: string;
+  type: string;
+  status: string;
+  result?: Run;
+  step?: Step;
+}
+
+export function isActive(run: Run): boolean {
+  return run.status === "running" || run.status === "waiting";
+}

@@ -1,0 +1,104 @@
+// The panel that the script tag and the extension share. It shows a run and returns a person's answers; what needs
+// approval, and whether an answer counts, is the server's to say.
+import { h, render } from "preact";
+import type { Client } from "../client/client";
+import type { Run } from "../client/wire";
+import base from "../ui/base.css" with { type: "text" };
+import card from "../ui/card.css" with { type: "text" };
+import { type Texts, Wording, WordingContext } from "../ui/texts";
+import { type Memory, type Remembered, recall, remember, sessionMemory } from "./memory";
+import styles from "./panel.css" with { type: "text" };
+import { PanelView } from "./view";
+
+export type { Memory, Texts };
+
+export interface PanelOptions {
+  client: Client;
+  /** Where a new run starts. */
+  startURL?: () => string | Promise<string>;
+  /** Starts a run in place of a plain POST, and returns its id. The message of an error that it throws is shown. */
+  start?: (task: string) => Promise<string>;
+  /** `floating`, the default, is a launcher in a corner. `fill` takes the whole root, which needs a height. */
+  layout?: "floating" | "fill";
+  /** A BCP 47 tag. The default is the browser's. */
+  language?: string;
+  /** Replaces any of the texts of ui/english.ts. */
+  texts?: Partial<Texts>;
+  /** The default is the system's. */
+  theme?: "light" | "dark";
+  /** The default is sessionStorage. */
+  memory?: Memory;
+  /** Shown above the run. */
+  header?: HTMLElement;
+  /** Called when the run in view changes, or its status does. */
+  onRun?: (run: Run | null) => void;
+}
+
+export interface Panel {
+  open(): void;
+  close(): void;
+  /** Shows a run that was started elsewhere, or none. */
+  watch(run: string | null): void;
+  setTexts(language?: string, texts?: Partial<Texts>): void;
+  unmount(): void;
+}
+
+/** A page's shortcuts and outside-click handlers should not react to what a person does in the panel. */
+const contained = "keydown keyup keypress input paste pointerdown pointerup mousedown mouseup click touchstart focusin";
+
+/** Draws the panel, with the run that it last showed. Its styles are a constructed sheet, which no CSP forbids. */
+export function mountPanel(root: ShadowRoot | HTMLElement, options: PanelOptions): Panel {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(base + card + styles);
+  const tree = root.getRootNode();
+  const scope = tree instanceof ShadowRoot ? tree : root.ownerDocument;
+  scope.adoptedStyleSheets = [...scope.adoptedStyleSheets, sheet];
+  const container = root.appendChild(root.ownerDocument.createElement("div"));
+  container.style.display = "contents";
+  for (const type of contained.split(" ")) {
+    container.addEventListener(type, (event) => event.stopPropagation(), { passive: true });
+  }
+
+  const memory = options.memory ?? sessionMemory;
+  let wording = new Wording(options.language, options.texts);
+  let state: Remembered | undefined;
+  let early: Partial<Remembered> = {}; // what was asked for before the memory had answered
+  let mounted = true;
+
+  function draw(): void {
+    if (!state || !mounted) return;
+    render(h(WordingContext.Provider, { value: wording }, h(PanelView, { options, ...state, change })), container);
+  }
+
+  function change(next: Partial<Remembered>): void {
+    if (!state) {
+      early = { ...early, ...next };
+      return;
+    }
+    state = { ...state, ...next };
+    remember(memory, state);
+    draw();
+  }
+
+  void recall(memory).then((recalled) => {
+    state = recalled;
+    if (Object.keys(early).length > 0) change(early);
+    else draw();
+  });
+
+  return {
+    open: () => change({ open: true }),
+    close: () => change({ open: false }),
+    watch: (run) => change({ run }),
+    setTexts(language, texts) {
+      wording = new Wording(language, texts);
+      draw();
+    },
+    unmount() {
+      mounted = false;
+      render(null, container);
+      container.remove();
+      scope.adoptedStyleSheets = scope.adoptedStyleSheets.filter((other) => other !== sheet);
+    },
+  };
+}

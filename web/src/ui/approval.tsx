@@ -1,0 +1,167 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Client } from "../client/client";
+import type { Approval, Identity, Verdict } from "../client/wire";
+import { Failure, useAttempt } from "./attempt";
+import { DeliberateButton } from "./deliberate";
+import { useArrival } from "./focus";
+import { Icon } from "./icon";
+import { Address, Long, Plain } from "./plain";
+import { type TextKey, useWording } from "./texts";
+import { Values } from "./values";
+
+interface Props {
+  client: Client;
+  approval: Approval;
+  /** An agent only watches, and only an approver's answers can become the operator's rules. */
+  as: Identity["role"];
+  picture?: ComponentChildren;
+  /** Called once the server has had an answer, whatever it made of it. */
+  onAnswered: () => void;
+}
+
+const titles = new Map<string, TextKey>([
+  ["TYPE", "card.type"],
+  ["USE", "card.use"],
+  ["WS", "card.message"],
+]);
+
+/** Asks whether one request may go out. Key it by the approval's id: no state may pass from one card to the next. */
+export function ApprovalCard({ client, approval, as, picture, onAnswered }: Props): VNode {
+  const wording = useWording();
+  const card = useArrival<HTMLElement>();
+  const attempt = useAttempt();
+  const { host, warning, fields = [] } = approval;
+  const decide = (verdict: Verdict): void => attempt.run(() => client.decide(approval, verdict).finally(onAnswered));
+  const [no, yes]: [TextKey, TextKey] = host
+    ? ["card.block", "card.allow"]
+    : warning
+      ? ["card.withhold", "card.resend"]
+      : ["card.refuse", "card.approve"];
+  const other = (verdict: Verdict, label: TextKey, meaning: TextKey): VNode => (
+    <DeliberateButton class="choice" busy={attempt.busy} onPress={() => decide(verdict)}>
+      <b>{wording.text(label)}</b> <span>{wording.text(meaning)}</span>
+    </DeliberateButton>
+  );
+  const mayRemember = approval.repeatable && as === "approver";
+  const [others, setOthers] = useState(false);
+
+  return (
+    <section
+      ref={card}
+      class={warning ? "card approval repeat" : "card approval"}
+      tabIndex={-1}
+      aria-labelledby={`title-${approval.id}`}
+    >
+      <header>
+        <Icon name="shield" />
+        <h2 id={`title-${approval.id}`}>
+          {host
+            ? wording.rich("card.host", { host: <Plain text={host} /> })
+            : wording.text(titles.get(approval.method) ?? "card.request")}
+        </h2>
+        <Countdown client={client} expires={approval.expires} />
+      </header>
+      <div class="body">
+        <div class="facts">
+          {warning && (
+            <p class="note bad">
+              <Icon name="warning" />
+              <span>
+                <b>{wording.text("card.again")}</b>
+                <Plain text={wording.said(warning)} />
+              </span>
+            </p>
+          )}
+          <p class="destination">
+            <span class={approval.method === "DELETE" ? "method bad" : "method"}>
+              <Plain text={approval.method} />
+            </span>
+            <Address url={approval.url} />
+          </p>
+          {fields.length > 0 && <Values fields={fields} />}
+          {fields.length === 0 && !host && !approval.unreadable && <p class="muted">{wording.text("card.noValues")}</p>}
+          {approval.unreadable && (
+            <p class="note warn">
+              <Icon name="warning" />
+              {wording.text("card.unreadable")}
+            </p>
+          )}
+          <Context approval={approval} />
+        </div>
+        {picture}
+      </div>
+      {as !== "agent" ? (
+        <footer>
+          <Failure error={attempt.error} />
+          <div class="answers">
+            <DeliberateButton class="btn refuse" busy={attempt.busy} onPress={() => decide("no")}>
+              {wording.text(no)}
+            </DeliberateButton>
+            <DeliberateButton
+              class={warning ? "btn danger approve" : "btn primary approve"}
+              busy={attempt.busy}
+              onPress={() => decide("yes")}
+            >
+              {wording.text(yes)}
+            </DeliberateButton>
+          </div>
+          <div class="aside">
+            <span class="muted">{wording.text("card.default")}</span>
+            {!host && !warning && (
+              <button type="button" class="link" aria-expanded={others} onClick={() => setOthers(!others)}>
+                {wording.text("card.others")}
+              </button>
+            )}
+          </div>
+          {others && (
+            <div class="choices">
+              {other("skip", "card.skip", "card.skipMeans")}
+              {mayRemember && other("always-skip", "card.alwaysSkip", "card.alwaysSkipMeans")}
+              {mayRemember && other("reads", "card.reads", "card.readsMeans")}
+            </div>
+          )}
+        </footer>
+      ) : (
+        <footer class="muted">{wording.text("card.notYours")}</footer>
+      )}
+    </section>
+  );
+}
+
+function Context({ approval }: { approval: Approval }): VNode {
+  const wording = useWording();
+  const row = (label: TextKey, value: ComponentChildren): VNode => (
+    <div>
+      <dt>{wording.text(label)}</dt>
+      <dd>{value}</dd>
+    </div>
+  );
+  const account = approval.account ? <Long text={approval.account} room={100} /> : wording.text("card.noAccount");
+  return (
+    <dl class="context">
+      {approval.control && row("card.control", <Plain text={approval.control} />)}
+      {approval.page && row("card.page", <Address url={approval.page} />)}
+      {!approval.host && row("card.account", account)}
+      {row("card.reason", <Plain text={wording.said(approval.reason)} />)}
+    </dl>
+  );
+}
+
+/** Only informs. The server's clock decides whether an answer is too late. */
+function Countdown({ client, expires }: { client: Client; expires: string }): VNode {
+  const wording = useWording();
+  const [, tick] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => tick((n) => n + 1), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const left = Math.ceil((Date.parse(expires) - client.now()) / 1000);
+  const two = (n: number): string => String(Math.floor(n) % 60).padStart(2, "0");
+  const minutes = left < 3600 ? Math.floor(left / 60) : `${Math.floor(left / 3600)}:${two(left / 60)}`;
+  return (
+    <time class={left <= 30 ? "countdown soon" : "countdown"} dateTime={expires}>
+      {left > 0 ? wording.text("card.expires", { time: `${minutes}:${two(left)}` }) : wording.text("card.expired")}
+    </time>
+  );
+}

@@ -1,0 +1,25 @@
+import type { RefObject } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+
+/**
+ * Brings a card that has just appeared into view, and gives it the focus, so that the next Tab reaches its controls
+ * and a stray key reaches none. It never takes the focus from a person who is typing, nor from a page that is being
+ * operated, which could answer the loss with a request.
+ */
+export function useArrival<T extends HTMLElement>(): RefObject<T | null> {
+  const card = useRef<T>(null);
+  useEffect(() => {
+    const element = card.current;
+    if (!element) return;
+    const active = (element.getRootNode() as Document | ShadowRoot).activeElement;
+    const typing = (active instanceof HTMLTextAreaElement || active instanceof HTMLInputElement) && active.value !== "";
+    const elsewhere = !active && document.activeElement !== document.body;
+    if (!typing && !elsewhere) element.focus({ preventScroll: true });
+    const scroller = element.closest(".scroller");
+    if (scroller) {
+      const top = element.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
+      if (top < 0 || top + element.offsetHeight > scroller.clientHeight) scroller.scrollTop += top - 12;
+    }
+  }, []);
+  return card;
+}

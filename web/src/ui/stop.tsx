@@ -1,0 +1,36 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Client } from "../client/client";
+import { Failure, useAttempt } from "./attempt";
+import { Icon } from "./icon";
+import { useWording } from "./texts";
+
+/** Stops a run. Unlike an approval it takes any click at once, since stopping is always safe. */
+export function StopButton({ client, run, onStopped }: { client: Client; run: string; onStopped: () => void }): VNode {
+  const wording = useWording();
+  const attempt = useAttempt();
+  const [told, setTold] = useState(false);
+  async function stop(): Promise<void> {
+    await client.stop(run);
+    setTold(true);
+    onStopped();
+  }
+  return (
+    <>
+      <Failure error={attempt.error} />
+      <button type="button" class="btn stop" aria-disabled={attempt.busy || told} onClick={() => attempt.run(stop)}>
+        <Icon name="stop" />
+        {wording.text(attempt.busy || told ? "stopping" : "stop")}
+      </button>
+    </>
+  );
+}
+
+export function Offline(): VNode {
+  return (
+    <p class="note warn offline" role="status">
+      <Icon name="warning" />
+      {useWording().text("reconnecting")}
+    </p>
+  );
+}
