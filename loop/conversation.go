@@ -56,10 +56,11 @@ type Turn struct {
 type Account struct {
 	Result Result // of this turn alone
 	Steps  []Step
-	Page   snapshot.View   // as the turn left it
-	Added  []snapshot.View // what it found, read or downloaded
-	Image  []byte          // the screenshot that it took
-	Over   bool            // the Conversation cannot go on, and must be closed
+	Page   snapshot.View         // as the turn left it
+	Added  []snapshot.View       // what it found, read or downloaded
+	Tools  []provenance.Fragment // what call can reach now
+	Image  []byte                // the screenshot that it took
+	Over   bool                  // the Conversation cannot go on, and must be closed
 }
 
 // Converse is NewSession for a Conversation. Close must be called.
@@ -111,7 +112,7 @@ func (c *Conversation) Take(ctx context.Context, turn Turn) Account {
 	account.Over = account.Over || !s.started
 	account.Result, account.Steps, account.Page = c.result(turn, downloads), slices.Clone(s.history[steps:]), s.view
 	account.Result.Steps = len(slices.DeleteFunc(slices.Clone(account.Steps), func(step Step) bool { return step.Number == 0 }))
-	account.Image, s.image = s.image, nil
+	account.Image, s.image, account.Tools = s.image, nil, s.Offered()
 	account.Added = slices.DeleteFunc(slices.Clone(s.additions), func(view snapshot.View) bool {
 		return len(view.Fragments) == 0 || slices.ContainsFunc(before, func(old snapshot.View) bool {
 			return len(old.Fragments) > 0 && &old.Fragments[0] == &view.Fragments[0]
@@ -138,6 +139,11 @@ func (c *Conversation) prepare(turn Turn) (err error) {
 		return errors.New("a task needs a Model")
 	case turn.ReadOnly && len(s.traits.Limits) > 0:
 		return errors.New("read_only needs a browser that browseragent starts itself")
+	}
+	if s.errand != nil && (turn.Task != "" || turn.URL != "") {
+		if err := s.endErrand(true); err != nil {
+			return err
+		}
 	}
 	s.schema, err = compileSchema(config.Schema)
 	return err
