@@ -299,7 +299,8 @@ components:
       properties:
         task: {type: string}
         url: {type: string, description: Where to start. Required unless the caller is a user.}
-        policy: {type: object, description: "A policy file's keys, and `draft`. It may narrow the server's policy and never widen it."}
+        policy: {type: object, description: "A policy file's keys. They may narrow the server's policy; what would widen it gets 403."}
+        draft: {type: boolean, description: Prepare everything and stop at the commit.}
         schema: {type: [object, boolean], description: A JSON Schema that the answer must meet.}
         max_steps: {type: integer, minimum: 0}
         questions: {type: boolean, default: true, description: False if nobody will answer the model's questions.}
@@ -428,6 +429,11 @@ components:
         approve: {type: boolean}
         digest: {type: string}
         skip: {type: boolean, description: "With `approve: false`: withhold the request and let the run go on."}
+        remember:
+          type: boolean
+          description: |
+            For an approver and a `repeatable` request. It stores a rule for later runs: with `approve`, that this kind of
+            request only reads and is always sent; with `skip`, that it is always withheld.
     Decided:
       type: object
       required: [by, time]
@@ -474,3 +480,4 @@ components:
         approval: {type: string}
         digest: {type: string}
         detail: {type: string, description: What it was about.}
+        fields: {type: array, description: Of the request that was decided on., items: {$ref: "#/components/schemas/Field"}}

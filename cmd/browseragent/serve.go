@@ -1,0 +1,233 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/url"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/internal/host"
+	"github.com/browseragent/browseragent/internal/server"
+	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/loop"
+)
+
+// servePart is a feature of serve that has flags or routes of its own.
+type servePart interface {
+	register(flags *pflag.FlagSet)
+	// configure may change the configuration before the server is made. done, unless nil, is called after it has closed.
+	configure(ctx context.Context, config *server.Config) (done func(), err error)
+	mount(s *server.Server) error
+}
+
+// noPart is embedded by a part that needs only some of the methods.
+type noPart struct{}
+
+func (noPart) register(*pflag.FlagSet)                                   {}
+func (noPart) configure(context.Context, *server.Config) (func(), error) { return nil, nil }
+func (noPart) mount(*server.Server) error                                { return nil }
+
+func serveParts() []servePart {
+	return []servePart{
+		noPart{},
+	}
+}
+
+type serveFlags struct {
+	hostFlags
+	config            server.Config
+	listen, cert, key string
+	parts             []servePart
+}
+
+func serveCommand() *cobra.Command {
+	f := &serveFlags{parts: serveParts()}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Offer runs over HTTP and AG-UI, with a console for approvals",
+		Long: `Offer runs over HTTP and AG-UI, with a console for approvals. The policy flags are
+the ceiling for every run: a caller may narrow them and never widen them.
+
+An agent starts runs with the token in BROWSERAGENT_AGENT_TOKEN, and only an
+approver, with BROWSERAGENT_APPROVER_TOKEN, can decide. Add _NAME to either
+variable for more, named identities. On loopback a missing token is made up.`,
+		Example: `  browseragent serve --allow shop.example.com
+  browseragent serve --listen 0.0.0.0:8443 --remote --tls-cert cert.pem \
+    --tls-key key.pem --public-url https://agent.example.com:8443`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.serve(cmd.Context(), cmd.ErrOrStderr()) },
+	}
+	flags, c := cmd.Flags(), &f.config
+	f.register(flags)
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:7878", "the `ADDRESS` to listen on")
+	flags.BoolVar(&c.Remote, "remote", false, "allow an address other than loopback; needs both tokens")
+	flags.StringVar(&c.URL, "public-url", "", "the `URL` at which people reach the server, if it has a name")
+	flags.StringArrayVar(&c.Origins, "cors-origin", nil, "let pages of `ORIGIN` use agents' and approvers' tokens (repeatable)")
+	flags.StringVar(&f.cert, "tls-cert", "", "serve HTTPS with the certificate in `FILE`")
+	flags.StringVar(&f.key, "tls-key", "", "the `FILE` with that certificate's key")
+	flags.StringVar(&c.Database, "database", "", "keep runs and approvals in `FILE` (default: server.db beside the traces)")
+	flags.DurationVar(&c.Keep, "keep", 30*24*time.Hour, "how long the database keeps an ended run; 0 is for ever")
+	flags.IntVar(&c.MaxRuns, "max-runs", server.DefaultMaxRuns, "take `N` runs at once")
+	flags.IntVar(&c.Rate, "rate", server.DefaultRate, "take `N` requests a second from each caller")
+	flags.DurationVar(&c.Expiry, "approval-timeout", server.DefaultExpiry, "how long an approval or a question stays open")
+	flags.DurationVar(&c.Drain, "drain", 20*time.Second, "how long runs may go on after a signal to stop")
+	flags.StringVar(&c.Webhook.URL, "webhook", "", "announce pending approvals to `URL`, signed with BROWSERAGENT_WEBHOOK_SECRET")
+	for _, part := range f.parts {
+		part.register(flags)
+	}
+	return cmd
+}
+
+func (f *serveFlags) serve(ctx context.Context, stderr io.Writer) error {
+	config, screen := f.config, terminal.NewScreen(stderr)
+	switch {
+	case config.MaxRuns < 1 || config.Rate < 1 || config.Expiry <= 0:
+		return errors.New("--max-runs, --rate and --approval-timeout must be above zero")
+	case config.Keep < 0 || config.Drain < 0:
+		return errors.New("--keep and --drain cannot be negative")
+	}
+	// A log reader that goes away must not end the program in the middle of a commit.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	listener, address, err := f.open()
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	var made map[server.Role]string
+	if config.Tokens, made, err = readTokens(os.Environ(), config.Remote); err != nil {
+		return err
+	}
+	h, err := f.host(config.MaxRuns)
+	if err != nil {
+		return err
+	}
+	defer h.Pool.Close()
+	h.Public, h.Base.ApprovalTimeout = true, config.Expiry
+	model, noModel := f.model.client(screen)
+	if noModel == nil {
+		h.Base.Model = model
+	}
+	folders, err := home.Find()
+	if err != nil {
+		return err
+	}
+	config.Runner, config.Local, config.Log = h, h, slog.New(slog.NewTextHandler(stderr, nil))
+	config.Trace = func(_ context.Context, run string) (string, error) { return h.Trace(run), nil }
+	config.URL, config.Database = cmp.Or(config.URL, address), cmp.Or(config.Database, folders.Database())
+	config.Webhook.Secret = os.Getenv("BROWSERAGENT_WEBHOOK_SECRET")
+	for _, part := range f.parts {
+		done, err := part.configure(ctx, &config)
+		if err != nil {
+			return err
+		}
+		if done != nil {
+			defer done()
+		}
+	}
+	if _, here := config.Runner.(*host.Host); here && noModel != nil {
+		return noModel
+	}
+	s, err := server.New(config)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	for _, part := range f.parts {
+		if err := part.mount(s); err != nil {
+			return err
+		}
+	}
+	greet(stderr, strings.TrimSuffix(config.URL, "/"), made)
+	if config.Remote && f.cert == "" && !strings.HasPrefix(config.URL, "https:") {
+		config.Log.Warn("tokens cross the network in the clear: add --tls-cert and --tls-key, or a proxy that ends TLS")
+	}
+	defer context.AfterFunc(ctx, func() { config.Log.Info("shutting down", "drain", config.Drain) })()
+	if err := s.Serve(ctx, listener); err != nil {
+		return exit{loop.Error, err.Error()}
+	}
+	return nil
+}
+
+// open listens, and returns the server's address as a browser on this machine would have it.
+func (f *serveFlags) open() (net.Listener, string, error) {
+	at, err := net.ResolveTCPAddr("tcp", f.listen)
+	switch {
+	case err != nil || f.listen == "":
+		return nil, "", fmt.Errorf("--listen %q is not an address: give HOST:PORT, such as 127.0.0.1:7878", f.listen)
+	case !at.IP.IsLoopback() && !f.config.Remote:
+		return nil, "", fmt.Errorf("--listen %s can be reached from other machines: add --remote, or listen on 127.0.0.1:%d", f.listen, at.Port)
+	case (f.cert == "") != (f.key == ""):
+		return nil, "", errors.New("--tls-cert and --tls-key go together: give both")
+	}
+	var pair tls.Certificate
+	if f.cert != "" {
+		if pair, err = tls.LoadX509KeyPair(f.cert, f.key); err != nil {
+			return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w", err)
+		}
+	}
+	listener, err := net.Listen("tcp", at.String())
+	if err != nil {
+		return nil, "", fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	address := url.URL{Scheme: "http", Host: listener.Addr().String()}
+	if at.IP == nil || at.IP.IsUnspecified() {
+		address.Host = "localhost:" + address.Port()
+	}
+	if f.cert != "" {
+		address.Scheme = "https"
+		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{pair}, NextProtos: []string{"h2", "http/1.1"}})
+	}
+	return listener, address.String(), nil
+}
+
+// readTokens takes identities from the environment. On loopback, a role that has none gets one with a new token.
+func readTokens(environment []string, remote bool) (tokens []server.Token, made map[server.Role]string, err error) {
+	made = map[server.Role]string{}
+	for _, role := range []server.Role{server.Agent, server.Approver} {
+		prefix, before := "BROWSERAGENT_"+strings.ToUpper(string(role))+"_TOKEN", len(tokens)
+		for _, entry := range slices.Sorted(slices.Values(environment)) {
+			variable, secret, _ := strings.Cut(entry, "=")
+			if name, ok := strings.CutPrefix(variable+"_", prefix+"_"); ok && secret != "" {
+				name = cmp.Or(strings.ToLower(strings.TrimSuffix(name, "_")), string(role))
+				tokens = append(tokens, server.Token{Name: name, Role: role, Secret: strings.TrimSpace(secret)})
+			}
+		}
+		if len(tokens) > before {
+			continue
+		}
+		if remote {
+			return nil, nil, fmt.Errorf("--remote needs tokens of your own: set %s, such as to the output of `openssl rand -hex 24`", prefix)
+		}
+		made[role] = string(role) + "-" + strings.ToLower(rand.Text())
+		tokens = append(tokens, server.Token{Name: string(role), Role: role, Secret: made[role]})
+	}
+	return tokens, made, nil
+}
+
+// greet shows only the tokens that were made here, which nobody has otherwise.
+func greet(out io.Writer, address string, made map[server.Role]string) {
+	console := address + "/"
+	if token := made[server.Approver]; token != "" {
+		console += "#token=" + token
+	}
+	fmt.Fprintf(out, "Serving at     %s\nConsole        %s\n", address, console)
+	if token := made[server.Agent]; token != "" {
+		fmt.Fprintf(out, "Agent's token  %s\n", token)
+	}
+}

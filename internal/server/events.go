@@ -1,0 +1,147 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// heartbeat keeps a quiet stream from being closed by a proxy, and is how often its token is checked again.
+const heartbeat = 10 * time.Second
+
+// stream writes server-sent events to one caller. After a failed write it writes nothing more.
+type stream struct {
+	w       http.ResponseWriter
+	request *http.Request
+	caller  caller
+	leave   func()
+	err     error
+}
+
+// reserveStream takes one of the caller's places, until leave is called. Nothing is written before open.
+func (s *Server) reserveStream(w http.ResponseWriter, r *http.Request, c caller) (*stream, error) {
+	leave, err := s.limits.openStream(c.key(), 64+2*s.config.MaxRuns)
+	return &stream{w: w, request: r, caller: c, leave: leave}, err
+}
+
+func (st *stream) open() {
+	st.w.Header().Set("Content-Type", "text/event-stream")
+	st.w.Header().Set("X-Accel-Buffering", "no")
+	st.write("")
+}
+
+// write gives up on a reader that has stalled.
+func (st *stream) write(text string) {
+	if st.err != nil {
+		return
+	}
+	control := http.NewResponseController(st.w)
+	_ = control.SetWriteDeadline(time.Now().Add(3 * heartbeat))
+	if _, st.err = st.w.Write([]byte(text)); st.err == nil {
+		st.err = control.Flush()
+	}
+	_ = control.SetWriteDeadline(time.Time{})
+}
+
+// send writes a value as one event, after the given lines. JSON has no raw line break, so no text can end it early.
+func (st *stream) send(lines string, value any) {
+	data, err := json.Marshal(value)
+	st.err = cmp.Or(st.err, err)
+	st.write(lines + "data: " + string(data) + "\n\n")
+}
+
+// follow hands on the stored events of a run, or of all for "", and then each new one, until take returns false.
+// It says whether that is why it ended.
+func (s *Server) follow(st *stream, run string, after int64, take func(*event) bool) (complete bool) {
+	changed, leave := s.store.watch(run)
+	defer leave()
+	beat := time.NewTicker(heartbeat)
+	defer beat.Stop()
+	for st.err == nil {
+		last := s.life.Err() != nil // the runs' ends are stored by now
+		events, err := s.store.events(st.caller.Identity, run, after)
+		if err != nil {
+			s.report(err)
+			return false
+		}
+		for _, e := range events {
+			if after = e.ID; !take(e) {
+				return true
+			}
+		}
+		if len(events) == eventBatch {
+			continue
+		}
+		if last || !s.awaitChange(st.request.Context(), st, changed, beat.C) {
+			return false
+		}
+	}
+	return false
+}
+
+func (s *Server) awaitChange(ctx context.Context, st *stream, changed <-chan struct{}, beat <-chan time.Time) bool {
+	select {
+	case <-changed:
+	case <-s.life.Done():
+	case <-beat:
+		st.write(": waiting\n\n")
+		_, good := s.Identify(st.request)
+		return good
+	case <-ctx.Done():
+		return false
+	}
+	return true
+}
+
+func lastSeen(r *http.Request, absent int64) (int64, error) {
+	return number("Last-Event-ID", cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("after")), absent, 0, newest)
+}
+
+func (s *Server) runEvents(w http.ResponseWriter, r *http.Request, c caller) error {
+	after, err := lastSeen(r, 0)
+	if err != nil {
+		return err
+	}
+	found, err := s.store.runFor(c.Identity, r.PathValue("run"))
+	if err != nil {
+		return err
+	}
+	if found.ended() {
+		if rest, err := s.store.events(c.Identity, found.Run, after); err != nil {
+			return err
+		} else if len(rest) == 0 {
+			w.WriteHeader(http.StatusNoContent) // tells an EventSource not to come back
+			return nil
+		}
+	}
+	return s.serveEvents(w, r, c, found.Run, after)
+}
+
+func (s *Server) allEvents(w http.ResponseWriter, r *http.Request, c caller) error {
+	last, err := s.store.lastEvent()
+	if err != nil {
+		return err
+	}
+	after, err := lastSeen(r, last)
+	if err != nil {
+		return err
+	}
+	return s.serveEvents(w, r, c, "", min(after, last))
+}
+
+func (s *Server) serveEvents(w http.ResponseWriter, r *http.Request, c caller, run string, after int64) error {
+	st, err := s.reserveStream(w, r, c)
+	if err != nil {
+		return err
+	}
+	defer st.leave()
+	st.open()
+	s.follow(st, run, after, func(e *event) bool {
+		st.send(fmt.Sprintf("id: %d\nevent: %s\n", e.ID, e.Type), e)
+		return run == "" || e.Type != endEvent
+	})
+	return nil
+}

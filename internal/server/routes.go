@@ -1,0 +1,118 @@
+package server
+
+import (
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/browseragent/browseragent/docs"
+)
+
+// route is one operation of docs/openapi.yaml.
+type route struct {
+	method, path string
+	roles        []Role // nil needs no token
+	serve        func(w http.ResponseWriter, r *http.Request, c caller) error
+}
+
+func (s *Server) routes() []route {
+	anyone, approvers := []Role{Agent, Approver, User}, []Role{Approver}
+	return []route{
+		{"GET", "/v1/me", anyone, me},
+		{"POST", "/v1/runs", anyone, s.postRun},
+		{"GET", "/v1/runs", anyone, s.listRuns},
+		{"GET", "/v1/runs/{run}", anyone, s.getRun},
+		{"DELETE", "/v1/runs/{run}", anyone, s.deleteRun},
+		{"GET", "/v1/runs/{run}/events", anyone, s.runEvents},
+		{"GET", "/v1/runs/{run}/screenshot", anyone, s.runScreenshot},
+		{"POST", "/v1/runs/{run}/trace", approvers, s.linkTrace},
+		{"GET", "/v1/traces/{ticket}", nil, s.viewTrace},
+		{"GET", "/v1/events", anyone, s.allEvents},
+		{"GET", "/v1/approvals", anyone, s.listApprovals},
+		{"GET", "/v1/approvals/{id}", anyone, s.getApproval},
+		{"POST", "/v1/approvals/{id}", anyone, s.postDecision}, // an agent's attempt goes on the record
+		{"GET", "/v1/approvals/{id}/screenshot", anyone, s.approvalScreenshot},
+		{"GET", "/v1/questions", anyone, s.listQuestions},
+		{"POST", "/v1/questions/{id}", anyone, s.postAnswer},
+		{"GET", "/v1/audit", approvers, s.listAudit},
+		{"GET", "/healthz", nil, s.health},
+		{"GET", "/metrics", []Role{Agent, Approver}, s.getMetrics},
+		{"GET", "/openapi.yaml", nil, openAPI},
+	}
+}
+
+// route registers each path once, whatever its methods, so that a handler mounted at "/" conflicts with none.
+func (s *Server) route() {
+	paths := map[string]map[string]route{}
+	for _, rt := range s.routes() {
+		if paths[rt.path] == nil {
+			paths[rt.path] = map[string]route{}
+		}
+		paths[rt.path][rt.method] = rt
+	}
+	for path, methods := range paths {
+		s.mux.Handle(path, s.handler(func(w http.ResponseWriter, r *http.Request) error {
+			w.Header().Set("Cache-Control", "no-store")
+			rt, ok := methods[r.Method]
+			if !ok && r.Method == http.MethodHead && path == "/healthz" {
+				rt, ok = methods[http.MethodGet]
+			}
+			if !ok {
+				allowed := strings.Join(slices.Sorted(maps.Keys(methods)), ", ")
+				w.Header().Set("Allow", allowed)
+				return fail(http.StatusMethodNotAllowed, "method_not_allowed", "%s takes %s", path, allowed)
+			}
+			c, err := s.admit(r, rt.roles)
+			if err != nil {
+				return err
+			}
+			return rt.serve(w, r, c)
+		}))
+	}
+	s.Handle("/v1/", s.handler(func(http.ResponseWriter, *http.Request) error {
+		return fail(http.StatusNotFound, "not_found", "there is no such route: see /openapi.yaml")
+	}))
+}
+
+// admit identifies and counts a request. One with no good token counts against its address, and so cannot use up
+// the rate of a caller who has one.
+func (s *Server) admit(r *http.Request, roles []Role) (c caller, err error) {
+	key := "at " + address(r)
+	if roles != nil {
+		if c, err = s.authenticate(r); err == nil {
+			key = c.key()
+		}
+	}
+	if limited := s.limits.allow(key, s.config.Rate); limited != nil {
+		return c, limited
+	}
+	if err == nil && roles != nil && !slices.Contains(roles, c.Role) {
+		err = forbidden("this route is not for the role %s: use an approver's token", c.Role)
+	}
+	return c, err
+}
+
+func me(w http.ResponseWriter, _ *http.Request, c caller) error {
+	return reply(w, http.StatusOK, c.Identity)
+}
+
+func openAPI(w http.ResponseWriter, _ *http.Request, _ caller) error {
+	w.Header().Set("Content-Type", "application/yaml")
+	_, _ = io.WriteString(w, docs.OpenAPI)
+	return nil
+}
+
+func (s *Server) health(w http.ResponseWriter, _ *http.Request, _ caller) error {
+	s.mu.Lock()
+	draining := s.draining
+	s.mu.Unlock()
+	if draining {
+		return errDraining
+	}
+	if _, err := s.store.lastEvent(); err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, map[string]string{"status": "ok"})
+}
