@@ -136,7 +136,6 @@ export const chinese: Texts = {
   "said.notSent": "有一项提交未发送，请确认回答并未依赖于它",
   "said.withheld": "页面的部分写入请求被扣留；如果任务需要它们，则相应操作并未发生",
 
-  "console.title": "控制台",
   "console.signIn": "打开控制台",
   "console.token": "令牌",
   "console.tokenHelp": "请粘贴批准人令牌，或打开服务器启动时输出的链接。",
@@ -150,9 +149,8 @@ export const chinese: Texts = {
   "console.newTask": "新任务",
   "console.url": "起始页面",
   "console.example": "订购最便宜的台灯，寄给 Ada",
-  "console.idle": "暂无待处理事项",
-  "console.idleHelp": "需要批准的请求会显示在这里。",
   "console.waiting": "等你处理",
   "console.trace": "打开追踪记录",
+  "console.close": "关闭",
   "console.live": "浏览器的最新画面",
 };

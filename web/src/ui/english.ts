@@ -135,7 +135,6 @@ export const english = {
   "said.notSent": "a commit was not sent; check that the answer does not count on it",
   "said.withheld": "some of the page's writes were withheld; if the task needed one, it did not happen",
 
-  "console.title": "Console",
   "console.signIn": "Open the console",
   "console.token": "Token",
   "console.tokenHelp": "Paste the approver's token, or open the link that the server printed when it started.",
@@ -149,9 +148,8 @@ export const english = {
   "console.newTask": "New task",
   "console.url": "Start page",
   "console.example": "Order the cheapest desk lamp and have it sent to Ada",
-  "console.idle": "Nothing waits for you",
-  "console.idleHelp": "Requests that need approval appear here.",
   "console.waiting": "Waiting for you",
   "console.trace": "Open the trace",
+  "console.close": "Close",
   "console.live": "The browser's latest view",
 };

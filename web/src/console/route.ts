@@ -1,0 +1,57 @@
+import { useEffect, useState } from "preact/hooks";
+
+/** What the address's fragment asks for. A fragment never reaches a server or its log. */
+export interface Route {
+  run: string | null;
+  approval: string | null;
+}
+
+const tokenKey = "browseragent.token";
+
+// The token stays with the one tab that was given it. Were it shared, a tab that an agent opened on the console, in
+// the person's own browser, would be signed in to approve that agent's requests.
+export function keepToken(token: string | null): void {
+  try {
+    if (token) sessionStorage.setItem(tokenKey, token);
+    else sessionStorage.removeItem(tokenKey);
+  } catch {} // with storage blocked, it lasts until a reload
+}
+
+export function keptToken(): string | null {
+  try {
+    return sessionStorage.getItem(tokenKey);
+  } catch {
+    return null;
+  }
+}
+
+/** Takes a token out of the address, so that a bookmark, a copied link or a shared screen does not carry it. */
+export function takeToken(): string | null {
+  // A plus sign in a token is a plus sign.
+  const fragment = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
+  const token = fragment.get("token");
+  if (token === null) return null;
+  fragment.delete("token");
+  history.replaceState(null, "", location.pathname + (fragment.size ? `#${fragment}` : ""));
+  return token;
+}
+
+export function linkTo(run: string): string {
+  return `#run=${encodeURIComponent(run)}`;
+}
+
+function current(): Route {
+  const fragment = new URLSearchParams(location.hash.slice(1));
+  return { run: fragment.get("run"), approval: fragment.get("approval") };
+}
+
+export function useRoute(): Route {
+  const [route, setRoute] = useState(current);
+  useEffect(() => {
+    const update = (): void => setRoute(current());
+    update();
+    addEventListener("hashchange", update);
+    return () => removeEventListener("hashchange", update);
+  }, []);
+  return route;
+}

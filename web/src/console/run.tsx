@@ -1,0 +1,122 @@
+import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
+import type { Client } from "../client/client";
+import { type Approval, type Identity, isActive } from "../client/wire";
+import { Failure, useAttempt } from "../ui/attempt";
+import { useChange } from "../ui/change";
+import { Icon } from "../ui/icon";
+import { Announcer, Pending } from "../ui/pending";
+import { Long, Plain, shortAddress } from "../ui/plain";
+import { Result, StatusBadge } from "../ui/result";
+import { Steps } from "../ui/steps";
+import { StopButton } from "../ui/stop";
+import { useWording } from "../ui/texts";
+import { useRun } from "../ui/watch";
+import { Picture } from "./picture";
+import { When } from "./when";
+
+interface Props {
+  client: Client;
+  me: Identity;
+  id: string;
+  othersWaiting: number;
+}
+
+/** One run: what it waits for or how it ended, then its steps beside the page. */
+export function RunView({ client, me, id, othersWaiting }: Props): VNode {
+  const wording = useWording();
+  const { run, steps, error, refresh } = useRun(client, id, true);
+  const tracing = useAttempt();
+  const article = useRef<HTMLElement>(null);
+  const log = useRef<HTMLDivElement>(null);
+  const approval = run?.approvals?.[0]?.id;
+
+  // The focus comes here on arrival, and back here when the card or button that had it goes.
+  useChange(() => article.current?.focus({ preventScroll: true }), []);
+  useChange(() => {
+    if (document.activeElement === document.body) article.current?.focus({ preventScroll: true });
+  }, [run?.status, approval]);
+
+  const pinned = useRef(true);
+  useChange(() => {
+    if (pinned.current) log.current?.scrollTo(0, log.current.scrollHeight);
+  }, [steps.length, run?.status]);
+
+  const held = ({ id: heldID, page }: Approval): VNode => (
+    <Picture client={client} of="approvals" id={heldID} page={page} description={wording.text("card.picture")} />
+  );
+  const openTrace = async (): Promise<unknown> => window.open(await client.traceLink(id), "_blank", "noopener");
+
+  return (
+    <article ref={article} class="run" tabIndex={-1} aria-labelledby="task-title">
+      <a class="btn bare back" href="#new">
+        <Icon name="left" />
+        {wording.text("console.runs")}
+        {othersWaiting > 0 && (
+          <span class="badge warn">
+            {wording.text("console.waiting")} · {othersWaiting}
+          </span>
+        )}
+      </a>
+      <Announcer run={run} />
+      <Failure error={error} />
+      {run && (
+        <>
+          <header>
+            <div class="about">
+              <h1 id="task-title" class="prose">
+                <Long text={run.task} room={200} />
+              </h1>
+              <p class="muted">
+                <StatusBadge status={run.status} />
+                {run.url && <Plain text={shortAddress(run.url)} />}
+                {run.owner.name !== me.name && <Plain text={run.owner.name} />}
+                <When time={run.created} />
+              </p>
+            </div>
+            <div class="actions">
+              {me.role === "approver" && (
+                <button type="button" class="btn trace" onClick={() => tracing.run(openTrace)}>
+                  <Icon name="out" />
+                  {wording.text("console.trace")}
+                </button>
+              )}
+              {isActive(run) && <StopButton client={client} run={id} onStopped={refresh} />}
+            </div>
+          </header>
+          <Failure error={tracing.error} />
+          <Pending client={client} run={run} as={me.role} picture={held} onAnswered={refresh} />
+          {!isActive(run) && <Result run={run} />}
+          <div class="progress">
+            {(steps.length > 0 || isActive(run)) && (
+              <section class="card">
+                <header>
+                  <h2>{wording.text("steps")}</h2>
+                </header>
+                <div
+                  ref={log}
+                  class="log"
+                  onScroll={({ currentTarget: at }) => {
+                    pinned.current = at.scrollHeight - at.scrollTop - at.clientHeight < 60;
+                  }}
+                >
+                  <Steps steps={steps} working={run.status === "running"} />
+                </div>
+              </section>
+            )}
+            {!approval && steps.length > 0 && (
+              <Picture
+                client={client}
+                of="runs"
+                id={id}
+                version={`${steps.length} ${run.status}`}
+                page={steps.at(-1)?.page}
+                description={wording.text("console.live")}
+              />
+            )}
+          </div>
+        </>
+      )}
+    </article>
+  );
+}
