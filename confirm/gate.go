@@ -48,6 +48,9 @@ type Config struct {
 
 	// Look returns the text of the page at an address, or of the current page for an empty one.
 	Look func(ctx context.Context, address string) (string, error)
+	// Releasing, if set, is called when a commit is on disk as unknown, and has the last word: after an error the
+	// commit is not sent and the run ends. It must return when its context ends.
+	Releasing func(ctx context.Context, commit Commit) error
 }
 
 // Gate decides on every request of one run. It is safe for concurrent use.

@@ -212,6 +212,9 @@ func (g *Gate) release(r *record, m *parsed) Decision {
 	if !written {
 		return g.refuse(r, "the journal could not be written")
 	}
+	if reason := g.lastWord(r); reason != "" {
+		return g.refuse(r, reason)
+	}
 	request := m.Request
 	r.request, r.flying, r.released, r.seen = request, true, time.Now(), len(g.seen.texts)
 	g.stepOf(m).released = true
@@ -225,6 +228,27 @@ func (g *Gate) release(r *record, m *parsed) Decision {
 			g.answered(r, answer)
 		}
 	}}
+}
+
+// lastWord says why Config.Releasing keeps a commit back, if it does. Other requests go on while it waits.
+func (g *Gate) lastWord(r *record) string {
+	if g.config.Releasing == nil {
+		return ""
+	}
+	var err error
+	commit := r.Commit
+	r.flying = true // so that no step settles meanwhile
+	g.unlocked(func() { err = g.config.Releasing(g.ctx, commit) })
+	r.flying = false
+	g.wake()
+	switch {
+	case g.ctx.Err() != nil:
+		return "the run had ended"
+	case err != nil:
+		g.stop(Halt{Cause: Broken, Reason: err.Error()})
+		return "it could not be recorded"
+	}
+	return ""
 }
 
 func (g *Gate) answered(r *record, answer Answer) {

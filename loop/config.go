@@ -57,6 +57,9 @@ type Config struct {
 	Caller json.RawMessage // kept in the journal, for whoever resumes the run; must hold no secret
 
 	OnStep func(Step) // called after each step, the opening of the start page too
+	// OnCommit is called when a commit is in the journal as unknown, before it is released. After an error it is not
+	// sent, and the run ends. It may run beside a step, and must return when its context ends.
+	OnCommit func(context.Context, confirm.Commit) error
 }
 
 // Person answers what the model asks, and can take the page over.

@@ -112,7 +112,7 @@ func (s *Session) newGate(earlier []confirm.Commit) (err error) {
 	s.gate, err = confirm.NewGate(confirm.Config{
 		Run: c.ID, Agent: version.Agent(), Model: s.modelName(), Start: s.start, Policy: c.Policy, Approver: c.Approver, Expiry: c.ApprovalTimeout,
 		Memory: c.Memory, Journal: s.journal, Secrets: c.Secrets, Witness: &s.witness, Timeout: c.ActionTimeout,
-		Resumed: c.Resume, Earlier: earlier, Look: s.textAt,
+		Resumed: c.Resume, Earlier: earlier, Look: s.textAt, Releasing: c.OnCommit,
 	})
 	return err
 }

@@ -39,8 +39,8 @@ func NewPool(options chrome.Options, size, recycle int) *Pool {
 }
 
 // Browser returns one that takes its context when it starts, waiting for a free one, and gives it back when it closes.
-func (p *Pool) Browser(settings chrome.Settings) loop.Browser {
-	return &lease{pool: p, settings: settings}
+func (p *Pool) Browser(settings chrome.Settings) *Lease {
+	return &Lease{pool: p, settings: settings}
 }
 
 // Close ends every Chrome. Runs that are still going end with an error, and nothing that they hold is sent.
@@ -94,8 +94,8 @@ func (p *Pool) give(process *shared) {
 	}
 }
 
-// lease is a pool's Browser. The embedded one is nil until Start.
-type lease struct {
+// Lease is a pool's Browser. The embedded one is nil until Start.
+type Lease struct {
 	*chrome.Browser
 	pool     *Pool
 	settings chrome.Settings
@@ -103,7 +103,8 @@ type lease struct {
 	once     sync.Once
 }
 
-func (l *lease) Start(ctx context.Context, gate loop.Gate) (_ loop.Traits, err error) {
+// Start implements loop.Browser.
+func (l *Lease) Start(ctx context.Context, gate loop.Gate) (_ loop.Traits, err error) {
 	select {
 	case l.pool.slots <- struct{}{}:
 	case <-ctx.Done():
@@ -117,7 +118,8 @@ func (l *lease) Start(ctx context.Context, gate loop.Gate) (_ loop.Traits, err e
 	return l.Browser.Start(ctx, gate)
 }
 
-func (l *lease) Close() (err error) {
+// Close implements loop.Browser.
+func (l *Lease) Close() (err error) {
 	if l.Browser != nil {
 		l.once.Do(func() {
 			err = l.Browser.Close()
@@ -127,3 +129,6 @@ func (l *lease) Close() (err error) {
 	}
 	return err
 }
+
+// Lost says whether the Chrome that lent the context has ended. It must be asked before Close, which may retire it.
+func (l *Lease) Lost() bool { return l.process != nil && l.process.Lost() }
