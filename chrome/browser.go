@@ -27,6 +27,7 @@ type Settings struct {
 	State         *State // cookies and local storage to start with
 	Downloads     string // the folder for downloads; made when the first one starts
 	BasicAuth     *BasicAuth
+	Screenshots   loop.Screenshots // for the trace
 }
 
 // BasicAuth answers the HTTP authentication challenges of one origin.
@@ -49,6 +50,7 @@ type Browser struct {
 	stopped  chan struct{}
 
 	lookLimit time.Duration
+	console   console
 
 	mu       sync.Mutex
 	changed  chan struct{} // closed and replaced whenever the state below changes
@@ -105,7 +107,8 @@ func (b *Browser) Start(ctx context.Context, gate loop.Gate) (loop.Traits, error
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, errors.New("the browser did not open a tab within 30 s"))
 	defer cancel()
-	traits := loop.Traits{Name: b.process.version, SignedIn: b.settings.State != nil, Headed: b.options.Headed}
+	traits := loop.Traits{Name: b.process.version, SignedIn: b.settings.State != nil, Headed: b.options.Headed,
+		Camera: camera{b}, Screenshots: b.settings.Screenshots}
 	if b.process.child == nil {
 		traits.SignedIn, traits.Headed, traits.Limits = true, true, attachedLimits
 	}

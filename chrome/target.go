@@ -52,6 +52,7 @@ func (b *Browser) attached(event *target.EventAttachedToTarget, parent *attachme
 	start(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(1)), MaxResourceBufferSize: new(int64(1)), MaxPostDataSize: new(int64(1))})
 	if a.info.Type == "page" || a.info.Type == "iframe" {
 		start(s, page.Enable, page.EnableParams{})
+		s.send(enableLog, cdp.Empty{})
 		inUse := new(a.info.Type == "iframe" || !b.created(a.info)) // an opener can script a popup's first, empty document
 		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: web.Page, WorldName: worldName, RunImmediately: inUse})
 		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: b.causeScript(), RunImmediately: inUse})
@@ -152,6 +153,8 @@ func (b *Browser) handle(a *attachment, method string, params jsonv2.Value) {
 	switch method {
 	case runtime.BindingCalled.Method:
 		on(params, func(event *runtime.EventBindingCalled) { b.reported(a, event) })
+	case consoleCalled, exceptionThrown, entryAdded:
+		b.console.note(method, params)
 	case network.RequestWillBeSent.Method:
 		on(params, b.announced)
 	case network.ResponseReceived.Method:

@@ -20,6 +20,7 @@ import (
 type Client struct {
 	config Config
 	server endpoint
+	price  price
 	http   *http.Client
 	sleep  func(context.Context, time.Duration) error
 
@@ -130,6 +131,7 @@ type answer struct {
 func (c *Client) reply(prompt loop.Prompt, got answer, warnings []string) loop.Reply {
 	thought, text := splitThinking(got.text)
 	reply := loop.Reply{Calls: got.calls, Text: text, Usage: count(prompt, got)}
+	reply.Usage.Cost = c.price.of(reply.Usage)
 	switch {
 	case got.filtered:
 		reply.Calls = nil

@@ -44,6 +44,9 @@ type Config struct {
 	BaseURL string // OpenAI's if empty
 	APIKey  string
 	API     string // "chat", "responses", or empty to choose by the endpoint and the model
+	// Prices give each Usage a Cost. They are for a million tokens: "input=2.5,cached=0.25,output=10", or the path of a
+	// YAML file with those keys under each model's name.
+	Prices string
 
 	// Timeout bounds each attempt. Zero means 2 minutes, or 10 for a server on this machine or a private network.
 	Timeout time.Duration
@@ -51,13 +54,14 @@ type Config struct {
 	OnRetry func(reason string, wait time.Duration)
 }
 
-// FromEnv reads BROWSERAGENT_MODEL, OPENAI_BASE_URL, OPENAI_API_KEY and BROWSERAGENT_API.
+// FromEnv reads BROWSERAGENT_MODEL, OPENAI_BASE_URL, OPENAI_API_KEY, BROWSERAGENT_API and BROWSERAGENT_PRICES.
 func FromEnv() Config {
 	return Config{
 		Model:   os.Getenv("BROWSERAGENT_MODEL"),
 		BaseURL: os.Getenv("OPENAI_BASE_URL"),
 		APIKey:  os.Getenv("OPENAI_API_KEY"),
 		API:     os.Getenv("BROWSERAGENT_API"),
+		Prices:  os.Getenv("BROWSERAGENT_PRICES"),
 	}
 }
 
@@ -82,6 +86,10 @@ func New(config Config) (*Client, error) {
 	if server.openAI() && config.APIKey == "" {
 		return nil, errors.New("no key is set for OpenAI: set OPENAI_API_KEY, or name another server with --base-url or OPENAI_BASE_URL")
 	}
+	price, err := priceOf(strings.TrimSpace(config.Prices), config.Model)
+	if err != nil {
+		return nil, err
+	}
 	if server.local() {
 		config.Timeout = cmp.Or(config.Timeout, localTimeout)
 	}
@@ -89,6 +97,7 @@ func New(config Config) (*Client, error) {
 	return &Client{
 		config: config,
 		server: server,
+		price:  price,
 		http:   &http.Client{CheckRedirect: sameServer},
 		sleep:  sleep,
 		known:  route{responses: cmp.Or(config.API, server.api) == apiResponses},

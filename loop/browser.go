@@ -40,6 +40,9 @@ type Traits struct {
 	SignedIn bool     `json:"signed_in,omitempty"` // it starts with a user's cookies
 	Headed   bool     `json:"headed,omitempty"`    // a person can see and operate it
 	Limits   []string `json:"limits,omitempty"`    // guarantees that it cannot give; strict policies refuse to start on it
+
+	Camera      Camera      `json:"-"` // nil if it has no pictures and no console for the trace
+	Screenshots Screenshots `json:"screenshots,omitempty"`
 }
 
 // Gate is what a Browser asks before anything leaves it.

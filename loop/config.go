@@ -60,6 +60,9 @@ type Config struct {
 	// OnCommit is called when a commit is in the journal as unknown, before it is released. After an error it is not
 	// sent, and the run ends. It may run beside a step, and must return when its context ends.
 	OnCommit func(context.Context, confirm.Commit) error
+	// OnPicture is called from another goroutine when the page that a step left has been pictured. file is in the
+	// run's folder. The next step waits for it to return.
+	OnPicture func(step int, file string)
 }
 
 // Person answers what the model asks, and can take the page over.

@@ -1,13 +1,13 @@
 package loop
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/browseragent/browseragent/internal/version"
 	"github.com/browseragent/browseragent/provenance"
@@ -16,14 +16,16 @@ import (
 
 // The kinds of event that a session records, beside the gate's. docs/traces.md describes them.
 const (
-	runEvent     = "run"
-	browserEvent = "browser"
-	promptEvent  = "prompt"
-	replyEvent   = "reply"
-	actionEvent  = "action"
-	stepEvent    = "step"
-	answerEvent  = "answer"
-	endEvent     = "end"
+	runEvent         = "run"
+	browserEvent     = "browser"
+	promptEvent      = "prompt"
+	replyEvent       = "reply"
+	actionEvent      = "action"
+	stepEvent        = "step"
+	observationEvent = "observation"
+	pictureEvent     = "picture"
+	answerEvent      = "answer"
+	endEvent         = "end"
 )
 
 // Opening is the event that a run, and each resumption of it, begins with.
@@ -52,7 +54,6 @@ type storedPrompt struct {
 	Fence     provenance.Fence `json:"fence"`
 	Fragments []storedFragment `json:"fragments"`
 	Tools     storedFragment   `json:"tools"`
-	Image     string           `json:"image,omitempty"` // a file in the run's folder
 }
 
 func (s *Session) openJournal() (err error) {
@@ -102,10 +103,12 @@ func (s *Session) recordPrompt(prompt Prompt) error {
 		stored.Fragments = append(stored.Fragments, s.store(fragment))
 	}
 	if prompt.Image != nil {
-		stored.Image = fmt.Sprintf("screenshot-%d.png", stored.Step-1)
-		if err := os.WriteFile(filepath.Join(s.journal.Dir(), stored.Image), prompt.Image, 0o600); err != nil {
-			return fmt.Errorf("cannot write the trace: %w", err)
+		extension := "png"
+		if bytes.HasPrefix(prompt.Image, []byte("\xff\xd8")) {
+			extension = "jpg"
 		}
+		_, err := s.journal.RecordFile(promptEvent, stored, prompt.Image, extension)
+		return err
 	}
 	return s.journal.Record(promptEvent, stored)
 }

@@ -70,4 +70,6 @@ type Usage struct {
 	Cached    int  `json:"cached_tokens,omitempty"` // the part of Input that the provider had cached
 	Output    int  `json:"output_tokens"`
 	Estimated bool `json:"estimated,omitempty"` // the provider gave no counts for at least one call
+
+	Cost float64 `json:"cost,omitempty"` // in the currency of the prices that the Model was given, if any
 }

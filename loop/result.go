@@ -34,6 +34,7 @@ type Result struct {
 	Answer    json.RawMessage   `json:"answer"`           // a JSON string or, under a schema, a value that meets it
 	Steps     int               `json:"steps"`
 	Trace     string            `json:"trace"`
+	Digest    string            `json:"trace_digest,omitempty"` // kept elsewhere, it shows any later change to the trace
 	Downloads []string          `json:"downloads"`
 	Commits   []confirm.Commit  `json:"commits"`
 	Withheld  []confirm.Stopped `json:"withheld"`
@@ -97,6 +98,7 @@ func (s *Session) Close() Result {
 		return *s.result
 	}
 	s.gate.Close()
+	s.wrap()
 	if err := s.config.Browser.Close(); err != nil {
 		s.warn("the browser did not close cleanly: " + err.Error())
 	}
@@ -108,6 +110,7 @@ func (s *Session) Close() Result {
 	if err := redactAll(s, &result); err != nil {
 		result = Result{Version: 1, Run: s.config.ID, Status: result.Status, Reason: err.Error()}
 	}
+	result.Digest = s.journal.Digest()
 	s.result = &result
 	return result
 }

@@ -98,12 +98,11 @@ func (s *Session) replay(r *replay, event trace.Event) error {
 	case promptEvent:
 		var prompt storedPrompt
 		err = decode(&prompt)
-		for _, f := range append(prompt.Fragments, prompt.Tools) {
-			s.stored[f.ID] = true
-			if f.Level <= provenance.Page && f.Source != historySource && f.Source != toolsSource && f.Text != "" {
-				s.gate.SawEarlier(provenance.Fragment{Level: f.Level, Source: f.Source, Text: f.Text}, r.commits)
-			}
-		}
+		s.recall(r, append(prompt.Fragments, prompt.Tools))
+	case observationEvent:
+		var seen storedObservation
+		err = decode(&seen)
+		s.recall(r, append(seen.Fragments, seen.Added...))
 	case endEvent:
 		var result Result
 		if err = decode(&result); result.Status == Done {
@@ -111,6 +110,16 @@ func (s *Session) replay(r *replay, event trace.Event) error {
 		}
 	}
 	return err
+}
+
+// recall notes which texts the journal has, and tells the gate of those that came from pages.
+func (s *Session) recall(r *replay, fragments []storedFragment) {
+	for _, f := range fragments {
+		s.stored[f.ID] = true
+		if f.Level <= provenance.Page && f.Source != historySource && f.Source != toolsSource && f.Text != "" {
+			s.gate.SawEarlier(provenance.Fragment{Level: f.Level, Source: f.Source, Text: f.Text}, r.commits)
+		}
+	}
 }
 
 // interrupted adds the step that a crash cut short to the history, with its commits as the ledger has them.

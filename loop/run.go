@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -106,5 +107,6 @@ func (s *Session) decide(ctx context.Context) (step Step, problem, err error) {
 }
 
 func (u *Usage) add(more Usage) {
-	*u = Usage{u.Input + more.Input, u.Cached + more.Cached, u.Output + more.Output, u.Estimated || more.Estimated}
+	*u = Usage{u.Input + more.Input, u.Cached + more.Cached, u.Output + more.Output, u.Estimated || more.Estimated,
+		math.Round((u.Cost+more.Cost)*1e9) / 1e9}
 }

@@ -39,6 +39,8 @@ type Session struct {
 	fence   provenance.Fence
 	stored  map[string]bool // the prompt texts that the journal has in full
 
+	film film
+
 	sight
 	calls
 	started   bool
@@ -64,6 +66,9 @@ type Step struct {
 	Duration time.Duration     `json:"duration_ns"`
 	Thinking time.Duration     `json:"thinking_ns,omitempty"` // how long the model took to choose it
 	Usage    Usage             `json:"usage,omitzero"`
+
+	// Screenshot is the latest picture from before the action, as a file in the run's folder. It is empty if there is none.
+	Screenshot string `json:"screenshot,omitempty"`
 }
 
 // ErrEnded is Do's error once a run has ended. Close says how.
@@ -204,6 +209,7 @@ func (s *Session) do(ctx context.Context, step Step, problem error) (Step, error
 	if ctx.Err() != nil {
 		return Step{}, s.fail(ctx, context.Cause(ctx))
 	}
+	s.cutBefore(ctx, step.Action.Kind)
 	// A late save may have been refused while the caller was deciding.
 	if err := s.settle(ctx); err != nil || s.ending != nil {
 		return Step{}, s.fail(ctx, cmp.Or(err, ErrEnded))
@@ -254,10 +260,13 @@ func (s *Session) conclude(ctx context.Context, step *Step, began time.Time) err
 	if err := s.settle(ctx); err != nil {
 		return err
 	}
+	var looked time.Duration
 	if s.ending == nil {
+		looking := time.Now()
 		if err := s.observeAfter(ctx, step); err != nil {
 			return err
 		}
+		looked = max(time.Since(looking), 1)
 	}
 	s.keepDownloads(step)
 	s.showOutput(step)
@@ -276,10 +285,12 @@ func (s *Session) conclude(ctx context.Context, step *Step, began time.Time) err
 	if err := redactAll(s, step); err != nil {
 		return err
 	}
+	step.Screenshot = s.film.latest
 	s.history = append(s.history, *step)
-	if err := s.journal.Record(stepEvent, step); err != nil {
+	if err := cmp.Or(s.recordObservation(step, looked), s.journal.Record(stepEvent, step)); err != nil {
 		return err
 	}
+	s.shoot(step)
 	if s.config.OnStep != nil {
 		s.config.OnStep(*step)
 	}

@@ -82,8 +82,7 @@ func (s *Session) observeAfter(ctx context.Context, step *Step) error {
 		return err
 	}
 	kind := step.Action.Kind
-	looked := kind == actions.Read || kind == actions.Find || kind == actions.Inspect || kind == actions.Screenshot ||
-		kind == actions.Verify || kind == actions.Done || kind == ""
+	looked := looks(kind)
 	if !looked || s.page == nil || page.Document != s.page.Document {
 		s.additions, s.document = nil, nil
 	}
@@ -103,6 +102,12 @@ func (s *Session) observeAfter(ctx context.Context, step *Step) error {
 		step.Page = page.URL
 	}
 	return s.noticeObstacles(ctx, step)
+}
+
+// looks says whether a kind of step leaves the page alone.
+func looks(kind actions.Kind) bool {
+	return kind == actions.Read || kind == actions.Find || kind == actions.Inspect || kind == actions.Screenshot ||
+		kind == actions.Verify || kind == actions.Done || kind == ""
 }
 
 var (

@@ -6,6 +6,7 @@ package trace
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -24,7 +25,7 @@ import (
 // Version is the format's. Every event carries it.
 const Version = 1
 
-const eventsFile = "events.jsonl"
+const eventsFile, lockFile = "events.jsonl", "lock"
 
 // Event is one line of a journal.
 type Event struct {
@@ -33,7 +34,8 @@ type Event struct {
 	Time     time.Time       `json:"time"`
 	Type     string          `json:"type"`
 	Data     json.RawMessage `json:"data"`
-	Previous string          `json:"prev"` // the SHA-256 of the line before; empty for the first
+	File     string          `json:"file,omitempty"` // what came with it, for ReadFile
+	Previous string          `json:"prev"`           // the SHA-256 of the line before; empty for the first
 }
 
 // Journal appends to one run's folder. It is safe for concurrent use.
@@ -79,6 +81,9 @@ func Reopen(dir string, secrets *provenance.Secrets) (*Journal, []Event, error) 
 	}
 	events, size, last, err := scan(dir)
 	if err == nil {
+		err = os.RemoveAll(filepath.Join(dir, digestFile))
+	}
+	if err == nil {
 		err = os.Truncate(j.file.Name(), size)
 	}
 	if err != nil {
@@ -94,9 +99,16 @@ func open(dir string, secrets *provenance.Secrets, mode int) (*Journal, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the trace: %w", err)
 	}
-	j := &Journal{dir: dir, secrets: secrets, file: file, lock: flock.New(filepath.Join(dir, "lock"))}
+	j := &Journal{dir: dir, secrets: secrets, file: file, lock: flock.New(filepath.Join(dir, lockFile))}
 	// Two processes on one journal would each think that a grant is unspent.
-	if mine, err := j.lock.TryLock(); err != nil || !mine {
+	// A reader that asks whether the run is going holds the lock for an instant, hence the retries.
+	ctx, cancel := context.WithTimeout(context.Background(), 250*time.Millisecond)
+	defer cancel()
+	mine, err := j.lock.TryLock()
+	if err == nil && !mine {
+		mine, _ = j.lock.TryLockContext(ctx, 10*time.Millisecond)
+	}
+	if !mine {
 		file.Close()
 		return nil, errors.Join(fmt.Errorf("the run in %s is still going in another process: stop that first", dir), err)
 	}
@@ -107,7 +119,9 @@ func open(dir string, secrets *provenance.Secrets, mode int) (*Journal, error) {
 func (j *Journal) Dir() string { return j.dir }
 
 // Record appends an event. It survives the process at once, and a power cut after Sync.
-func (j *Journal) Record(kind string, data any) error {
+func (j *Journal) Record(kind string, data any) error { return j.record(kind, data, "") }
+
+func (j *Journal) record(kind string, data any, file string) error {
 	encoded, err := marshal(data)
 	if err != nil {
 		return err
@@ -118,7 +132,7 @@ func (j *Journal) Record(kind string, data any) error {
 	if j.failure != nil {
 		return j.failure
 	}
-	line, err := marshal(Event{Version, j.sequence + 1, time.Now().UTC(), kind, encoded, j.previous})
+	line, err := marshal(Event{Version, j.sequence + 1, time.Now().UTC(), kind, encoded, file, j.previous})
 	if err == nil {
 		_, err = j.file.Write(append(line, '\n'))
 	}
@@ -143,11 +157,24 @@ func (j *Journal) check(err error) error {
 	return j.failure
 }
 
-// Close ends the journal.
-func (j *Journal) Close() error {
+// Digest is the SHA-256 of the last line, which vouches for every line and file so far. It is empty after a failure.
+func (j *Journal) Digest() string {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return errors.Join(j.file.Close(), j.lock.Close())
+	if j.failure != nil {
+		return ""
+	}
+	return j.previous
+}
+
+// Close ends the journal, and leaves its digest beside it so that the last line is covered too.
+func (j *Journal) Close() (err error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.failure == nil && j.previous != "" {
+		err = os.WriteFile(filepath.Join(j.dir, digestFile), []byte(j.previous+"\n"), 0o600)
+	}
+	return errors.Join(err, j.file.Close(), j.lock.Close())
 }
 
 func marshal(value any) ([]byte, error) {

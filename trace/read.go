@@ -38,9 +38,9 @@ func scan(dir string) (events []Event, size int64, last string, err error) {
 		case event.Version > Version:
 			return nil, 0, "", fmt.Errorf("%s is in trace format %d, and this browseragent reads up to %d: install a newer one", path, event.Version, Version)
 		case err != nil || event.Version < 1:
-			return nil, 0, "", fmt.Errorf("%s:%d: not a trace event: the file is damaged", path, number)
+			return nil, 0, "", fmt.Errorf("%s:%d: not a trace event: the file is damaged, so %w", path, number, ErrChanged)
 		case event.Previous != last:
-			return nil, 0, "", fmt.Errorf("%s:%d: the line before was changed or removed, so the trace cannot be trusted", path, number)
+			return nil, 0, "", fmt.Errorf("%s:%d: the line before was changed or removed, so %w", path, number, ErrChanged)
 		}
 		events, size, last = append(events, event), size+int64(len(line)), hash(line[:len(line)-1])
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 )
 
@@ -23,6 +24,7 @@ import (
 type browserFlags struct {
 	options                                            chrome.Options
 	state, viewport, locale, timeZone, basicAuth, root string
+	screenshots                                        loop.Screenshots
 }
 
 func (f *browserFlags) registerLaunch(flags *pflag.FlagSet) {
@@ -37,6 +39,10 @@ func (f *browserFlags) registerContext(flags *pflag.FlagSet) {
 	flags.StringVar(&f.timeZone, "timezone", "", "the browser's time `ZONE`, such as Europe/Berlin")
 	flags.StringVar(&f.basicAuth, "basic-auth", "", "the variable `NAME` that holds user:password for the start site")
 	flags.StringVar(&f.root, "ca", "", "trust the certificate authorities in this PEM `FILE` too")
+}
+
+func (f *browserFlags) registerScreenshots(flags *pflag.FlagSet) {
+	flags.TextVar(&f.screenshots, "screenshots", loop.ScreenshotsAuto, "`WHEN` the trace pictures the page: auto (if there is time), all or off")
 }
 
 func (f *browserFlags) register(flags *pflag.FlagSet) {
@@ -65,7 +71,7 @@ func (f *browserFlags) browser(start *url.URL, downloads string, secrets *proven
 
 // configure checks the flags, and turns them into a process's options and one context's settings.
 func (f *browserFlags) configure(start *url.URL, downloads string, secrets *provenance.Secrets) (options chrome.Options, settings chrome.Settings, err error) {
-	options, settings = f.options, chrome.Settings{TimeZone: f.timeZone, Downloads: downloads}
+	options, settings = f.options, chrome.Settings{TimeZone: f.timeZone, Downloads: downloads, Screenshots: f.screenshots}
 	var rest string
 	if n, _ := fmt.Sscanf(strings.ToLower(f.viewport), "%dx%d%s", &settings.Width, &settings.Height, &rest); n != 2 ||
 		min(settings.Width, settings.Height) < 100 || max(settings.Width, settings.Height) > 8000 {

@@ -13,6 +13,7 @@ import (
 	"github.com/browseragent/browseragent/internal/scripted"
 	"github.com/browseragent/browseragent/internal/terminal"
 	"github.com/browseragent/browseragent/llm"
+	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/testpages"
 )
 
@@ -55,6 +56,9 @@ func playDemo(cmd *cobra.Command, flags *runFlags, address string, screen *termi
 	unattended := terminal.PersonAt(cmd.InOrStdin(), screen) == nil
 	if unattended {
 		flags.policy.approve = append(flags.policy.approve, demo.Approve)
+	}
+	if !cmd.Flags().Changed("screenshots") {
+		flags.browser.screenshots = loop.ScreenshotsAll // a script leaves no time for them
 	}
 	config, err := flags.build(address)
 	if err != nil {

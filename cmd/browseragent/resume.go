@@ -21,7 +21,7 @@ var (
 	// A resumed run takes these flags from its journal unless they are given again. Approvals are not among them,
 	// and nor is anything that would let a journal choose a program to run or a server to send the key to.
 	keptPaths = []string{"state", "ca", "preferences", "downloads"}
-	kept      = append([]string{"model", "secret", "basic-auth", "viewport", "locale", "timezone", "budget", "action-timeout"}, keptPaths...)
+	kept      = append([]string{"model", "secret", "basic-auth", "viewport", "locale", "timezone", "budget", "action-timeout", "screenshots"}, keptPaths...)
 	// These are repeated in the command that is printed for resuming.
 	repeated = []string{"base-url", "policy", "chrome", "cdp", "headed", "no-sandbox", "json"}
 )

@@ -113,6 +113,7 @@ func (f *runFlags) registerShared(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.config.Files, "file", nil, "grant the file at `PATH` for upload (repeatable)")
 	flags.StringVar(&f.preferences, "preferences", "", "a text `FILE` of standing wishes (default: the one that doctor names)")
 	f.browser.register(flags)
+	f.browser.registerScreenshots(flags)
 	flags.IntVar(&f.config.MaxSteps, "max-steps", 50, "end after `N` steps")
 	flags.IntVar(&f.config.MaxTokens, "max-tokens", 0, "end after `N` tokens, input and output together")
 	flags.DurationVar(&f.config.Timeout, "timeout", 0, "end after this `TIME`, such as 5m")

@@ -81,7 +81,7 @@ func visit(cmd *cobra.Command, config loop.Config, flags *browserFlags, use func
 		return err
 	}
 	defer os.RemoveAll(config.Trace)
-	config.Secrets = new(provenance.Secrets)
+	config.Secrets, flags.screenshots = new(provenance.Secrets), loop.ScreenshotsOff
 	browser, err := flags.browser(start, config.Trace, config.Secrets)
 	if err != nil {
 		return err

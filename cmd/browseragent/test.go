@@ -78,6 +78,7 @@ func (f *testFlags) register(flags *pflag.FlagSet) {
 	f.model.register(flags)
 	flags.IntVar(&o.MaxSteps, "max-steps", 50, "give each do: step up to `N` steps")
 	f.browser.registerContext(flags)
+	f.browser.registerScreenshots(flags)
 	flags.StringVar(&f.browser.state, "state", "", "start signed in, from a `FILE` that login or Playwright saved")
 	flags.BoolVar(&f.browser.options.Headed, "headed", false, "show the browser's windows")
 }

@@ -75,7 +75,11 @@ func TestAScreenshotIsTheSameWhateverTheSecret(t *testing.T) {
 		<input aria-label=Key oninput="echo.textContent = this.value"><p id=echo></p>`)
 	shoot := func(secret, typed string) []byte {
 		result, _ := run(t, s, loop.Config{Secrets: secretsFor(t, s, secret)}, scripted.Type("Key", typed), scripted.Call("screenshot", nil))
-		image, err := os.ReadFile(filepath.Join(result.Trace, "screenshot-2.png"))
+		files, _ := filepath.Glob(filepath.Join(result.Trace, "files", "*.png"))
+		if len(files) != 1 {
+			t.Fatalf("the model's screenshots are %v", files)
+		}
+		image, err := os.ReadFile(files[0])
 		if err != nil {
 			t.Fatal(err)
 		}
