@@ -45,7 +45,7 @@ func (noPart) mount(*server.Server) error                                { retur
 
 func serveParts() []servePart {
 	return []servePart{
-		noPart{},
+		consolePart{},
 	}
 }
 
