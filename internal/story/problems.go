@@ -1,0 +1,85 @@
+package story
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/loop"
+)
+
+// findProblems marks each step with what went wrong in it, and the run with the first such step.
+func (r *Run) findProblems() {
+	for _, step := range r.Steps {
+		step.Problems = r.problemsOf(step)
+	}
+	explained := slices.ContainsFunc(r.Commits, func(c *Commit) bool { return c.Outcome != confirm.Confirmed }) &&
+		slices.Contains([]loop.Status{loop.Unknown, loop.NeedsApproval, loop.Denied}, r.Status)
+	if len(r.Steps) > 0 && !explained && !r.Well() {
+		last := r.Steps[len(r.Steps)-1]
+		last.Problems = append(last.Problems, Problem{Text: Words(r.Status) + ": " + r.Reason})
+	}
+	if i := slices.IndexFunc(r.Steps, (*Step).Wrong); i >= 0 {
+		r.Trouble = r.Steps[i].Key
+	}
+}
+
+// Well says whether the run ended as it should, or has yet to end.
+func (r *Run) Well() bool { return r.Status == loop.Done || r.Status == Closed || r.Status == Running }
+
+// Wrong says whether a step has a problem that is not minor.
+func (s *Step) Wrong() bool {
+	return slices.ContainsFunc(s.Problems, func(p Problem) bool { return !p.Minor })
+}
+
+func (r *Run) problemsOf(step *Step) (problems []Problem) {
+	add := func(minor bool, format string, args ...any) {
+		if problem := (Problem{fmt.Sprintf(format, args...), minor}); !slices.Contains(problems, problem) {
+			problems = append(problems, problem)
+		}
+	}
+	for _, c := range r.CommitsOf(step) {
+		switch resent := slices.ContainsFunc(r.Commits, func(o *Commit) bool { return o.ID > c.ID && o.Meaning == c.Meaning && o.Outcome == confirm.Confirmed }); {
+		case c.Outcome == confirm.Unknown && r.Status == Running && !c.Doubted: // in flight
+		case c.Outcome != confirm.Confirmed:
+			add(c.Outcome == confirm.NotSent && resent, "%s %s: %s (%s)", c.Method, c.URL, Words(c.Outcome), c.Detail)
+		case c.Doubted:
+			add(true, "%s %s was in doubt until it was confirmed", c.Method, c.URL)
+		}
+	}
+	for _, request := range step.Requests {
+		// The model is told of a block that its action met, and not of a page's trackers.
+		told := slices.ContainsFunc(step.Notices, func(notice string) bool { return strings.HasPrefix(notice, "blocked "+request.Method) })
+		switch allowed := slices.ContainsFunc(step.Consents, func(c Consent) bool { return c.Intent.URL == request.URL && c.Consent.Verdict == confirm.Yes }); {
+		case request.Class == "blocked" || request.Class == "foreign" && !allowed:
+			add(!told || step.Number == 0, "blocked %s %s: %s", request.Method, request.URL, request.Reason)
+		case request.Class == "withheld":
+			add(true, "withheld %s %s: %s", request.Method, request.URL, request.Reason)
+		}
+	}
+	if status := step.Outcome.Status; status == actions.NotDispatched || status == actions.Unknown {
+		add(false, "%s", step.Result)
+	}
+	for _, request := range step.Outcome.Requests {
+		committed := slices.ContainsFunc(r.CommitsOf(step), func(c *Commit) bool { return c.Method == request.Method && c.URL == request.URL })
+		if request.Status >= 400 && !committed {
+			add(request.URL != step.Outcome.Navigated, "%s %s was answered %d", request.Method, request.URL, request.Status)
+		}
+	}
+	if step.Reply != nil && step.Reply.Warning != "" {
+		add(true, "%s", step.Reply.Warning)
+	}
+	if i := slices.IndexFunc(step.Console, func(m loop.ConsoleMessage) bool { return m.Level == "error" }); i >= 0 {
+		first, _, _ := strings.Cut(step.Console[i].Text, "\n")
+		add(true, "console: %s", first)
+	}
+	if step.Open && step != r.Steps[len(r.Steps)-1] {
+		add(false, "the run was interrupted here, and resumed")
+	}
+	return problems
+}
+
+// Words is a status or an outcome as a person reads it.
+func Words[T ~string](name T) string { return strings.ReplaceAll(string(name), "_", " ") }
