@@ -326,7 +326,8 @@ components:
         blocked: {type: array, items: {$ref: "#/components/schemas/Stopped"}}
         approve: {type: array, items: {type: string}}
         warnings: {type: array, items: {type: string}}
-        usage: {type: object, properties: {input_tokens: {type: integer}, output_tokens: {type: integer}}}
+        usage: {type: object, properties: {input_tokens: {type: integer}, output_tokens: {type: integer}, cost: {type: number}}}
+        trace_digest: {type: string, description: What `trace verify` checks the trace against.}
         task: {type: string}
         url: {type: string}
         owner: {$ref: "#/components/schemas/Identity"}
@@ -454,18 +455,24 @@ components:
         decided: {$ref: "#/components/schemas/Decided"}
     Event:
       type: object
-      description: "`approval` and `question` come once when asked, and again when settled."
+      description: "`approval`, `question` and `call` come once when asked, and again when settled."
       required: [id, run, time, type, status]
       properties:
         id: {type: integer, description: Rises across all runs.}
         run: {type: string}
         time: {type: string, format: date-time}
-        type: {enum: [start, step, approval, question, end]}
+        type: {enum: [start, step, approval, question, call, end]}
         status: {$ref: "#/components/schemas/Status"}
         result: {$ref: "#/components/schemas/Run", description: For `start` and `end`.}
         step: {$ref: "#/components/schemas/Step"}
         approval: {$ref: "#/components/schemas/Approval"}
         question: {$ref: "#/components/schemas/Question"}
+        call:
+          type: object
+          description: A call of an AG-UI client's own tool, which only that protocol answers.
+          required: [id, tool, status]
+          properties: {id: {type: string}, tool: {type: string}, status: {enum: [pending, answered, expired, withdrawn]}}
+        commits: {type: array, description: "The whole ledger, after a step that changed it.", items: {$ref: "#/components/schemas/Commit"}}
     AuditEntry:
       type: object
       required: [id, time, who, role, action]

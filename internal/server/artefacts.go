@@ -17,7 +17,7 @@ func (s *Server) runScreenshot(w http.ResponseWriter, r *http.Request, c caller)
 }
 
 func (s *Server) approvalScreenshot(w http.ResponseWriter, r *http.Request, c caller) error {
-	a, err := s.store.askFor(c.Identity, r.PathValue("id"), true)
+	a, err := s.store.askFor(c.Identity, r.PathValue("id"), approvalEvent)
 	if err != nil {
 		return err
 	}

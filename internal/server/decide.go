@@ -7,10 +7,11 @@ import (
 )
 
 func (a *ask) event() event {
-	if a.Intent != nil {
-		return event{Type: approvalEvent, Approval: a.approval()}
+	e := event{Type: a.kind(), Approval: a.approval(), Question: a.question()}
+	if e.Type == callEvent {
+		e.Call = &toolCall{a.ID, a.Text, a.Status}
 	}
-	return event{Type: questionEvent, Question: a.question()}
+	return e
 }
 
 var auditActions = map[string]string{
@@ -55,6 +56,19 @@ type verdict struct {
 	answer   string
 	channel  string
 	remember bool // as a rule for later runs: that its kind only reads, or is always skipped
+	tool     bool // the answer is a frontend tool's result
+	failed   bool // and that is an error
+}
+
+// kind is that of the asks which a verdict can settle. A tool's result or an answer never settles an approval.
+func (v verdict) kind() string {
+	switch {
+	case v.status != answered:
+		return approvalEvent
+	case v.tool:
+		return callEvent
+	}
+	return questionEvent
 }
 
 // decide is the one place where a caller settles an ask, whichever protocol brought the verdict. The first stands,
@@ -62,7 +76,7 @@ type verdict struct {
 func (s *Server) decide(c caller, id string, v verdict) (a *ask, err error) {
 	var objection error
 	err = s.store.update(func(tx *change) error {
-		if a, err = tx.askFor(c.Identity, id, v.status != answered); err != nil {
+		if a, err = tx.askFor(c.Identity, id, v.kind()); err != nil {
 			return err
 		}
 		if objection = a.object(c, v); objection != nil {
@@ -78,7 +92,7 @@ func (s *Server) decide(c caller, id string, v verdict) (a *ask, err error) {
 		if err != nil {
 			return err
 		}
-		a.Answer, a.Channel, a.Remember = v.answer, v.channel, v.remember
+		a.Answer, a.Channel, a.Remember, a.Failed = v.answer, v.channel, v.remember, v.failed
 		return tx.settle(r, a, v.status, c)
 	})
 	if p, ok := errors.AsType[*problem](err); ok && p.status == http.StatusNotFound && c.Role == Agent && v.status != answered {
@@ -130,7 +144,7 @@ func (s *Server) listQuestions(w http.ResponseWriter, _ *http.Request, c caller)
 }
 
 func (s *Server) getApproval(w http.ResponseWriter, r *http.Request, c caller) error {
-	a, err := s.store.askFor(c.Identity, r.PathValue("id"), true)
+	a, err := s.store.askFor(c.Identity, r.PathValue("id"), approvalEvent)
 	if err != nil {
 		return err
 	}

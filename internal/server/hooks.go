@@ -63,7 +63,7 @@ func (d desk) step(taken loop.Step) {
 		r.Usage.Input += taken.Usage.Input
 		r.Usage.Cached += taken.Usage.Cached
 		r.Usage.Output += taken.Usage.Output
-		tx.emit(r, event{Type: stepEvent, Step: shown})
+		tx.emit(r, event{Type: stepEvent, Step: shown, Commits: commits})
 		d.metrics.count(stepsTotal, "")
 		return nil
 	}))

@@ -35,11 +35,11 @@ func (r reader) runFor(who Identity, id string) (*run, error) {
 // ask returns nil if there is none.
 func (r reader) ask(id string) (*ask, error) { return selectOne[ask](r, "asks", "id = ?", id) }
 
-// askFor finds an approval, or else a question, that an identity may see.
-func (r reader) askFor(who Identity, id string, isApproval bool) (*ask, error) {
+// askFor finds an ask of one kind that an identity may see.
+func (r reader) askFor(who Identity, id, kind string) (*ask, error) {
 	a, err := r.ask(id)
-	if a == nil || !who.sees(a.Owner) || isApproval != (a.Intent != nil) {
-		return nil, cmp.Or(err, notFound(map[bool]string{true: "approval", false: "question"}[isApproval]))
+	if a == nil || !who.sees(a.Owner) || a.kind() != kind {
+		return nil, cmp.Or(err, notFound(kind))
 	}
 	return a, err
 }
@@ -81,6 +81,11 @@ func (r reader) events(who Identity, run string, after int64) (events []*event, 
 
 func (r reader) lastEvent() (id int64, err error) {
 	err = r.from.QueryRow("SELECT coalesce(max(number), 0) FROM events").Scan(&id)
+	return id, err
+}
+
+func (r reader) lastBeforeEnd(run string) (id int64, err error) {
+	err = r.from.QueryRow("SELECT coalesce(max(number), 0) FROM events WHERE run = ? AND body ->> 'type' != ?", run, endEvent).Scan(&id)
 	return id, err
 }
 

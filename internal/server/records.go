@@ -98,6 +98,18 @@ type ask struct {
 	Text   string          `json:"text,omitempty"` // the question, or the tool's name
 	Input  json.RawMessage `json:"input,omitempty"`
 	Answer string          `json:"answer,omitempty"`
+	Failed bool            `json:"failed,omitempty"` // the answer is a tool's error
+}
+
+// kind is the type of the events that tell of it.
+func (a *ask) kind() string {
+	switch {
+	case a.Intent != nil:
+		return approvalEvent
+	case a.Type == toolType:
+		return callEvent
+	}
+	return questionEvent
 }
 
 // heading is what every kind of ask shows.
@@ -132,10 +144,15 @@ type approval struct {
 
 type question struct {
 	heading
-	Expires time.Time       `json:"expires"`
-	Text    string          `json:"text"`
-	Input   json.RawMessage `json:"input,omitempty"`
-	Answer  string          `json:"answer,omitempty"`
+	Expires time.Time `json:"expires"`
+	Text    string    `json:"text"`
+	Answer  string    `json:"answer,omitempty"`
+}
+
+type toolCall struct {
+	ID     string `json:"id"`
+	Tool   string `json:"tool"`
+	Status string `json:"status"`
 }
 
 func (a *ask) approval() *approval {
@@ -148,10 +165,10 @@ func (a *ask) approval() *approval {
 }
 
 func (a *ask) question() *question {
-	if a.Intent != nil {
+	if a.kind() != questionEvent {
 		return nil
 	}
-	return &question{a.heading, a.Expires, a.Text, a.Input, a.Answer}
+	return &question{a.heading, a.Expires, a.Text, a.Answer}
 }
 
 func approvalsOf(asks []*ask) []*approval { return present(asks, (*ask).approval) }
@@ -173,6 +190,7 @@ const (
 	stepEvent     = "step"
 	approvalEvent = "approval"
 	questionEvent = "question"
+	callEvent     = "call"
 	endEvent      = "end"
 )
 
@@ -186,6 +204,9 @@ type event struct {
 	Step     *step       `json:"step,omitempty"`
 	Approval *approval   `json:"approval,omitempty"`
 	Question *question   `json:"question,omitempty"`
+	Call     *toolCall   `json:"call,omitempty"`
+
+	Commits []confirm.Commit `json:"commits,omitempty"` // the whole ledger, after a step that changed it
 }
 
 type step struct {

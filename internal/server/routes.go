@@ -37,6 +37,7 @@ func (s *Server) routes() []route {
 		{"GET", "/v1/questions", anyone, s.listQuestions},
 		{"POST", "/v1/questions/{id}", anyone, s.postAnswer},
 		{"GET", "/v1/audit", approvers, s.listAudit},
+		{"POST", "/v1/agui", anyone, s.agui},
 		{"GET", "/healthz", nil, s.health},
 		{"GET", "/metrics", []Role{Agent, Approver}, s.getMetrics},
 		{"GET", "/openapi.yaml", nil, openAPI},

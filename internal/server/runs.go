@@ -44,8 +44,9 @@ type order struct {
 	Questions *bool           `json:"questions"`
 	Browser   string          `json:"browser"`
 
-	key    string // for idempotency
-	thread string
+	key      string // for idempotency
+	thread   string
+	frontend *frontend
 }
 
 // maxTask bounds a task's and an answer's text, which go into every prompt.
@@ -90,7 +91,9 @@ func (s *Server) start(c caller, o order) (r *run, fresh bool, err error) {
 		return nil, false, err
 	}
 	hooks := s.hooks(l, r)
-	hooks.Browser = browser
+	if hooks.Browser = browser; o.frontend != nil {
+		o.frontend.desk, hooks.Tools = desk{s, l}, o.frontend
+	}
 	go s.drive(l, func() (loop.Result, error) { return runner.Run(ctx, r.Job, hooks) })
 	return r, true, nil
 }

@@ -45,9 +45,12 @@ func (h Webhook) check() error {
 	return nil
 }
 
+// link leads to an approval in the console. It holds no token.
+func (s *Server) link(a *ask) string { return s.config.URL + "/#run=" + a.Run + "&approval=" + a.ID }
+
 // announce tells the log and the webhook of a pending approval.
 func (s *Server) announce(a *ask) {
-	link := s.config.URL + "/#approval=" + a.ID + "&run=" + a.Run
+	link := s.link(a)
 	s.log.Info("approval needed", "run", a.Run, "console", link)
 	if s.config.Webhook.URL == "" {
 		return

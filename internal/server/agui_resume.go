@@ -1,0 +1,139 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/browseragent/browseragent/provenance"
+)
+
+type interrupt struct {
+	ID       string          `json:"id"`
+	Reason   string          `json:"reason"`
+	Message  string          `json:"message"`
+	Schema   json.RawMessage `json:"responseSchema"`
+	Expires  string          `json:"expiresAt"`
+	Metadata map[string]any  `json:"metadata"`
+}
+
+type resumeEntry struct {
+	ID      string          `json:"interruptId"`
+	Status  string          `json:"status"`
+	Payload json.RawMessage `json:"payload"`
+}
+
+const (
+	decisionSchema = `{"type":"object","required":["approved"],"properties":{"approved":{"type":"boolean"},"skip":{"type":"boolean"},"digest":{"type":"string"}}}`
+	answerSchema   = `{"type":"object","required":["answer"],"properties":{"answer":{"type":"string"}}}`
+)
+
+func (s *Server) interrupt(a *ask, c caller) interrupt {
+	i := interrupt{a.ID, "input_required", a.Text, json.RawMessage(answerSchema), a.Expires.Format(time.RFC3339Nano), map[string]any{"question": a.question()}}
+	if a.Intent == nil {
+		return i
+	}
+	i.Reason, i.Schema = "confirmation", json.RawMessage(decisionSchema)
+	i.Metadata = map[string]any{"approval": a.approval(), "mayDecide": c.Role != Agent, "console": s.link(a)}
+	lines := []string{fmt.Sprintf("Approve %s %s?", a.Intent.Method, a.Intent.URL)}
+	if a.Intent.Host != "" {
+		lines[0] = "Allow " + a.Intent.Host + "?"
+	}
+	if a.Intent.Warning != "" {
+		lines = append(lines, "Warning: "+a.Intent.Warning)
+	}
+	if a.Intent.Unreadable {
+		lines = append(lines, "Warning: the site may read more than is shown here")
+	}
+	for _, field := range a.Intent.Fields {
+		if !field.Boilerplate {
+			lines = append(lines, field.Name+": "+field.Value)
+		}
+	}
+	for n, line := range lines {
+		lines[n] = provenance.Line(line, 1000)
+	}
+	i.Message = strings.Join(lines, "\n")
+	return i
+}
+
+// resume applies the answers to interrupts. It returns no run if they only clear the way for a new message.
+func (s *Server) resume(ctx context.Context, c caller, in *aguiInput) (at place, err error) {
+	abandoned := true
+	for _, entry := range in.Resume {
+		a, r, err := s.inThread(c, in.Thread, entry.ID)
+		if err != nil {
+			return at, err
+		}
+		if a == nil || a.Type == toolType || at.run != nil && at.run.Run != r.Run {
+			return at, notFound("interrupt in this thread")
+		}
+		if err := s.applyEntry(c, a, entry); err != nil {
+			return at, err
+		}
+		at = place{r, max(at.after, a.Event), append(at.awaited, a.ID)}
+		abandoned = abandoned && entry.Status == "cancelled"
+	}
+	if said, since := in.latest(); abandoned && len(since) == 0 && said.text() != "" && said.text() != at.run.Job.Task {
+		if l := s.find(at.run.Run); l != nil {
+			l.await(ctx, stopTimeout)
+		}
+		return place{}, nil
+	}
+	return at, nil
+}
+
+// applyEntry gives a resume no more power than its token has over REST. An agent cannot decide, so its refusal only
+// stops its own run, and with no payload it waits for an approver.
+func (s *Server) applyEntry(c caller, a *ask, entry resumeEntry) error {
+	switch {
+	case entry.Status == "cancelled":
+		return s.stop(a.Run, c, "stopped by "+c.String())
+	case entry.Status != "resolved":
+		return invalid("a resume's status is resolved or cancelled")
+	case len(entry.Payload) == 0 || string(entry.Payload) == "null":
+		return nil
+	}
+	var payload struct {
+		Approved *bool   `json:"approved"`
+		Skip     bool    `json:"skip"`
+		Digest   *string `json:"digest"`
+		Answer   *string `json:"answer"`
+	}
+	unread := json.Unmarshal(entry.Payload, &payload)
+	if a.Intent == nil {
+		if unread != nil || payload.Answer == nil || len(*payload.Answer) > maxTask {
+			return invalid(`the payload must be {"answer": TEXT}, of up to %d bytes`, maxTask)
+		}
+		return late(s.decide(c, a.ID, verdict{status: answered, answer: *payload.Answer, channel: "ag-ui"}))
+	}
+	if unread != nil || payload.Approved == nil {
+		return invalid(`the payload must be {"approved": true} or {"approved": false}`)
+	}
+	status, err := approvalStatus(*payload.Approved, payload.Skip)
+	switch {
+	case err != nil:
+		return err
+	case c.Role == Agent && status == a.Status: // it repeats what an approver decided
+		return nil
+	case c.Role == Agent && status == refused && a.Status != approved:
+		return s.stop(a.Run, c, "stopped by "+c.String()+" at "+a.Intent.Method+" "+a.Intent.URL)
+	}
+	// An interrupt's id names one digest for good, so a client need not repeat it.
+	v := verdict{status: status, digest: a.Intent.Digest, channel: "ag-ui"}
+	if payload.Digest != nil {
+		v.digest = *payload.Digest
+	}
+	return late(s.decide(c, a.ID, v))
+}
+
+// late lets a client whose answer is no longer wanted go on, and hear what became of the run.
+func late(_ *ask, err error) error {
+	if p, ok := errors.AsType[*problem](err); ok && (p.Code == expired || p.Code == withdrawn) {
+		return nil
+	}
+	return err
+}
