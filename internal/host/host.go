@@ -41,6 +41,8 @@ type Hooks struct {
 	OnStep   func(loop.Step)
 	Browser  loop.Browser // the user's own page or tabs, in place of a context from the pool
 	Tools    loop.Tools   // offered besides the operator's services
+
+	OnPicture func(step int, file string) // as in loop.Config; a Runner elsewhere need not call it
 }
 
 // Runner carries out jobs, here or elsewhere.
@@ -123,6 +125,7 @@ func (h *Host) Config(job Job, hooks Hooks) (config loop.Config, err error) {
 	}
 	config.Task, config.URL, config.Trace, config.Resume = job.Task, start.String(), h.Trace(config.ID), job.Resume
 	config.Approver, config.Person, config.OnStep, config.Browser = hooks.Approver, hooks.Person, hooks.OnStep, hooks.Browser
+	config.OnPicture = hooks.OnPicture
 	if hooks.Tools != nil {
 		config.Tools = append(slices.Clone(config.Tools), hooks.Tools)
 	}
