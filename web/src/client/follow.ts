@@ -1,12 +1,12 @@
-import { type Client, Refused } from "./client";
+import { type Client, Refused, Unreachable } from "./client";
 import { readEvents } from "./sse";
 import type { RunEvent } from "./wire";
 
 export interface Follower {
   signal: AbortSignal;
   onEvent: (event: RunEvent) => void;
-  /** Called at each connection, and at each loss of one. */
-  onConnection: (live: boolean) => void;
+  /** Called at each connection, and at each loss of one, with the cause if that is more than the network. */
+  onConnection: (live: boolean, cause?: unknown) => void;
   /**
    * If set, a hidden page holds no connection, and this is called now and then instead. A browser allows six
    * connections to a server over HTTP/1.1, which a few forgotten tabs would use up.
@@ -42,11 +42,12 @@ export async function follow(client: Client, path: string, follower: Follower): 
       clearTimeout(watchdog);
       watchdog = setTimeout(close, silenceMs);
     };
-    let failure: unknown;
+    let cause: unknown;
+    let opened = false;
     try {
       const response = await client.request("GET", after ? `${path}?after=${encodeURIComponent(after)}` : path, until);
       if (response.status === 204 || !response.body) return;
-      failures = 0;
+      [failures, opened] = [0, true];
       follower.onConnection(true);
       await readEvents(
         response.body,
@@ -58,14 +59,14 @@ export async function follow(client: Client, path: string, follower: Follower): 
       );
     } catch (error) {
       if (lasting(error)) throw error;
-      failure = error;
+      if (!opened && !(error instanceof Unreachable)) cause = error;
     } finally {
       clearTimeout(watchdog);
       close();
     }
     if (signal.aborted || resting()) continue;
-    follower.onConnection(false);
-    await pause(backoff(failures++, failure), signal);
+    follower.onConnection(false, cause);
+    await pause(backoff(failures++, cause), signal);
   }
 }
 

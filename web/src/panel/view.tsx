@@ -25,7 +25,7 @@ interface Props extends Remembered {
 export function PanelView({ options, run: id, open, change }: Props): VNode {
   const { client } = options;
   const wording = useWording();
-  const { run, steps, live, error, refresh } = useRun(client, id);
+  const { run, steps, live, obstacle, error, refresh } = useRun(client, id);
   const [task, setTask] = useState("");
   const floating = options.layout !== "fill";
   const shown = open || !floating;
@@ -119,7 +119,7 @@ export function PanelView({ options, run: id, open, change }: Props): VNode {
             )}
           </div>
           <footer class="dock">
-            {!live && <Offline />}
+            {!live && (obstacle ? <Failure error={obstacle} /> : <Offline />)}
             {active ? (
               <StopButton key={id} client={client} run={id} onStopped={refresh} />
             ) : (

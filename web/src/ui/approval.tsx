@@ -94,7 +94,8 @@ export function ApprovalCard({ client, approval, as, picture, onAnswered }: Prop
       {as !== "agent" ? (
         <footer>
           <Failure error={attempt.error} />
-          <div class="answers">
+          {/* The other answers move these buttons, so they settle anew. */}
+          <div class="answers" key={others}>
             <DeliberateButton class="btn refuse" busy={attempt.busy} onPress={() => decide("no")}>
               {wording.text(no)}
             </DeliberateButton>

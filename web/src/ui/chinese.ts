@@ -6,7 +6,7 @@ export const chinese: Texts = {
   open: "打开助手",
   minimise: "收起",
   welcome: "需要我做什么？",
-  promise: "未经你批准，不会发送、购买、发布或删除任何内容。",
+  promise: "任何发送、购买、发布或删除都需先获批准。",
   task: "任务",
   taskHint: "描述一项任务",
   start: "开始",

@@ -14,8 +14,8 @@ interface Props {
 
 /**
  * A button that only a person can press, and only on purpose. It ignores events made by scripts, a key that is being
- * held, and a press that began before the button had settled. Such a press starts the wait again, so that tapping on
- * and on never gets through.
+ * held, the second half of a double click, and a press that began before the button had settled. Such a press starts
+ * the wait again, so that tapping on and on never gets through.
  */
 export function DeliberateButton({ class: classes, busy, onPress, children }: Props): VNode {
   const [settled, setSettled] = useState(false);
@@ -56,7 +56,7 @@ export function DeliberateButton({ class: classes, busy, onPress, children }: Pr
   // Assistive technology clicks with no press before it, so a press is not required.
   function onClick(event: MouseEvent): void {
     if (!event.isTrusted) return;
-    const meant = state.settled && !state.early && !busy;
+    const meant = state.settled && !state.early && event.detail < 2 && !busy;
     state.early = false;
     if (meant) onPress();
   }

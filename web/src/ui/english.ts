@@ -4,7 +4,7 @@ export const english = {
   open: "Open the assistant",
   minimise: "Minimise",
   welcome: "What should I do?",
-  promise: "Nothing is sent, bought, published or deleted until you approve it.",
+  promise: "Nothing is sent, bought, published or deleted without approval.",
   task: "Task",
   taskHint: "Describe a task",
   start: "Start",
@@ -65,7 +65,7 @@ export const english = {
   "card.alwaysSkip": "Always skip this kind",
   "card.alwaysSkipMeans": "Such requests are withheld in later runs too.",
   "card.reads": "This kind only reads",
-  "card.readsMeans": "It is sent now, and from now on without a question.",
+  "card.readsMeans": "It is sent now, and in future unasked.",
   "card.notYours": "This waits for someone who may approve.",
 
   "question.title": "The model asks",

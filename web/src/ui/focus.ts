@@ -1,5 +1,6 @@
 import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { useChange } from "./change";
 
 /**
  * Brings a card that has just appeared into view, and gives it the focus, so that the next Tab reaches its controls
@@ -20,6 +21,14 @@ export function useArrival<T extends HTMLElement>(): RefObject<T | null> {
       const top = element.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
       if (top < 0 || top + element.offsetHeight > scroller.clientHeight) scroller.scrollTop += top - 12;
     }
+  }, []);
+  // When the card goes, a focus that was in it stays near by.
+  useChange(() => {
+    const element = card.current;
+    return () => {
+      if (element?.matches(":focus-within"))
+        element.parentElement?.closest<HTMLElement>("[tabindex]")?.focus({ preventScroll: true });
+    };
   }, []);
   return card;
 }

@@ -49,7 +49,7 @@ export function splitAddress(address: string): { host: string; rest: string } {
     const url = new URL(address);
     if (!url.host) return { host: "", rest: address };
     const scheme = url.protocol === "https:" ? "" : `${url.protocol}//`;
-    const rest = url.pathname + url.search + url.hash;
+    const rest = address.replace(/^[^/]*\/\/[^/?#]*/, ""); // as written, since parsing would tidy it
     return { host: scheme + url.host, rest: rest === "/" ? "" : rest };
   } catch {
     return { host: "", rest: address };

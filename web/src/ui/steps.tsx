@@ -44,7 +44,7 @@ function Line({ step }: { step: Step }): VNode {
         {routine && navigated && step.action.kind !== "open" && (
           <p class="detail">{wording.rich("step.now", { url: <Plain text={shortAddress(navigated)} /> })}</p>
         )}
-        {!routine && step.action.kind !== "done" && (
+        {!routine && (troubled || !["ask", "done"].includes(step.action.kind)) && (
           <p class="detail">
             <Long text={wording.said(step.result)} room={160} />
           </p>

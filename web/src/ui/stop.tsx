@@ -5,7 +5,10 @@ import { Failure, useAttempt } from "./attempt";
 import { Icon } from "./icon";
 import { useWording } from "./texts";
 
-/** Stops a run. Unlike an approval it takes any click at once, since stopping is always safe. */
+/**
+ * Stops a run. Stopping is safe, so it takes a click at once, but not the second half of a double click on the
+ * button that started the run.
+ */
 export function StopButton({ client, run, onStopped }: { client: Client; run: string; onStopped: () => void }): VNode {
   const wording = useWording();
   const attempt = useAttempt();
@@ -18,7 +21,12 @@ export function StopButton({ client, run, onStopped }: { client: Client; run: st
   return (
     <>
       <Failure error={attempt.error} />
-      <button type="button" class="btn stop" aria-disabled={attempt.busy || told} onClick={() => attempt.run(stop)}>
+      <button
+        type="button"
+        class="btn stop"
+        aria-disabled={attempt.busy || told}
+        onClick={(event) => event.detail < 2 && attempt.run(stop)}
+      >
         <Icon name="stop" />
         {wording.text(attempt.busy || told ? "stopping" : "stop")}
       </button>

@@ -9,6 +9,8 @@ export interface Watched {
   steps: Step[];
   /** False while the connection is lost. */
   live: boolean;
+  /** What keeps the connection from coming back, such as a token that has expired. */
+  obstacle?: unknown;
   /** Why the run cannot be watched. */
   error: unknown;
 }
@@ -42,7 +44,7 @@ export function useRun(client: Client, id: string | null, restWhenHidden = false
     follow(client, `/v1/runs/${encodeURIComponent(id)}/events`, {
       signal: streaming.signal,
       whileHidden: restWhenHidden ? () => {} : undefined,
-      onConnection: (live) => update(() => ({ live })),
+      onConnection: (live, obstacle) => update(() => ({ live, obstacle })),
       onEvent({ type, step, result }) {
         if (step) update((old) => ({ steps: [...old.steps, step] }));
         else if (type === "end" && result) {
