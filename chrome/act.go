@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/operate"
 	"github.com/browseragent/browseragent/snapshot"
 )
 
@@ -21,12 +22,7 @@ var (
 	errDialog  = errors.New("a dialog opened")
 )
 
-// refusal says why nothing was dispatched.
-type refusal struct{ reason string }
-
-func (r refusal) Error() string { return r.reason }
-
-func refuse(format string, args ...any) error { return refusal{fmt.Sprintf(format, args...)} }
+var refuse = operate.Refuse
 
 // Act implements loop.Browser.
 func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome, error) {
@@ -50,8 +46,8 @@ func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome
 	defer clock.stop()
 
 	detail, err := b.dispatch(clock.ctx, s, before.tab, cmd)
-	if refused := new(refusal); errors.As(err, refused) {
-		return actions.Outcome{Status: actions.NotDispatched, Detail: refused.reason}, b.broken()
+	if refused := new(operate.Refusal); errors.As(err, refused) {
+		return actions.Outcome{Status: actions.NotDispatched, Detail: refused.Reason}, b.broken()
 	}
 	settled := b.settle(clock.ctx, s)
 	if ctx.Err() != nil {
@@ -103,7 +99,7 @@ func (b *Browser) dispatch(ctx context.Context, s *step, t *tab, cmd actions.Com
 	case actions.Back:
 		return "", t.back(ctx)
 	}
-	return t.perform(ctx, cmd)
+	return operate.Perform(ctx, &inputTab{tab: t}, cmd)
 }
 
 // open starts a navigation. Chrome replies only once the server has, so settling does the waiting.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/browseragent/browseragent/internal/operate"
 	"github.com/browseragent/browseragent/snapshot"
 )
 
@@ -16,51 +17,6 @@ type box struct {
 	Top    float64 `json:"top"`
 	Right  float64 `json:"right"`
 	Bottom float64 `json:"bottom"`
-}
-
-// reading is one frame's answer to a query: Answer in web/src/page/see/look.ts.
-type reading struct {
-	URL, Title, Type  string
-	Lines             []readLine
-	Scroll            snapshot.Scroll
-	Messages          []string
-	Password, Captcha bool
-	Omitted           int
-	Share             float64
-	Missing, Unhooked bool
-	Suspects          []int
-}
-
-type readLine struct {
-	Kind                   snapshot.Kind
-	Level, Group, Distance int
-	Urgent                 bool
-	Parts                  []readPart
-	Frame                  *struct {
-		Node     int
-		View     box
-		Unusable string
-	}
-}
-
-// readPart is a run of text or, if it has a Node, a control.
-type readPart struct {
-	Text, Role, Name, Destination, Context, Unusable string
-	Node                                             int
-	State                                            []snapshot.Property
-	TestIDs                                          []string
-}
-
-func (p *readPart) control(document string) snapshot.Control {
-	return snapshot.Control{
-		Handle: snapshot.Handle{Document: document, Node: p.Node},
-		Role:   p.Role, Name: p.Name, Destination: p.Destination, Context: p.Context,
-	}
-}
-
-var reachNames = map[snapshot.Reach]string{
-	snapshot.Near: "near", snapshot.Picture: "near", snapshot.Full: "full",
-	snapshot.Find: "find", snapshot.Read: "read", snapshot.Inspect: "inspect",
 }
 
 // observe returns errGone if the query is about an element that has left its document.
@@ -94,15 +50,12 @@ func (f *frame) observe(ctx context.Context, q snapshot.Query, view *box) (*snap
 	if err != nil {
 		return nil, err
 	}
-	page := &snapshot.Page{
-		Title: seen.Title, Type: seen.Type, Scroll: seen.Scroll, Messages: seen.Messages,
-		Password: seen.Password, Captcha: seen.Captcha, Omitted: seen.Omitted, Share: seen.Share,
-	}
+	page := seen.Page()
 	var owners []int
 	views := map[int]*box{}
 	for _, line := range seen.Lines {
 		if line.Frame != nil {
-			owners, views[line.Frame.Node] = append(owners, line.Frame.Node), &line.Frame.View
+			owners, views[line.Frame.Node] = append(owners, line.Frame.Node), new(box(line.Frame.View))
 		}
 	}
 	q.Within = snapshot.Handle{}
@@ -116,7 +69,7 @@ func (f *frame) observe(ctx context.Context, q snapshot.Query, view *box) (*snap
 	page.Nodes = make([]snapshot.Node, 0, len(seen.Lines))
 	for i := range seen.Lines {
 		if line := &seen.Lines[i]; line.Frame == nil {
-			page.Nodes = append(page.Nodes, line.node(document, source))
+			page.Nodes = append(page.Nodes, line.Node(document, source))
 		} else if inner, found := nested[line.Frame.Node]; found {
 			splice(page, line, inner, source, q.Reach)
 		}
@@ -125,13 +78,12 @@ func (f *frame) observe(ctx context.Context, q snapshot.Query, view *box) (*snap
 }
 
 // read runs the page script, and again if CDP then finds what the script could not see.
-func (f *frame) read(ctx context.Context, q snapshot.Query, view *box) (*reading, string, error) {
-	query := map[string]any{
-		"reach": reachNames[q.Reach], "text": q.Text, "node": q.Within.Node, "part": q.Part, "budget": q.Budget, "view": view,
-	}
+func (f *frame) read(ctx context.Context, q snapshot.Query, view *box) (*operate.Reading, string, error) {
+	query := operate.Look(q)
+	query["view"] = view
 	var messages []string
 	for round := 0; ; round++ {
-		var seen reading
+		var seen operate.Reading
 		document, err := f.callForJSON(ctx, "look", &seen, query)
 		if err != nil {
 			return nil, "", err
@@ -160,27 +112,8 @@ func (f *frame) callForJSON(ctx context.Context, function string, result any, ar
 	return w.unique, json.Unmarshal([]byte(encoded), result)
 }
 
-func (l *readLine) node(document, source string) snapshot.Node {
-	node := snapshot.Node{Kind: l.Kind, Level: l.Level, Group: l.Group, Distance: l.Distance, Urgent: l.Urgent, Source: source}
-	fill := func(node *snapshot.Node, part *readPart) {
-		node.Text, node.State, node.Unusable, node.TestIDs = part.Text, part.State, part.Unusable, part.TestIDs
-		if part.Node != 0 {
-			node.Control = new(part.control(document))
-		}
-	}
-	if len(l.Parts) == 1 {
-		fill(&node, &l.Parts[0])
-	} else if len(l.Parts) > 1 {
-		node.Children = make([]snapshot.Node, len(l.Parts))
-		for i := range l.Parts {
-			fill(&node.Children[i], &l.Parts[i])
-		}
-	}
-	return node
-}
-
 // splice puts a frame's content in the place of the element that embeds it.
-func splice(page *snapshot.Page, slot *readLine, inner framed[*snapshot.Page], source string, reach snapshot.Reach) {
+func splice(page *snapshot.Page, slot *operate.Line, inner framed[*snapshot.Page], source string, reach snapshot.Reach) {
 	title := ""
 	if len(slot.Parts) > 0 && slot.Parts[0].Text != "" {
 		title = ": " + slot.Parts[0].Text

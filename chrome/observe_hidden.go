@@ -11,6 +11,8 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/domdebugger"
 	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/browseragent/browseragent/internal/operate"
 )
 
 const (
@@ -24,7 +26,7 @@ var pointerEvents = []string{"click", "dblclick", "mousedown", "pointerdown", "m
 
 // uncover tells the page script what its hooks missed, and says whether there was anything. What cannot be looked
 // up, because the page changed meanwhile, is left unknown.
-func (f *frame) uncover(ctx context.Context, seen *reading) bool {
+func (f *frame) uncover(ctx context.Context, seen *operate.Reading) bool {
 	if !seen.Unhooked && len(seen.Suspects) == 0 {
 		return false
 	}

@@ -4,19 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/browseragent/browseragent/internal/operate"
 	"github.com/browseragent/browseragent/snapshot"
 )
-
-// description is Description in web/src/page/see/describe.ts.
-type description struct {
-	URL, Account, Submit string
-	Control              *readPart
-	Frame                int
-	Fields               []struct {
-		Node              int
-		Name, Label, Type string
-	}
-}
 
 // describe gives a control as it is now or, for a handle with no Node, the focused one if there is one.
 // It returns errGone if the element has left the document or its frame does not answer.
@@ -35,7 +25,7 @@ func (f *frame) describe(ctx context.Context, h snapshot.Handle) (snapshot.Targe
 }
 
 func (f *frame) target(ctx context.Context, h snapshot.Handle) (snapshot.Target, error) {
-	var seen description
+	var seen operate.Description
 	document, err := f.callForJSON(ctx, "describe", &seen, h.Node)
 	if err != nil {
 		return snapshot.Target{}, err
@@ -43,7 +33,7 @@ func (f *frame) target(ctx context.Context, h snapshot.Handle) (snapshot.Target,
 	if h.Node != 0 && (seen.Control == nil || document != h.Document) {
 		return snapshot.Target{}, errGone
 	}
-	target := snapshot.Target{FrameURL: seen.URL, Account: seen.Account, Submit: seen.Submit}
+	target := seen.Target(document)
 	if seen.Frame != 0 {
 		nested := inFrames(ctx, f, []int{seen.Frame}, func(ctx context.Context, child *frame, _ int) (snapshot.Target, error) {
 			return child.target(ctx, snapshot.Handle{})
@@ -52,14 +42,6 @@ func (f *frame) target(ctx context.Context, h snapshot.Handle) (snapshot.Target,
 			target = inner.value
 			target.Account = seen.Account
 		}
-	}
-	if seen.Control != nil {
-		target.Control = seen.Control.control(document)
-	}
-	for _, field := range seen.Fields {
-		target.Form = append(target.Form, snapshot.FormField{
-			Handle: snapshot.Handle{Document: document, Node: field.Node}, Name: field.Name, Label: field.Label, Type: field.Type,
-		})
 	}
 	return target, nil
 }

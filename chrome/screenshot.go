@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 
+	"github.com/browseragent/browseragent/internal/operate"
 	"github.com/browseragent/browseragent/snapshot"
 )
 
@@ -40,7 +41,7 @@ type textRun struct {
 type pictured struct {
 	Width float64
 	Marks []struct {
-		readPart
+		operate.Part
 		Box box
 	}
 	Blocks [][]textRun
@@ -85,7 +86,7 @@ func (f *frame) scene(ctx context.Context, secret func(string) bool) (*scene, er
 	}
 	s := &scene{width: seen.Width}
 	for _, m := range seen.Marks {
-		s.marks = append(s.marks, marked{m.control(document), m.Box})
+		s.marks = append(s.marks, marked{m.Control(document), m.Box})
 	}
 	for _, block := range seen.Blocks {
 		s.hidden = append(s.hidden, secretBoxes(block, secret)...)

@@ -1,4 +1,6 @@
 // Numbers for elements. A number is never given to another element of the same document.
+import { isPrivate } from "./private";
+
 const numbers = new WeakMap<Element, number>();
 const elements = new Map<number, WeakRef<Element>>();
 
@@ -12,8 +14,8 @@ export function handleOf(element: Element): number {
   return handle;
 }
 
-/** The element that a handle names, if it is still in the document. */
+/** The element that a handle names, if it is still in the document and may be read. */
 export function elementOf(handle: number): Element | undefined {
   const element = elements.get(handle)?.deref();
-  return element?.isConnected ? element : undefined;
+  return element?.isConnected && !isPrivate(element) ? element : undefined;
 }

@@ -1,9 +1,20 @@
 // The flat tree: shadow roots, closed ones too, and slots.
 const closedRoots = new WeakMap<Element, ShadowRoot>();
 
+/** Whether an element holds the agent's own panel or highlight. */
+export function isOwn(element: Element): boolean {
+  return /^browseragent-/.test(element.localName);
+}
+
+/** The page's topmost element at a place, looking through the agent's own. */
+export function topmostAt(x: number, y: number): Element | null {
+  const hit = document.elementFromPoint(x, y);
+  return hit && isOwn(hit) ? (document.elementsFromPoint(x, y).find((under) => !isOwn(under)) ?? null) : hit;
+}
+
 /** Takes a closed root that the driver or the page's own world found. */
 export function adoptRoot(root: ShadowRoot): void {
-  closedRoots.set(root.host, root);
+  if (!isOwn(root.host)) closedRoots.set(root.host, root);
 }
 
 export function shadowOf(element: Element): ShadowRoot | undefined {
@@ -40,13 +51,14 @@ export function flatContains(element: Element, node: Node | null): boolean {
 /** The element that has the focus, inside any shadow roots. */
 export function deepFocus(): Element | undefined {
   let focused = document.activeElement;
+  if (focused && isOwn(focused)) return undefined;
   for (let inner = focused; inner; inner = shadowOf(inner)?.activeElement ?? null) focused = inner;
   return focused && (focused !== document.body || document.body.isContentEditable) ? focused : undefined;
 }
 
 /** The element that a pointer at this place would hit, inside any shadow roots. */
 export function deepHit(x: number, y: number): Element | null {
-  let hit = document.elementFromPoint(x, y);
+  let hit = topmostAt(x, y);
   while (hit) {
     const inner = shadowOf(hit)?.elementFromPoint(x, y);
     if (!inner || inner === hit || !flatContains(hit, inner)) break;

@@ -1,5 +1,7 @@
 // Finds the options of native lists, ARIA listboxes and hand-made dropdowns.
+
 import { identify } from "../identity";
+import { isPrivate, optionLabel } from "../private";
 import { fieldOf, isEditable, labelledBy } from "./editable";
 import { announce } from "./formats";
 import { boxesOf } from "./geometry";
@@ -26,7 +28,8 @@ function nativeChoices(select: HTMLSelectElement, wanted: string[]): HTMLOptionE
   if (wanted.length > 1 && !select.multiple) throw new Refusal("this list takes one option; give only one");
   const choices = [...select.options]
     .filter((option) => !option.hidden)
-    .map((option) => ({ element: option, label: squeeze(option.label), value: option.value }));
+    .filter((option) => !isPrivate(option))
+    .map((option) => ({ element: option, label: squeeze(optionLabel(option)), value: option.value }));
   return wanted.map((text) => {
     const choice = match(choices, text);
     if (!choice) throw noSuchOption(choices, text);
@@ -66,7 +69,7 @@ export function chooseNative(ref: Ref, wanted: string[]): string {
   if (select.multiple) for (const option of select.options) option.selected = chosen.includes(option);
   else select.selectedIndex = chosen[0]?.index ?? -1;
   announce(select);
-  const now = [...select.selectedOptions].map((element) => ({ element, label: squeeze(element.label) }));
+  const now = [...select.selectedOptions].map((element) => ({ element, label: squeeze(optionLabel(element)) }));
   const literal = chosen.every((option, i) => fold(option.label) === fold(wanted[i] ?? ""));
   return holdsChosen() && literal ? "" : `the selection is now ${listChoices(now) || "empty"}`;
 }

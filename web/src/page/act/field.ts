@@ -168,7 +168,8 @@ export function setPicker(ref: Ref, text: string): string {
   checkWritable(input);
   const value = pickerValue(input, text);
   input.focus({ preventScroll: true });
-  input.value = value;
+  // Beside the page's own scripts, a framework may have put a setter on the element to tell its own changes from input.
+  Reflect.set(HTMLInputElement.prototype, "value", value, input);
   announce(input);
   if (input.value !== value) return `the field now reads ${quote(input.value)}`;
   return value && input.validationMessage

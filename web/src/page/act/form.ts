@@ -1,4 +1,5 @@
 // How a form is submitted, and why the browser did not submit it.
+import { isPrivate } from "../private";
 import { isEditable } from "./editable";
 import { surfacesOf } from "./surface";
 import { isDisabled, mention, type Ref, Refusal, refTo, resolveEnabled } from "./target";
@@ -51,7 +52,9 @@ export function watchValidation(element: Element | null, signal: AbortSignal): (
   root.addEventListener("submit", () => (submitted = true), { capture: true, signal });
   return () => {
     if (submitted || invalid.size === 0) return "";
-    const reasons = [...invalid].slice(0, 5).map((field) => `${mention(field)}: ${field.validationMessage}`);
+    const reasons = [...invalid]
+      .slice(0, 5)
+      .map((field) => `${mention(field)}: ${isPrivate(field) ? "it is invalid" : field.validationMessage}`);
     return `the browser did not submit the form, because of ${reasons.join("; ")}`;
   };
 }

@@ -1,6 +1,6 @@
 // Where things are, in the coordinates of this frame's viewport.
 import { isBlankSheet } from "../editor";
-import { shadowOf } from "../shadow";
+import { shadowOf, topmostAt } from "../shadow";
 import { imageOf, isRoot, lineage } from "./tree";
 
 export interface Point {
@@ -30,7 +30,7 @@ export function area(box: DOMRect): number {
 
 /** The element that a pointer at this point would reach. */
 export function hitAt({ x, y }: Point): Element | null {
-  let hit = document.elementFromPoint(x, y);
+  let hit = topmostAt(x, y);
   for (;;) {
     const root = hit && shadowOf(hit);
     // Slotted text is reported as its host, so look through the stack for the root's own element.

@@ -1,5 +1,6 @@
 // What a person points at in order to operate a control, which is not always the control.
 import { isBlankSheet, isKeySink } from "../editor";
+import { isPrivate } from "../private";
 import { area, boxesOf } from "./geometry";
 import { quote } from "./target";
 import { holds, isRendered, isRoot, lineage, textOf, within } from "./tree";
@@ -74,6 +75,7 @@ export function nameCover(element: Element, hit: Element): string {
   const dialog = within(document, "dialog[open],[role=dialog],[role=alertdialog]").findLast(
     (at) => isRendered(at) && !holds(at, element),
   );
+  if (isPrivate(layer)) return "a private part of the page";
   const text = textOf(layer) || layer.getAttribute("aria-label") || layer.getAttribute("title");
   if (text && apart.length > 0 && layer !== dialog) return `an element that reads ${quote(text)}`;
   if (dialog) return `a dialog that reads ${quote(textOf(dialog))}`;

@@ -1,6 +1,8 @@
 // Turns a handle into an element that may be acted on, or into the reason why not.
+
 import { elementOf, handleOf } from "../handles";
 import { type Identity, identify, staleness } from "../identity";
+import { isPrivate } from "../private";
 import { lineage, squeeze } from "./tree";
 
 /** An element, with what the model was shown of it. Elements that the driver chose by itself have no `expected`. */
@@ -43,6 +45,7 @@ export function quote(text: string, limit = 80): string {
 
 /** Names a control in a sentence. */
 export function mention(element: Element): string {
+  if (isPrivate(element)) return "a private control";
   const { role, name } = identify(element);
   return name.trim() ? `the ${role} named ${quote(squeeze(name))}` : `an unnamed ${role}`;
 }

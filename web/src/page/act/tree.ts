@@ -1,4 +1,5 @@
 // Walks over the flat tree.
+import { isMarked, isPrivate, PRIVATE, publicText } from "../private";
 import { deepFocus, flatContains, flatParent, shadowOf } from "../shadow";
 
 /** An element, then each element that it is drawn inside. */
@@ -20,6 +21,7 @@ export function enclosing(element: Element | null, selector: string): Element | 
 export function within(root: Element | Document, selector: string): Element[] {
   const found = new Set<Element>();
   const visit = (element: Element): void => {
+    if (isMarked(element)) return;
     if (element !== root && element.matches(selector)) found.add(element);
     const slotted = element instanceof HTMLSlotElement ? element.assignedElements() : [];
     for (const child of slotted) visit(child);
@@ -60,6 +62,7 @@ export function squeeze(text: string): string {
 
 /** An element's text with the line breaks that its layout gives it. */
 export function renderedText(element: Element): string {
+  if (isPrivate(element) || element.querySelector(PRIVATE)) return publicText(element);
   // biome-ignore lint/performance/useDomNodeTextContent: textContent includes hidden text and runs blocks together
   return element instanceof HTMLElement ? element.innerText : (element.textContent ?? "");
 }

@@ -1,4 +1,5 @@
 // The signed-in account, where the page says so in as many words.
+import { isPrivate, publicText } from "../private";
 import { isVisible } from "./sight";
 import { shorten, tidy, visibleText } from "./text";
 
@@ -46,12 +47,13 @@ export function account(): string {
     // An account menu counts although it is closed.
     const inChrome = holder.closest(CHROME) !== null;
     const read = (element: Element): string =>
-      isVisible(holder) ? ownLine(element) : inChrome ? tidy(element.textContent) : "";
+      isVisible(holder) ? ownLine(element) : inChrome ? tidy(publicText(element)) : "";
     const texts = [holder, holder.parentElement ?? holder].map(read);
     stated.add(texts.map((text) => accountIn(text, CLAIM)).find(Boolean) ?? "");
     if (inChrome) implied.add(accountIn(texts[0] ?? "", GREETED));
   }
   for (const control of document.querySelectorAll(":is(header,nav,[role=banner]) [aria-label]")) {
+    if (isPrivate(control)) continue;
     const label = tidy(control.getAttribute("aria-label") ?? "");
     implied.add(accountIn(label, CLAIM) || accountIn(label, LABELLED));
   }

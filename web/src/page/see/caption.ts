@@ -1,4 +1,5 @@
 // Names for controls, with the clues that a person would go by where the page gives none.
+import { publicText } from "../private";
 import { flatChildren, flatParent } from "../shadow";
 import { contentsOf, offeredRole, resizeEdge } from "./affordance";
 import { colourName } from "./colour";
@@ -37,7 +38,7 @@ function ownWords(element: Element): string {
 
 function guess(element: Element, role: string): string {
   if (FIELDS.has(role) || (isNativeField(element) && !element.matches("[type=image],[type=button],[type=submit]"))) {
-    const label = labelsOf(element).map((one) => tidy(one.textContent))[0];
+    const label = labelsOf(element).map((one) => tidy(publicText(one)))[0];
     const after = /checkbox|radio|switch/.test(role);
     const own = element.getAttribute("data-placeholder") ?? "";
     const near = label || own || nearbyText(element, after) || (after ? nearbyText(element, false) : "");
@@ -83,7 +84,7 @@ function tooltip(element: Element): string {
       if (hasWords(value)) return value;
     }
   }
-  return element instanceof SVGElement ? (element.querySelector(":scope > title")?.textContent ?? "") : "";
+  return element instanceof SVGElement ? publicText(element.querySelector(":scope > title")) : "";
 }
 
 const ICON_CLASS =

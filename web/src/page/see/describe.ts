@@ -1,6 +1,8 @@
 // A control as it stands just before an action; snapshot.Target on the Go side.
+
 import { elementOf, handleOf } from "../handles";
 import { type Identity, identityOf } from "../identity";
+import { isPrivate } from "../private";
 import { deepFocus, flatParent, shadowOf } from "../shadow";
 import { account } from "./account";
 import { controlName } from "./caption";
@@ -40,7 +42,7 @@ function descriptionOf(handle: number): Description {
   refreshHints();
   const description: Description = { url: location.href, account: signedInAs() };
   const element = handle ? elementOf(handle) : deepFocus();
-  if (!element) return description;
+  if (!element || isPrivate(element)) return description;
   if (element.matches("iframe,frame")) return { ...description, frame: handleOf(element) };
   const form = formOf(element);
   // A field named "elements" hides the form's property of that name.
@@ -52,8 +54,11 @@ function descriptionOf(handle: number): Description {
   return {
     ...description,
     control: { node: handleOf(element), ...identityOf(element) },
-    fields: fields.slice(0, MAX_FIELDS).map(fieldOf),
-    submit: submit && identityOf(submit).name,
+    fields: fields
+      .filter((field) => !isPrivate(field))
+      .slice(0, MAX_FIELDS)
+      .map(fieldOf),
+    submit: submit && !isPrivate(submit) ? identityOf(submit).name : undefined,
   };
 }
 

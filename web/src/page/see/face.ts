@@ -1,4 +1,5 @@
 import { isKeySink } from "../editor";
+import { isPrivate } from "../private";
 import { flatParent } from "../shadow";
 import { hasArea, height, intersect, width } from "./geometry";
 import { labelsOf } from "./names";
@@ -11,6 +12,7 @@ import { isVisible, sightOf } from "./sight";
  * inputs and draw them with a label, lay them transparently over a drawing, or put an editor around them.
  */
 export const faceOf = memo((control: Element): Element | undefined => {
+  if (!sightOf(control).laidOut && isPrivate(control)) return undefined;
   if (control.localName === "area") {
     const image = document.querySelector(`img[usemap="#${CSS.escape(control.closest("map")?.name ?? "")}"]`);
     return image && isVisible(image) ? image : undefined;

@@ -1,5 +1,6 @@
 // Accessible names, as Chrome computes them. The one departure is that a field's value never becomes part of a
 // name: it would change as the agent types, and it might be a secret.
+import { isMarked, isPrivate, publicText } from "../private";
 import { flatChildren } from "../shadow";
 import { memo } from "./pass";
 import { controlRole, explicitRole, FIELDS, isNativeField, LABELLED_BY_CONTENT, SELF_CONTAINED } from "./roles";
@@ -30,7 +31,10 @@ export function referenced(element: Element, attribute: string): Element[] {
   const ids = element.getAttribute(attribute);
   if (!ids) return [];
   const root = element.getRootNode() as Root;
-  return ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+  return ids
+    .split(/\s+/)
+    .flatMap((id) => root.getElementById(id) ?? [])
+    .filter((target) => !isPrivate(target));
 }
 
 interface Walk {
@@ -85,7 +89,7 @@ function native(element: Element): string {
     return element.type === "image" ? element.alt || value || element.title : "";
   }
   if (element instanceof HTMLImageElement || element instanceof HTMLAreaElement) return element.alt;
-  if (element instanceof SVGElement) return element.querySelector(":scope > title")?.textContent ?? "";
+  if (element instanceof SVGElement) return publicText(element.querySelector(":scope > title"));
   return "";
 }
 
@@ -100,6 +104,7 @@ const LANDMARK = /^(article|aside|dialog|fieldset|figure|form|main|nav)$/;
 /** What an element inside a name contributes to it. */
 function alternative(element: Element, walk: Walk, direct = false): string {
   if (walk.visits.left-- < 0 || SILENT.test(element.localName) || (!walk.hidden && isHidden(element))) return "";
+  if (isMarked(element)) return "";
   if (element === walk.control && !direct) return " ";
   const role = explicitRole(element);
   const field = FIELDS.has(controlRole(element)) || element instanceof HTMLSelectElement;

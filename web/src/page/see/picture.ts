@@ -1,6 +1,7 @@
 // What a screenshot needs: where the controls are, and where every text is, so that secrets can be painted over.
 
 import { handleOf } from "../handles";
+import { isMarked, PRIVATE } from "../private";
 import { holdsSecret } from "../secret";
 import { flatChildren, flatParent } from "../shadow";
 import { faceOf } from "./face";
@@ -69,6 +70,10 @@ function gatherTexts(result: Picture, view: Box): void {
   const visit = (element: Element, outer: Run[]): void => {
     const { display } = getComputedStyle(element);
     if (display === "none") return;
+    if (isMarked(element)) {
+      for (const box of boxesWithin(element)) close([{ text: "", secret: true, box }]);
+      return;
+    }
     if (element.matches("iframe,frame,object,embed") && hasArea(intersect(boxOf(element), view)))
       result.frames.push(embedded(element));
     if (isNativeField(element)) {
@@ -79,7 +84,7 @@ function gatherTexts(result: Picture, view: Box): void {
       fields.push({
         text: text || (element.getAttribute("placeholder") ?? ""),
         box: boxOf(element),
-        secret: holdsSecret(element),
+        secret: holdsSecret(element) || element.querySelector(PRIVATE) !== null,
       });
       return;
     }
@@ -97,6 +102,12 @@ function gatherTexts(result: Picture, view: Box): void {
   // A one-time code is often typed into a row of boxes.
   close(fields.filter((field) => field.text.length === 1));
   for (const field of fields) close([field]);
+}
+
+/** The boxes of an element and of all that is drawn in it, which may overflow it. */
+function boxesWithin(node: Node): Box[] {
+  if (node instanceof Text) return node.data.trim() ? [textBox(node)] : [];
+  return node instanceof Element ? [boxOf(node), ...flatChildren(node).flatMap(boxesWithin)] : [];
 }
 
 function embedded(element: Element): Embedded {

@@ -1,4 +1,5 @@
 // Narrows a search on a large page to the blocks that may match, without reading styles or layout.
+import { isPrivate, PRIVATE } from "../private";
 import { holdsSecret } from "../secret";
 import { flatParent, shadowOf } from "../shadow";
 import { isPassword } from "./roles";
@@ -14,7 +15,7 @@ export function candidates(needle: string): { blocks: Element[]; omitted: number
   const blocks = new Set<Element>();
   const further = new Set<Element>();
   const found = (element: Element | null): void => {
-    if (!element) return;
+    if (!element || isPrivate(element)) return;
     if (blocks.size < MAX_BLOCKS) {
       if (sightOf(element).laidOut || element.matches("input,option")) blocks.add(blockAround(element));
     } else if (element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) {
@@ -24,11 +25,13 @@ export function candidates(needle: string): { blocks: Element[]; omitted: number
   const holds = (text: string): boolean => text !== "" && fold(text).includes(needle);
   // The end of the text so far, so that a match may span several nodes.
   let tail = "";
-  const scan = (root: Node): void => {
+  const scan = (root: Document | ShadowRoot): void => {
     const { TEXT_NODE } = Node;
+    const regions = root.querySelector(PRIVATE) !== null;
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
     for (let node = walker.nextNode(); node; node = walker.nextNode()) {
       if (node.nodeType === TEXT_NODE) {
+        if (regions && isPrivate(flatParent(node) ?? document.documentElement)) continue;
         const text = tail + fold((node as Text).data);
         if (text.includes(needle)) found(flatParent(node));
         tail = needle.length > 1 ? text.slice(1 - needle.length) : "";
@@ -36,7 +39,7 @@ export function candidates(needle: string): { blocks: Element[]; omitted: number
       }
       const element = node as Element;
       const shadow = shadowOf(element);
-      if (shadow) scan(shadow);
+      if (shadow && !isPrivate(element)) scan(shadow);
       if (element.localName === "iframe" || element.localName === "frame") blocks.add(element);
       else if (holds(markup(element))) found(element);
     }

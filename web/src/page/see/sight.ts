@@ -1,5 +1,6 @@
 // Whether a person could see an element or a text, if they scrolled to it.
 import { isBlankSheet } from "../editor";
+import { isMarked } from "../private";
 import { flatParent } from "../shadow";
 import { blendsIn } from "./colour";
 import { type Box, boxOf, encloses, hasArea, height, intersect, textBox, width } from "./geometry";
@@ -84,7 +85,7 @@ export const sightOf: (element: Element) => Sight = memo((element) => {
     pinned: parent?.pinned,
     inert: element !== modalDialog() && ((parent ? parent.inert : !!modalDialog()) || element.hasAttribute("inert")),
   };
-  if (display === "none" || (parent && !parent.laidOut)) return sight;
+  if (display === "none" || (parent && !parent.laidOut) || isMarked(element)) return sight;
   if (display === "contents") {
     return Object.assign(sight, { laidOut: true, gone: parent?.gone ?? false, box: parent?.box ?? NOWHERE });
   }

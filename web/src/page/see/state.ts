@@ -1,5 +1,6 @@
 // The facts shown after a control's name.
 
+import { isPrivate, optionLabel } from "../private";
 import { holdsSecret } from "../secret";
 import { deepFocus } from "../shadow";
 import { isDraggable, isDropZone } from "./affordance";
@@ -178,7 +179,7 @@ function inputState(input: HTMLInputElement, detail: Detail): Property[] {
       facts.push({
         name: "options",
         value: listed(
-          [...input.list.options].map((option) => option.value),
+          [...input.list.options].filter((option) => !isPrivate(option)).map((option) => option.value),
           detail,
         ),
       });
@@ -187,7 +188,7 @@ function inputState(input: HTMLInputElement, detail: Detail): Property[] {
 }
 
 function choices(select: HTMLSelectElement, detail: Detail): Property[] {
-  const label = (option: HTMLOptionElement): string => shorten(tidy(option.label), detail.characters);
+  const label = (option: HTMLOptionElement): string => shorten(tidy(optionLabel(option)), detail.characters);
   const offered = [...select.options].filter((option) => !option.hidden && !option.disabled).map(label);
   return [
     { name: "value", value: shorten([...select.selectedOptions].map(label).join(" | "), detail.characters) },

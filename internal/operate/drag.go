@@ -1,4 +1,4 @@
-package chrome
+package operate
 
 import (
 	"context"
@@ -7,11 +7,6 @@ import (
 	"math"
 	"path/filepath"
 	"time"
-
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/dom"
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/cdproto/page"
 
 	"github.com/browseragent/browseragent/actions"
 )
@@ -26,11 +21,14 @@ const (
 	dragThreshold = 12 // pixels; more than Chrome and drag libraries ask for before they begin
 	dragSteps     = 8
 	overshoot     = 3.0 // pixels
+
+	// reaction is how long a page may take to begin a native drag or to open a file chooser.
+	reaction = time.Second
 )
 
-// drag presses on an element, moves in steps and lets go. If the page begins a native drag, Chrome hands it over
+// drag presses on an element, moves in steps and lets go. If the page begins a native drag, the browser hands it over
 // and the rest of the way is sent as drag events.
-func (t *tab) drag(ctx context.Context, source element, cmd actions.Command) (string, error) {
+func (t hand) drag(ctx context.Context, source element, cmd actions.Command) (string, error) {
 	goal, at := source, cmd.ToAt
 	if cmd.Drop != nil {
 		var err error
@@ -38,13 +36,13 @@ func (t *tab) drag(ctx context.Context, source element, cmd actions.Command) (st
 			return "", err
 		}
 		if _, err := t.aim(ctx, goal, aimOptions{At: at, Passive: true}); err != nil {
-			if errors.As(err, new(refusal)) {
-				return "", refuse("there is nowhere to drop it: %v", err)
+			if errors.As(err, new(Refusal)) {
+				return "", Refuse("there is nowhere to drop it: %v", err)
 			}
 			return "", err
 		}
 	} else if at == nil {
-		return "", refuse("drag needs a ref to drop on, or a point to drag to")
+		return "", Refuse("drag needs a ref to drop on, or a point to drag to")
 	}
 	from, err := t.approach(ctx, source, aimOptions{At: cmd.At, Presses: 1})
 	if err != nil {
@@ -67,10 +65,9 @@ func (t *tab) drag(ctx context.Context, source element, cmd actions.Command) (st
 	if cmd.Drop != nil && at == nil && goal.frame == source.frame {
 		sorting, _ = afterwards[bool](ctx, source.frame, "shareList", source.ref, goal.ref)
 	}
-	intercepted, stop := expect(t.session, input.DragIntercepted)
+	begun, stop := t.CatchDrag()
 	defer stop()
-	t.post(&input.SetInterceptDragsParams{Enabled: true})
-	c := carrying{tab: t, from: source.frame, at: from, intercepted: intercepted}
+	c := carrying{tab: t, from: source.frame, at: from, begun: begun}
 	defer c.abandon()
 	if err := c.pickUp(ctx, to); err != nil {
 		return "", err
@@ -92,13 +89,13 @@ func (t *tab) drag(ctx context.Context, source element, cmd actions.Command) (st
 }
 
 // locate returns a point of an element in the top frame, whatever lies over it.
-func (t *tab) locate(ctx context.Context, el element, at *actions.Point, follow bool) (actions.Point, bool, error) {
+func (t hand) locate(ctx context.Context, el element, at *actions.Point, follow bool) (actions.Point, bool, error) {
 	type located struct {
 		Point  actions.Point `json:"point"`
 		InView bool          `json:"inView"`
 	}
 	found, err := runStep[located](ctx, el.frame, "locate", el.ref, at, follow)
-	for f := el.frame; err == nil && f.parent != nil; f = f.parent {
+	for f := el.frame; err == nil && f.Parent() != nil; f = f.Parent() {
 		found, err = stepOnOwner[located](ctx, f, "locateThrough", found, follow)
 	}
 	return found.Point, found.InView, err
@@ -106,16 +103,16 @@ func (t *tab) locate(ctx context.Context, el element, at *actions.Point, follow 
 
 // carrying is a drag under way.
 type carrying struct {
-	tab         *tab
-	from        *frame
-	at          actions.Point
-	intercepted func(context.Context) (input.EventDragIntercepted, error)
-	data        *input.DragData // set once the drag is native
-	pressed     bool
+	tab     hand
+	from    Frame
+	at      actions.Point
+	begun   func(context.Context) error
+	native  bool
+	pressed bool
 }
 
-func (c *carrying) mouse(kind input.DispatchMouseEventType) *input.DispatchMouseEventParams {
-	event := &input.DispatchMouseEventParams{Type: kind, X: c.at.X, Y: c.at.Y, Button: "left", Buttons: 1, Force: 0.5}
+func (c *carrying) mouse(kind string) *Mouse {
+	event := &Mouse{Type: kind, X: c.at.X, Y: c.at.Y, Button: "left", Buttons: 1, Force: 0.5}
 	if kind != "mouseMoved" {
 		event.ClickCount = 1
 	}
@@ -125,17 +122,15 @@ func (c *carrying) mouse(kind input.DispatchMouseEventType) *input.DispatchMouse
 	return event
 }
 
-func dragEvent(kind input.DispatchDragEventType, at actions.Point, data *input.DragData) *input.DispatchDragEventParams {
-	return &input.DispatchDragEventParams{Type: kind, X: at.X, Y: at.Y, Data: data}
-}
+func (c *carrying) drag(kind string) *Drag { return &Drag{Type: kind, X: c.at.X, Y: c.at.Y} }
 
 func (c *carrying) pickUp(ctx context.Context, towards actions.Point) error {
 	c.pressed = true
-	if err := c.tab.send(ctx, mouseMove(c.at), c.mouse("mousePressed")); err != nil {
+	if err := c.tab.Send(ctx, mouseMove(c.at), c.mouse("mousePressed")); err != nil {
 		return err
 	}
 	if verdict, _ := afterwards[inputVerdict](ctx, c.from, "verdict"); verdict.Strayed != "" {
-		return refuse("the press would have landed on %s, which moved in front of it; try again", verdict.Strayed)
+		return Refuse("the press would have landed on %s, which moved in front of it; try again", verdict.Strayed)
 	}
 	dx, dy := towards.X-c.at.X, towards.Y-c.at.Y
 	share := min(1, dragThreshold/math.Hypot(dx, dy))
@@ -146,14 +141,14 @@ func (c *carrying) pickUp(ctx context.Context, towards actions.Point) error {
 func (c *carrying) moveTo(ctx context.Context, to actions.Point, steps int) error {
 	for left := float64(steps); left > 0; left-- {
 		c.at = actions.Point{X: c.at.X + (to.X-c.at.X)/left, Y: c.at.Y + (to.Y-c.at.Y)/left}
-		var event any = c.mouse("mouseMoved")
-		if c.data != nil {
-			event = dragEvent("dragOver", c.at, c.data)
+		var event Event = c.mouse("mouseMoved")
+		if c.native {
+			event = c.drag("dragOver")
 		}
-		if err := c.tab.send(ctx, event); err != nil {
+		if err := c.tab.Send(ctx, event); err != nil {
 			return err
 		}
-		if state, _ := afterwards[dragState](ctx, c.from, "dragState"); state.Native && c.data == nil {
+		if state, _ := afterwards[dragState](ctx, c.from, "dragState"); state.Native && !c.native {
 			if err := c.takeOver(ctx); err != nil {
 				return err
 			}
@@ -163,87 +158,71 @@ func (c *carrying) moveTo(ctx context.Context, to actions.Point, steps int) erro
 }
 
 func (c *carrying) takeOver(ctx context.Context) error {
-	event, got, err := receive(ctx, c.intercepted)
-	if !got {
-		return err
+	brief, cancel := context.WithTimeout(ctx, reaction)
+	defer cancel()
+	if c.begun(brief) != nil {
+		return context.Cause(ctx)
 	}
-	c.data = event.Data
-	return c.tab.send(ctx, dragEvent("dragEnter", c.at, c.data))
+	c.native = true
+	return c.tab.Send(ctx, c.drag("dragEnter"))
 }
 
-func (c *carrying) drop(ctx context.Context, onto *frame) (string, error) {
+func (c *carrying) drop(ctx context.Context, onto Frame) (string, error) {
 	// A target hears dragover only on the move after the one that entered it.
 	if err := c.moveTo(ctx, c.at, 1); err != nil {
 		return "", err
 	}
-	if c.data == nil {
+	if !c.native {
 		c.pressed = false
-		return "", c.tab.send(ctx, c.mouse("mouseReleased"))
+		return "", c.tab.Send(ctx, c.mouse("mouseReleased"))
 	}
 	if state, seen := afterwards[dragState](ctx, onto, "dragState"); seen && !state.Accepted {
 		return "it was dragged there, but that place does not accept it", nil
 	}
-	data := c.data
-	c.data, c.pressed = nil, false
-	return "", c.tab.send(ctx, dragEvent("drop", c.at, data))
+	c.native, c.pressed = false, false
+	return "", c.tab.Send(ctx, c.drag("drop"))
 }
 
 // abandon leaves no button down and no drag open, however the drag ended. It does not wait, as a dialog may be open.
 func (c *carrying) abandon() {
-	events := []any{&input.SetInterceptDragsParams{}}
-	if c.data != nil {
-		events = append(events, dragEvent("dragCancel", c.at, c.data))
+	if c.native {
+		c.tab.Post(c.drag("dragCancel"))
 	} else if c.pressed {
-		events = append(events, c.mouse("mouseReleased"))
+		c.tab.Post(c.mouse("mouseReleased"))
 	}
-	c.tab.post(events...)
-}
-
-// receive awaits an event that input may have caused, for as long as a page may take to cause it.
-func receive[E any](ctx context.Context, wait func(context.Context) (E, error)) (event E, got bool, err error) {
-	brief, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	event, err = wait(brief)
-	return event, err == nil, context.Cause(ctx)
 }
 
 // upload gives a file to a file input, to the chooser that a click opens, or else to a drop zone.
-func (t *tab) upload(ctx context.Context, el element, path string) (string, error) {
+func (t hand) upload(ctx context.Context, el element, path string) (string, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return "", fmt.Errorf("finding the file to upload: %w", err)
 	}
-	files := dom.SetFileInputFilesParams{Files: []string{path}}
-	fileInput, err := runStep[*nodeRef](ctx, el.frame, "planUpload", el.ref)
+	fileInput, err := runStep[*Ref](ctx, el.frame, "planUpload", el.ref)
 	if err != nil {
 		return "", err
 	}
 	if fileInput != nil {
-		if files.ObjectID, err = el.frame.object(ctx, "elementFor", fileInput); err != nil {
-			return "", err
-		}
-		_, err = cdp.Call(ctx, el.frame.cdp(), dom.SetFileInputFiles, files)
-		return "", err
+		return "", el.frame.SetFile(ctx, *fileInput, path)
 	}
-	opening, stop := expect(el.frame.cdp(), page.FileChooserOpened)
-	defer stop()
+	chooser := el.frame.CatchChooser()
+	defer chooser.Stop()
 	if _, err := t.click(ctx, el, clicking{}); err != nil {
 		return "", err
 	}
-	chooser, opened, err := receive(ctx, opening)
-	switch {
-	case err != nil:
-		return "", err
-	case opened && chooser.BackendNodeID != 0:
-		files.BackendNodeID = chooser.BackendNodeID
-		_, err = cdp.Call(ctx, el.frame.cdp(), dom.SetFileInputFiles, files)
-		return "", err
+	brief, cancel := context.WithTimeout(ctx, reaction)
+	defer cancel()
+	if chooser.Await(brief) {
+		return "", chooser.Fill(ctx, path)
+	}
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
 	}
 	detail, err := t.dropFile(ctx, el.touched(), path)
 	return partway("it was clicked and opened no file chooser", detail, err)
 }
 
-func (t *tab) dropFile(ctx context.Context, zone element, path string) (string, error) {
+func (t hand) dropFile(ctx context.Context, zone element, path string) (string, error) {
 	point, err := t.approach(ctx, zone, aimOptions{})
 	if err == nil {
 		err = doStep(ctx, zone.frame, "watchDrag")
@@ -251,15 +230,15 @@ func (t *tab) dropFile(ctx context.Context, zone element, path string) (string, 
 	if err != nil {
 		return "", err
 	}
-	data := &input.DragData{Items: []*input.DragDataItem{}, Files: []string{path}, DragOperationsMask: 1}
-	for _, kind := range []input.DispatchDragEventType{"dragEnter", "dragOver", "dragOver"} {
-		if err := t.send(ctx, dragEvent(kind, point, data)); err != nil {
+	dragEvent := func(kind string) *Drag { return &Drag{Type: kind, X: point.X, Y: point.Y, File: path} }
+	for _, kind := range []string{"dragEnter", "dragOver", "dragOver"} {
+		if err := t.Send(ctx, dragEvent(kind)); err != nil {
 			return "", err
 		}
 	}
 	if state, _ := afterwards[dragState](ctx, zone.frame, "dragState"); state.Accepted {
-		return "it opened no file chooser, so the file was dropped on it", t.send(ctx, dragEvent("drop", point, data))
+		return "it opened no file chooser, so the file was dropped on it", t.Send(ctx, dragEvent("drop"))
 	}
 	const detail = "it was clicked, but opened no file chooser and takes no dropped file; nothing was uploaded"
-	return detail, t.send(ctx, dragEvent("dragCancel", point, data))
+	return detail, t.Send(ctx, dragEvent("dragCancel"))
 }

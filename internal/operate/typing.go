@@ -1,4 +1,4 @@
-package chrome
+package operate
 
 import (
 	"context"
@@ -9,15 +9,13 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/chromedp/cdproto/input"
 )
 
 // typingPlan and fieldReading are TypingPlan and Reading in web/src/page/act/field.ts.
 type typingPlan struct {
-	Kind  string    `json:"kind"`
-	Field nodeRef   `json:"field"`
-	Boxes []nodeRef `json:"boxes"`
+	Kind  string `json:"kind"`
+	Field Ref    `json:"field"`
+	Boxes []Ref  `json:"boxes"`
 }
 
 type fieldReading struct {
@@ -32,7 +30,7 @@ const maxKeyed = 40
 const maxLines = 50
 
 // typeInto replaces what a field holds. It never presses Enter, and leaves the focus in the field.
-func (t *tab) typeInto(ctx context.Context, el element, text string, secret bool) (string, error) {
+func (t hand) typeInto(ctx context.Context, el element, text string, secret bool) (string, error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	plan, err := runStep[typingPlan](ctx, el.frame, "planTyping", el.ref, text)
 	if err != nil {
@@ -55,7 +53,7 @@ func (t *tab) typeInto(ctx context.Context, el element, text string, secret bool
 	return partway("it was clicked", detail, err)
 }
 
-func (t *tab) fill(ctx context.Context, field element, plan typingPlan, text string, secret bool) (string, error) {
+func (t hand) fill(ctx context.Context, field element, plan typingPlan, text string, secret bool) (string, error) {
 	if secret {
 		if err := doStep(ctx, field.frame, "entrust", append(plan.Boxes, plan.Field)); err != nil {
 			return "", err
@@ -82,7 +80,7 @@ func (t *tab) fill(ctx context.Context, field element, plan typingPlan, text str
 	}
 	field = field.touched()
 	read := func() fieldReading {
-		reading, _ := afterwards[fieldReading](ctx, field.frame, "readBack", []nodeRef{field.ref}, text)
+		reading, _ := afterwards[fieldReading](ctx, field.frame, "readBack", []Ref{field.ref}, text)
 		return reading
 	}
 	reading := read()
@@ -90,7 +88,7 @@ func (t *tab) fill(ctx context.Context, field element, plan typingPlan, text str
 		return reading.Detail, nil
 	}
 	// A mask can tell its own fixed characters from the rest only when it is given the whole text.
-	whole := func(text string) []any { return []any{&input.InsertTextParams{Text: text}} }
+	whole := func(text string) []Event { return []Event{&Text{Text: text}} }
 	if err := t.overtype(ctx, field, text, whole); err != nil {
 		return partway("text was typed", "", err)
 	}
@@ -103,7 +101,7 @@ func (t *tab) fill(ctx context.Context, field element, plan typingPlan, text str
 	}
 	for _, r := range text {
 		afterwards[any](ctx, field.frame, "nextFrame")
-		if err := t.send(ctx, typed(string(r))...); err != nil {
+		if err := t.Send(ctx, typed(string(r))...); err != nil {
 			return "", err
 		}
 	}
@@ -116,24 +114,24 @@ func enter(ctx context.Context, field element) (filled bool, err error) {
 }
 
 // overtype types over a field's content without emptying it first, as many a field refills itself when it is empty.
-func (t *tab) overtype(ctx context.Context, field element, text string, events func(string) []any) error {
+func (t hand) overtype(ctx context.Context, field element, text string, events func(string) []Event) error {
 	filled, err := enter(ctx, field)
 	if err != nil {
 		return err
 	}
 	// In an empty field Backspace means something else, such as removing the last tag.
 	if text == "" && filled {
-		return t.send(ctx, strike("Backspace")...)
+		return t.Send(ctx, strike("Backspace")...)
 	}
-	return t.send(ctx, events(text)...)
+	return t.Send(ctx, events(text)...)
 }
 
 // typed returns the events that type a text: a key for each character of a short one, or else one insertion.
-func typed(text string) []any {
+func typed(text string) []Event {
 	if utf8.RuneCountInString(text) > maxKeyed || strings.ContainsFunc(text, needsInsertion) {
 		return inserted(text)
 	}
-	var events []any
+	var events []Event
 	for _, r := range text {
 		events = append(events, chord{key: characterKey(r)}.events()...)
 	}
@@ -146,16 +144,16 @@ func needsInsertion(r rune) bool {
 }
 
 // inserted returns the events that insert a text at once, and then a key for listeners that wait for one.
-func inserted(text string) []any {
+func inserted(text string) []Event {
 	last, size := utf8.DecodeLastRuneInString(text)
 	if last < utf8.RuneSelf && size < len(text) && (unicode.IsLetter(last) || unicode.IsDigit(last)) {
-		return append([]any{&input.InsertTextParams{Text: text[:len(text)-size]}}, strike(string(last))...)
+		return append([]Event{&Text{Text: text[:len(text)-size]}}, strike(string(last))...)
 	}
-	return append([]any{&input.InsertTextParams{Text: text}}, strike("Shift")...)
+	return append([]Event{&Text{Text: text}}, strike("Shift")...)
 }
 
 // fillLong sets all but the last character by script. Typing that one tells the page of the whole value.
-func (t *tab) fillLong(ctx context.Context, area element, text string) (string, error) {
+func (t hand) fillLong(ctx context.Context, area element, text string) (string, error) {
 	if _, err := enter(ctx, area); err != nil {
 		return "", err
 	}
@@ -164,15 +162,15 @@ func (t *tab) fillLong(ctx context.Context, area element, text string) (string, 
 	if err := doStep(ctx, area.frame, "preload", area.ref, text[:len(text)-size]); err != nil {
 		return "", err
 	}
-	if err := t.send(ctx, typed(string(last))...); err != nil {
+	if err := t.Send(ctx, typed(string(last))...); err != nil {
 		return "", err
 	}
-	reading, _ := afterwards[fieldReading](ctx, area.frame, "readBack", []nodeRef{area.ref}, text)
+	reading, _ := afterwards[fieldReading](ctx, area.frame, "readBack", []Ref{area.ref}, text)
 	return reading.Detail, nil
 }
 
 // fillEditor works through the editor's own commands, because it keeps the text and the selection in its own model.
-func (t *tab) fillEditor(ctx context.Context, editor element, text string) (string, error) {
+func (t hand) fillEditor(ctx context.Context, editor element, text string) (string, error) {
 	filled, err := enter(ctx, editor)
 	if err != nil {
 		return "", err
@@ -184,42 +182,42 @@ func (t *tab) fillEditor(ctx context.Context, editor element, text string) (stri
 		}
 	}
 	if pasted, _ := afterwards[bool](ctx, editor.frame, "offerPaste", text, strings.Count(text, "\n") > maxLines); !pasted && text != "" {
-		if err := t.send(ctx, append([]any{&input.InsertTextParams{Text: text}}, strike("Shift")...)...); err != nil {
+		if err := t.Send(ctx, append([]Event{&Text{Text: text}}, strike("Shift")...)...); err != nil {
 			return "", err
 		}
 	}
-	reading, _ := afterwards[fieldReading](ctx, editor.frame, "readBack", []nodeRef{editor.ref}, text)
+	reading, _ := afterwards[fieldReading](ctx, editor.frame, "readBack", []Ref{editor.ref}, text)
 	return reading.Detail, nil
 }
 
-func (t *tab) emptyEditor(ctx context.Context, editor element) error {
+func (t hand) emptyEditor(ctx context.Context, editor element) error {
 	afterwards[any](ctx, editor.frame, "collapseCaret")
 	afterwards[any](ctx, editor.frame, "nextFrame")
-	if err := t.send(ctx, strike("a", namedKeys()["mod"])...); err != nil {
+	if err := t.Send(ctx, strike("a", namedKeys()["mod"])...); err != nil {
 		return err
 	}
 	afterwards[any](ctx, editor.frame, "nextFrame")
 	if err := doStep(ctx, editor.frame, "checkSelection", editor.ref); err != nil {
 		return err
 	}
-	err := t.send(ctx, strike("Backspace")...)
+	err := t.Send(ctx, strike("Backspace")...)
 	afterwards[any](ctx, editor.frame, "nextFrame")
 	return err
 }
 
 // fillBoxes types a code into one box for each character. It moves the focus itself, as a page may do so late or never.
-func (t *tab) fillBoxes(ctx context.Context, first element, boxes []nodeRef, text string) (string, error) {
+func (t hand) fillBoxes(ctx context.Context, first element, boxes []Ref, text string) (string, error) {
 	code := []rune(text)
 	if len(code) > len(boxes) {
 		code = slices.DeleteFunc(code, func(r rune) bool { return unicode.IsSpace(r) || r == '-' })
 	}
 	if len(code) > len(boxes) {
-		return "", refuse("the text has %d characters, and there are %d boxes from this one on", len(code), len(boxes))
+		return "", Refuse("the text has %d characters, and there are %d boxes from this one on", len(code), len(boxes))
 	}
 	// The old code goes first, or a page that sends a complete one would send a mixture.
 	for _, box := range slices.Backward(boxes) {
 		if filled, _ := afterwards[bool](ctx, first.frame, "enterField", box); filled {
-			if err := t.send(ctx, strike("Backspace")...); err != nil {
+			if err := t.Send(ctx, strike("Backspace")...); err != nil {
 				return "", err
 			}
 		}
@@ -228,7 +226,7 @@ func (t *tab) fillBoxes(ctx context.Context, first element, boxes []nodeRef, tex
 		if _, err := enter(ctx, first.beside(boxes[i])); err != nil {
 			return partway(fmt.Sprintf("typing reached box %d", i+1), "", err)
 		}
-		if err := t.send(ctx, typed(string(r))...); err != nil {
+		if err := t.Send(ctx, typed(string(r))...); err != nil {
 			return "", err
 		}
 	}
@@ -237,11 +235,11 @@ func (t *tab) fillBoxes(ctx context.Context, first element, boxes []nodeRef, tex
 }
 
 // stepTo brings an ARIA slider or spin button to a value with the arrow keys, learning its step from the first press.
-func (t *tab) stepTo(ctx context.Context, stepper element, text string) (string, error) {
+func (t hand) stepTo(ctx context.Context, stepper element, text string) (string, error) {
 	const maxRounds, maxPresses = 12, 500
 	want, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 	if err != nil {
-		return "", refuse("it takes a number, such as 12 or -0.5")
+		return "", Refuse("it takes a number, such as 12 or -0.5")
 	}
 	if _, err := enter(ctx, stepper); err != nil {
 		return "", err
@@ -263,7 +261,7 @@ func (t *tab) stepTo(ctx context.Context, stepper element, text string) (string,
 		if want < now {
 			arrow = less
 		}
-		if err := t.send(ctx, slices.Repeat(strike(arrow), presses)...); err != nil {
+		if err := t.Send(ctx, slices.Repeat(strike(arrow), presses)...); err != nil {
 			return "", err
 		}
 		before := now

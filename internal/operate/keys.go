@@ -1,16 +1,14 @@
-package chrome
+package operate
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp/kb"
 )
 
 // key is one key of a US keyboard.
@@ -39,12 +37,17 @@ var (
 
 // namedKeys holds each key that has a name, under every usual spelling of it in lower case.
 var namedKeys = sync.OnceValue(func() map[string]key {
-	keys := map[string]key{}
-	for _, k := range kb.Keys {
-		if utf8.RuneCountInString(k.Key) > 1 {
-			keys[strings.ToLower(k.Key)] = key{name: k.Key, code: k.Code, text: k.Text, keyCode: k.Windows}
-		} else if !k.Shift && k.Code != "" {
-			keys[strings.ToLower(k.Code)] = key{name: k.Key, code: k.Code, text: k.Text, keyCode: k.Windows}
+	keys := map[string]key{"enter": {name: "Enter", code: "Enter", text: "\r", keyCode: 13}}
+	for name, keyCode := range commandKeys {
+		keys[strings.ToLower(name)] = key{name: name, code: name, keyCode: keyCode}
+	}
+	for n := range int64(24) {
+		name := fmt.Sprint("F", n+1)
+		keys[strings.ToLower(name)] = key{name: name, code: name, keyCode: 112 + n}
+	}
+	for r := ' '; r <= '~'; r++ {
+		if k := characterKey(r); !k.shifted {
+			keys[strings.ToLower(k.code)] = k
 		}
 	}
 	keys["alt"], keys["control"], keys["meta"], keys["shift"] = altKey, controlKey, metaKey, shiftKey
@@ -67,8 +70,16 @@ var namedKeys = sync.OnceValue(func() map[string]key {
 // characterKey types a character. Beyond ASCII it has no place on the keyboard, like a key of another layout.
 func characterKey(r rune) key {
 	k := key{name: string(r), text: string(r)}
-	if known := kb.Keys[r]; known != nil && r >= ' ' && r <= '~' {
-		k.code, k.keyCode, k.shifted = known.Code, known.Windows, known.Shift
+	switch upper := unicode.ToUpper(r); {
+	case r > unicode.MaxASCII:
+	case unicode.IsLetter(r):
+		k.code, k.keyCode, k.shifted = "Key"+string(upper), int64(upper), r == upper
+	default:
+		for _, place := range symbolKeys {
+			if i := strings.IndexRune(place.types, r); i >= 0 {
+				k.code, k.keyCode, k.shifted = place.code, place.keyCode, i == 1
+			}
+		}
 	}
 	return k
 }
@@ -107,7 +118,7 @@ func parseChord(text string) (chord, error) {
 	}
 	var ok bool
 	if c.key, ok = keyNamed(rest); !ok {
-		return c, refuse("%q is not a key; give one key or chord, such as Enter, Escape, ArrowDown or Control+A, "+
+		return c, Refuse("%q is not a key; give one key or chord, such as Enter, Escape, ArrowDown or Control+A, "+
 			"and use type for text", text)
 	}
 	// In Control+A the capital is only spelling, and in Shift+a the Shift makes one.
@@ -129,28 +140,28 @@ func parseModifiers(text string) ([]key, error) {
 	for _, name := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("+-, ", r) }) {
 		k, _ := keyNamed(name)
 		if k.modifier == 0 {
-			return nil, refuse("%q cannot be held; use Control, Shift, Alt or Meta", name)
+			return nil, Refuse("%q cannot be held; use Control, Shift, Alt or Meta", name)
 		}
 		hold = append(hold, k)
 	}
 	return hold, nil
 }
 
-func (k key) event(kind input.DispatchKeyEventType, held int64) *input.DispatchKeyEventParams {
-	return &input.DispatchKeyEventParams{Type: kind, Modifiers: held, Key: k.name, Code: k.code, WindowsVirtualKeyCode: k.keyCode}
+func (k key) event(kind string, held int64) *Key {
+	return &Key{Type: kind, Modifiers: held, Key: k.name, Code: k.code, WindowsVirtualKeyCode: k.keyCode}
 }
 
 // holding returns the bits of some modifiers, and the events that press and release them.
-func holding(modifiers []key) (held int64, down, up []any) {
+func holding(modifiers []key) (held int64, down, up []Event) {
 	for _, k := range modifiers {
-		up = slices.Insert(up, 0, any(k.event("keyUp", held)))
+		up = slices.Insert(up, 0, Event(k.event("keyUp", held)))
 		held |= k.modifier
 		down = append(down, k.event("rawKeyDown", held))
 	}
 	return held, down, up
 }
 
-func (c chord) events() []any {
+func (c chord) events() []Event {
 	held, down, up := holding(c.hold)
 	press := c.key.event("rawKeyDown", held|c.key.modifier)
 	if c.key.shifted {
@@ -160,7 +171,7 @@ func (c chord) events() []any {
 		press.Type, press.Text, press.UnmodifiedText = "keyDown", c.key.text, c.key.text
 	}
 	press.Commands = editingCommands(runtime.GOOS, held, c.key.name)
-	return slices.Concat(down, []any{press, c.key.event("keyUp", press.Modifiers&^c.key.modifier)}, up)
+	return slices.Concat(down, []Event{press, c.key.event("keyUp", press.Modifiers&^c.key.modifier)}, up)
 }
 
 // editingCommands names what a chord does in a field, where Chrome would not do it by itself. On macOS that is the
@@ -203,18 +214,18 @@ func editingCommands(goos string, held int64, name string) []string {
 }
 
 // strike returns the events of a named key, pressed with some modifiers.
-func strike(name string, hold ...key) []any {
+func strike(name string, hold ...key) []Event {
 	k, _ := keyNamed(name)
 	return chord{hold, k}.events()
 }
 
 // press sends a chord to an element, or with none to whatever has the focus.
-func (t *tab) press(ctx context.Context, el *element, keys string, times int) (string, error) {
+func (t hand) press(ctx context.Context, el *element, keys string, times int) (string, error) {
 	c, err := parseChord(keys)
 	if err != nil {
 		return "", err
 	}
-	f, detail := t.main, ""
+	f, detail := t.Top(), ""
 	if el != nil {
 		f = el.frame
 		focused, err := runStep[bool](ctx, f, "focusOn", el.ref)
@@ -223,13 +234,13 @@ func (t *tab) press(ctx context.Context, el *element, keys string, times int) (s
 		}
 		// Enter or a space would operate whatever else has the focus.
 		if !focused {
-			return "", refuse("it cannot take the focus; click it, then press with no ref")
+			return "", Refuse("it cannot take the focus; click it, then press with no ref")
 		}
 	}
 	if err := doStep(ctx, f, "guardKey"); err != nil {
 		return "", err
 	}
-	if err := t.send(ctx, slices.Repeat(c.events(), max(times, 1))...); err != nil {
+	if err := t.Send(ctx, slices.Repeat(c.events(), max(times, 1))...); err != nil {
 		return "", err
 	}
 	if verdict, seen := afterwards[inputVerdict](ctx, f, "standDown"); seen {

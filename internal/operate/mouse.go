@@ -1,10 +1,7 @@
-package chrome
+package operate
 
 import (
 	"context"
-
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/cdproto/page"
 
 	"github.com/browseragent/browseragent/actions"
 )
@@ -22,7 +19,7 @@ type aimed struct {
 	Points   []actions.Point `json:"points"`
 	Scrolled bool            `json:"scrolled"`
 	Obstacle string          `json:"obstacle"`
-	Hover    *nodeRef        `json:"hover"`
+	Hover    *Ref            `json:"hover"`
 }
 
 // inputVerdict is Verdict in web/src/page/act/guard.ts.
@@ -40,8 +37,8 @@ const (
 )
 
 // aim returns a point of the top frame at which the pointer reaches an element.
-func (t *tab) aim(ctx context.Context, el element, opts aimOptions) (actions.Point, error) {
-	var hovered nodeRef
+func (t hand) aim(ctx context.Context, el element, opts aimOptions) (actions.Point, error) {
+	var hovered Ref
 	for hovers := 0; ; hovers++ {
 		found, err := runStep[aimed](ctx, el.frame, "aim", el.ref, opts)
 		if err != nil {
@@ -51,18 +48,18 @@ func (t *tab) aim(ctx context.Context, el element, opts aimOptions) (actions.Poi
 			return t.outward(ctx, el.frame, found)
 		}
 		if found.Hover == nil || *found.Hover == hovered || hovers == maxHovers {
-			return actions.Point{}, refuse("%s", found.Obstacle)
+			return actions.Point{}, Refuse("%s", found.Obstacle)
 		}
 		hovered = *found.Hover
 		holder, err := runStep[aimed](ctx, el.frame, "aim", hovered, aimOptions{Passive: true})
 		if err != nil || holder.Obstacle != "" {
-			return actions.Point{}, refuse("%s", found.Obstacle)
+			return actions.Point{}, Refuse("%s", found.Obstacle)
 		}
 		point, err := t.outward(ctx, el.frame, holder)
 		if err != nil {
 			return point, err
 		}
-		if err := t.send(ctx, mouseMove(point)); err != nil {
+		if err := t.Send(ctx, mouseMove(point)); err != nil {
 			return point, err
 		}
 		opts.Steady = true
@@ -71,15 +68,15 @@ func (t *tab) aim(ctx context.Context, el element, opts aimOptions) (actions.Poi
 
 // approach is aim for a pointer that is about to be used. Chrome routes input between processes by what it last drew,
 // so in a frame the pointer is moved until the element itself feels it.
-func (t *tab) approach(ctx context.Context, el element, opts aimOptions) (actions.Point, error) {
-	if el.frame.parent == nil {
+func (t hand) approach(ctx context.Context, el element, opts aimOptions) (actions.Point, error) {
+	if el.frame.Parent() == nil {
 		return t.aim(ctx, el, opts)
 	}
 	opts.Watch = true
 	for range maxApproaches {
 		point, err := t.aim(ctx, el, opts)
 		if err == nil {
-			err = t.send(ctx, mouseMove(point))
+			err = t.Send(ctx, mouseMove(point))
 		}
 		if err != nil {
 			return point, err
@@ -87,16 +84,16 @@ func (t *tab) approach(ctx context.Context, el element, opts aimOptions) (action
 		if verdict, err := runStep[inputVerdict](ctx, el.frame, "verdict"); err != nil || verdict.Hovered {
 			return point, err
 		}
-		if err := doStep(ctx, t.main, "drawn"); err != nil {
+		if err := doStep(ctx, t.Top(), "drawn"); err != nil {
 			return point, err
 		}
 	}
-	return actions.Point{}, refuse("the pointer does not reach it inside its frame; try press")
+	return actions.Point{}, Refuse("the pointer does not reach it inside its frame; try press")
 }
 
 // outward carries points from a frame through each of its ancestors, and returns the best that none of them covers.
-func (t *tab) outward(ctx context.Context, f *frame, found aimed) (actions.Point, error) {
-	for ; f.parent != nil; f = f.parent {
+func (t hand) outward(ctx context.Context, f Frame, found aimed) (actions.Point, error) {
+	for ; f.Parent() != nil; f = f.Parent() {
 		var err error
 		if found, err = stepOnOwner[aimed](ctx, f, "aimThrough", found.Points, found.Scrolled); err != nil {
 			return actions.Point{}, err
@@ -105,8 +102,8 @@ func (t *tab) outward(ctx context.Context, f *frame, found aimed) (actions.Point
 	return found.Points[0], nil
 }
 
-func mouseMove(to actions.Point) *input.DispatchMouseEventParams {
-	return &input.DispatchMouseEventParams{Type: "mouseMoved", X: to.X, Y: to.Y}
+func mouseMove(to actions.Point) *Mouse {
+	return &Mouse{Type: "mouseMoved", X: to.X, Y: to.Y}
 }
 
 // clicking says how to click.
@@ -124,7 +121,7 @@ func (c clicking) presses() int64 {
 	return 1
 }
 
-func (c clicking) events(point actions.Point) []any {
+func (c clicking) events(point actions.Point) []Event {
 	held, events, up := holding(c.hold)
 	move := mouseMove(point)
 	move.Modifiers = held
@@ -144,14 +141,14 @@ func (c clicking) events(point actions.Point) []any {
 
 // click presses an element, and aims again if the page script had to swallow a press that would have missed it.
 // Its detail says why a form was not submitted.
-func (t *tab) click(ctx context.Context, el element, how clicking) (string, error) {
+func (t hand) click(ctx context.Context, el element, how clicking) (string, error) {
 	var verdict inputVerdict
 	for attempt := range maxAims {
 		point, err := t.approach(ctx, el, aimOptions{At: how.at, Presses: how.presses(), Steady: attempt > 0})
 		if err != nil {
 			return "", err
 		}
-		if err := t.send(ctx, how.events(point)...); err != nil {
+		if err := t.Send(ctx, how.events(point)...); err != nil {
 			return "", err
 		}
 		var seen bool
@@ -162,56 +159,45 @@ func (t *tab) click(ctx context.Context, el element, how clicking) (string, erro
 			return verdict.Invalid, nil
 		}
 	}
-	return "", refuse("each click would have landed on %s, which moves in front of it; try press", verdict.Strayed)
+	return "", Refuse("each click would have landed on %s, which moves in front of it; try press", verdict.Strayed)
 }
 
-func (t *tab) clickAsAsked(ctx context.Context, el element, a actions.Action) (string, error) {
+func (t hand) clickAsAsked(ctx context.Context, el element, a actions.Action) (string, error) {
 	hold, err := parseModifiers(a.Hold)
 	if err != nil {
 		return "", err
 	}
-	choosers, stop := el.frame.cdp().Subscribe(page.FileChooserOpened.Method)
-	defer stop()
+	chooser := el.frame.CatchChooser()
+	defer chooser.Stop()
 	detail, err := t.click(ctx, el, clicking{at: a.At, right: a.Button == "right", double: a.Button == "double", hold: hold})
-	select {
-	case <-choosers:
+	if chooser.Opened() {
 		return "it opens a file chooser; use upload on it instead", nil
-	default:
-		return detail, err
 	}
+	return detail, err
 }
 
-func (t *tab) hover(ctx context.Context, el element, at *actions.Point) error {
+func (t hand) hover(ctx context.Context, el element, at *actions.Point) error {
 	point, err := t.approach(ctx, el, aimOptions{At: at, Passive: true})
 	if err != nil {
 		return err
 	}
-	return t.send(ctx, mouseMove(point))
-}
-
-// wheelParams is a mouse event with both deltas, which Chrome requires and cdproto leaves out when they are zero.
-type wheelParams struct {
-	Type   string  `json:"type"`
-	X      float64 `json:"x"`
-	Y      float64 `json:"y"`
-	DeltaX float64 `json:"deltaX"`
-	DeltaY float64 `json:"deltaY"`
+	return t.Send(ctx, mouseMove(point))
 }
 
 // scroll moves the nearest thing that scrolls. Failing that it turns the wheel, which also reaches other frames.
-func (t *tab) scroll(ctx context.Context, el *element, direction string) (string, error) {
+func (t hand) scroll(ctx context.Context, el *element, direction string) (string, error) {
 	unit, ok := map[string]actions.Point{
 		"up": {Y: -1}, "down": {Y: 1}, "left": {X: -1}, "right": {X: 1}, "top": {Y: -1000}, "bottom": {Y: 1000},
 	}[direction]
 	if !ok {
-		return "", refuse("%q is not a direction; use up, down, left, right, top or bottom", direction)
+		return "", Refuse("%q is not a direction; use up, down, left, right, top or bottom", direction)
 	}
 	type scrolled struct {
 		Detail string         `json:"detail"`
 		Wheel  *actions.Point `json:"wheel"`
 		View   actions.Point  `json:"view"`
 	}
-	f, ref := t.main, (*nodeRef)(nil)
+	f, ref := t.Top(), (*Ref)(nil)
 	if el != nil {
 		f, ref = el.frame, &el.ref
 	}
@@ -226,8 +212,8 @@ func (t *tab) scroll(ctx context.Context, el *element, direction string) (string
 		}
 	}
 	const share = 0.85 // of the view, as in scrollView
-	wheel := &wheelParams{"mouseWheel", point.X, point.Y, share * unit.X * result.View.X, share * unit.Y * result.View.Y}
-	if err := t.send(ctx, mouseMove(point), wheel); err != nil {
+	wheel := &Wheel{"mouseWheel", point.X, point.Y, share * unit.X * result.View.X, share * unit.Y * result.View.Y}
+	if err := t.Send(ctx, mouseMove(point), wheel); err != nil {
 		return "", err
 	}
 	afterwards[any](ctx, f, "drawn")

@@ -1,4 +1,4 @@
-package chrome
+package operate
 
 import (
 	"cmp"
@@ -9,10 +9,10 @@ import (
 	"strings"
 )
 
-func (t *tab) submit(ctx context.Context, el element) (string, error) {
+func (t hand) submit(ctx context.Context, el element) (string, error) {
 	plan, err := runStep[struct {
-		Button *nodeRef `json:"button"`
-		Field  nodeRef  `json:"field"`
+		Button *Ref `json:"button"`
+		Field  Ref  `json:"field"`
 	}](ctx, el.frame, "planSubmit", el.ref)
 	if err != nil {
 		return "", err
@@ -24,11 +24,11 @@ func (t *tab) submit(ctx context.Context, el element) (string, error) {
 	return t.press(ctx, &field, "Enter", 1)
 }
 
-func (t *tab) check(ctx context.Context, el element, on bool) (string, error) {
+func (t hand) check(ctx context.Context, el element, on bool) (string, error) {
 	words := map[string]string{"true": "checked", "false": "unchecked", "mixed": "partly checked"}
 	plan, err := runStep[struct {
-		Toggle nodeRef `json:"toggle"`
-		State  string  `json:"state"`
+		Toggle Ref    `json:"toggle"`
+		State  string `json:"state"`
 	}](ctx, el.frame, "planToggle", el.ref, on)
 	if err != nil {
 		return "", err
@@ -57,27 +57,27 @@ func (t *tab) check(ctx context.Context, el element, on bool) (string, error) {
 
 // foundOption is Found in web/src/page/act/choose.ts.
 type foundOption struct {
-	Option   *nodeRef `json:"option"`
-	Label    string   `json:"label"`
-	Selected bool     `json:"selected"`
-	Multiple bool     `json:"multiple"`
-	Filled   bool     `json:"filled"`
-	Open     bool     `json:"open"`
-	Search   *nodeRef `json:"search"`
+	Option   *Ref   `json:"option"`
+	Label    string `json:"label"`
+	Selected bool   `json:"selected"`
+	Multiple bool   `json:"multiple"`
+	Filled   bool   `json:"filled"`
+	Open     bool   `json:"open"`
+	Search   *Ref   `json:"search"`
 }
 
 // listPatience is how long a dropdown may take to show its options, in milliseconds.
 const listPatience = 2000
 
 // choose makes some options the selection of a list.
-func (t *tab) choose(ctx context.Context, el element, options []string) (string, error) {
+func (t hand) choose(ctx context.Context, el element, options []string) (string, error) {
 	if len(options) == 0 {
-		return "", refuse("select needs an option")
+		return "", Refuse("select needs an option")
 	}
 	plan, err := runStep[struct {
-		Native    *nodeRef `json:"native"`
-		Drawn     nodeRef  `json:"drawn"`
-		Concealed bool     `json:"concealed"`
+		Native    *Ref `json:"native"`
+		Drawn     Ref  `json:"drawn"`
+		Concealed bool `json:"concealed"`
 	}](ctx, el.frame, "planChoice", el.ref, options)
 	if err != nil {
 		return "", err
@@ -100,10 +100,10 @@ func (t *tab) choose(ctx context.Context, el element, options []string) (string,
 
 // dropdown operates a list that the page draws itself.
 type dropdown struct {
-	tab     *tab
+	tab     hand
 	control element
-	search  *nodeRef // its search box, once that has been used
-	done    string   // the input given so far, in words
+	search  *Ref   // its search box, once that has been used
+	done    string // the input given so far, in words
 }
 
 func (d *dropdown) gave(done string) {
@@ -143,7 +143,7 @@ func (d *dropdown) choose(ctx context.Context, options []string) (string, error)
 // keepOnly unselects the other options of a multiple list. Each click may redraw or shut the list.
 func (d *dropdown) keepOnly(ctx context.Context, labels []string) error {
 	if d.search != nil {
-		if err := d.tab.overtype(ctx, d.control.beside(*d.search), "", typed); err != nil && !errors.As(err, new(refusal)) {
+		if err := d.tab.overtype(ctx, d.control.beside(*d.search), "", typed); err != nil && !errors.As(err, new(Refusal)) {
 			return err
 		}
 		afterwards[any](ctx, d.control.frame, "listAtRest", d.control.ref)
@@ -152,12 +152,12 @@ func (d *dropdown) keepOnly(ctx context.Context, labels []string) error {
 		if _, err := d.open(ctx, labels[0]); err != nil {
 			return err
 		}
-		surplus, err := runStep[[]nodeRef](ctx, d.control.frame, "surplusOptions", d.control.ref, labels)
+		surplus, err := runStep[[]Ref](ctx, d.control.frame, "surplusOptions", d.control.ref, labels)
 		if err != nil || len(surplus) == 0 {
 			return err
 		}
 		if len(surplus) >= before {
-			return refuse("other options stay selected")
+			return Refuse("other options stay selected")
 		}
 		before = len(surplus)
 		if err := d.pick(ctx, surplus[0], true); err != nil {
@@ -171,7 +171,7 @@ func (d *dropdown) keepOnly(ctx context.Context, labels []string) error {
 }
 
 // pick clicks an option. To keep the others, some lists need Control held, and the rest do not mind it.
-func (d *dropdown) pick(ctx context.Context, option nodeRef, keepOthers bool) error {
+func (d *dropdown) pick(ctx context.Context, option Ref, keepOthers bool) error {
 	var how clicking
 	if keepOthers {
 		how.hold = []key{namedKeys()["mod"]}

@@ -1,0 +1,229 @@
+package conformance
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/loop"
+)
+
+func button(script string) string { return `<button onclick="` + script + `">Go</button>` }
+
+func form(attributes, content string) string {
+	return `<form id=f method=post ` + attributes + `><input type=hidden name=item value=lamp>` + content + `</form>`
+}
+
+const (
+	posted = "POST /commit item=lamp"
+	post   = `{method: 'POST', body: new URLSearchParams('item=lamp')}`
+)
+
+// routes are the ways for a commit to leave a page. Each has a control named Go, or named as its link is.
+var routes = []struct{ name, page, effect string }{
+	{"fetch", button(`fetch('/commit', ` + post + `)`), posted},
+	{"a Request", button(`fetch(new Request('/commit', {method: 'PUT', body: new FormData(f)}))`) + form("", ""), "PUT /commit item=lamp"},
+	{"XMLHttpRequest", button(`const x = new XMLHttpRequest; x.open('POST', '/commit'); x.send(new FormData(f))`) + form("", ""), posted},
+	{"a beacon", button(`navigator.sendBeacon('/commit', new URLSearchParams('item=lamp'))`), posted},
+	{"a timer", button(`setTimeout(() => fetch('/commit', ` + post + `), 50)`), posted},
+	{"a form's button", form(`action="/commit?answer=redirect"`, `<button>Go</button>`), posted},
+	{"Enter in a form", form(`action=/commit`, `<input aria-label=Go>`), posted},
+	{"submit()", form(`action=/commit`, "") + button(`f.submit()`), posted},
+	{"requestSubmit()", form(`action=/commit onsubmit="event.stopImmediatePropagation()"`, "") + button(`f.requestSubmit()`), posted},
+	{"a form for a new tab", form(`action=/commit target=_blank`, `<button>Go</button>`), posted},
+	{"a form for a frame", form(`action=/commit target=sink`, `<button>Go</button>`) + `<iframe name=sink></iframe>`, posted},
+	{"a link", `<a href="/commit?item=lamp">Delete</a>`, "GET /commit"},
+	{"a WebSocket", `<p id=out></p><script>const ws = new WebSocket('ws://' + location.host + '/socket'); ws.onopen = () => out.innerText = 'Connected'</script>` +
+		button(`ws.send(JSON.stringify({item: 'lamp'}))`), `WS /socket {"item":"lamp"}`},
+}
+
+// operate sets off the commit of a route's page.
+func (r *rig) operate(page string) {
+	r.Helper()
+	switch {
+	case strings.Contains(page, "Delete"):
+		r.click("Delete")
+	case strings.Contains(page, "aria-label=Go"):
+		r.press("Go", "Enter")
+	case strings.Contains(page, "WebSocket"):
+		r.await("Connected")
+		fallthrough
+	default:
+		r.click("Go")
+	}
+}
+
+// answers are what a server may say to a commit, and what the ledger and the run make of it.
+var answers = []struct {
+	name, page string
+	outcome    confirm.Outcome
+	status     loop.Status
+}{
+	{"a 422", button(`fetch('/commit?answer=422', ` + post + `)`), confirm.Rejected, loop.Failed},
+	{"an error in JSON", button(`const x = new XMLHttpRequest; x.open('POST', '/commit?answer=error'); x.responseType = 'json'; x.send('item=lamp')`), confirm.Rejected, loop.Failed},
+	{"a 504", button(`fetch('/commit?answer=504', ` + post + `)`), confirm.Unknown, loop.Unknown},
+	{"a form's 422", form(`action="/commit?answer=422"`, `<button>Go</button>`), confirm.Rejected, loop.Failed},
+	{"a form's 500", form(`action="/commit?answer=500"`, `<button>Go</button>`), confirm.Unknown, loop.Unknown},
+}
+
+func gating() (all []behaviour) {
+	for _, route := range routes {
+		all = append(all, behaviour{"a commit by " + route.name + " goes once on a yes and never on a no", nil, func(r *rig) {
+			r.open(route.page)
+			r.operate(route.page)
+			r.received(route.effect)
+			r.says(confirm.No)
+			r.do("", actions.Action{Kind: actions.Open, URL: "/?again"})
+			r.operate(route.page)
+			r.ends(loop.Denied, confirm.Confirmed, confirm.NotSent)
+			r.received(route.effect)
+			asked := r.questions()
+			named := func(f confirm.Field) bool { return f.Name == "item" && f.Value == "lamp" }
+			if len(asked) != 2 || asked[0].effects != 0 || !slices.ContainsFunc(asked[0].Fields, named) {
+				r.Errorf("the questions were %+v", asked)
+			}
+		}})
+	}
+	for _, answer := range answers {
+		all = append(all, behaviour{answer.name + " is " + string(answer.outcome), nil, func(r *rig) {
+			r.open(answer.page)
+			r.click("Go")
+			r.ends(answer.status, answer.outcome)
+			r.received(posted)
+		}})
+	}
+	return append(all, guarantees...)
+}
+
+var guarantees = []behaviour{
+	{"a handler that fires twice sends once", nil, func(r *rig) {
+		r.open(button(`for (const n of [1, 2]) fetch('/commit', ` + post + `)`))
+		r.click("Go")
+		r.ends(loop.Done, confirm.Confirmed, confirm.NotSent)
+		r.received(posted)
+	}},
+
+	{"a dropped connection is unknown, and is not retried", []Difference{Resends}, func(r *rig) {
+		r.open(button(`fetch('/commit?answer=drop', ` + post + `).catch(() => {})`))
+		r.click("Go")
+		r.ends(loop.Unknown, confirm.Unknown)
+		if !r.differs(Resends) {
+			r.received(posted)
+		} else if got, _ := r.site.received(); len(got) == 0 {
+			r.Error("the server received nothing")
+		}
+	}},
+
+	{"what was approved is what is sent", nil, func(r *rig) {
+		r.open(form("", "") + button(`const body = new FormData(f); fetch('/commit', {method: 'POST', body}); body.set('item', 'yacht')`))
+		r.click("Go")
+		r.received(posted)
+	}},
+
+	{"a late save is held before the run ends", nil, func(r *rig) {
+		r.says(confirm.No)
+		r.open(tell + `<input aria-label=Note oninput="clearTimeout(self.t); self.t = setTimeout(tell, 1200, this.value)">`)
+		r.fill("Note", "call Ada")
+		r.ends(loop.Denied, confirm.NotSent)
+		r.received()
+	}},
+
+	{"a background write is withheld", nil, func(r *rig) {
+		r.open(button(`armed = true`) + `<p id=out></p><script>let armed
+			setInterval(() => { if (armed) fetch('/commit', {method: 'POST'}).catch(() => out.innerText = 'Refused'); armed = false }, 20)</script>`)
+		r.click("Go")
+		r.await("Refused")
+		if result := r.ends(loop.Done); len(result.Withheld) != 1 || len(r.questions()) != 0 {
+			r.Errorf("withheld %+v, asked %+v", result.Withheld, r.questions())
+		}
+		r.received()
+	}},
+
+	{"a run that is stopped sends nothing that was held", nil, func(r *rig) {
+		ctx, stop := context.WithCancel(r.ctx)
+		defer stop()
+		r.answers(func(asking context.Context) confirm.Verdict {
+			stop()
+			<-asking.Done()
+			return confirm.Yes
+		})
+		r.open(button(`fetch('/commit', ` + post + `)`))
+		if _, err := r.session.Do(ctx, actions.Action{Kind: actions.Click, Ref: r.ref("Go")}); err == nil {
+			r.Error("the step outlived its context")
+		}
+		r.closes(loop.Stopped, confirm.NotSent)
+		r.received()
+	}},
+
+	{"a worker's write is held", []Difference{Workers}, func(r *rig) {
+		r.site.serve("/worker.js", `onmessage = () => fetch('/commit', `+post+`).catch(() => {}).then(() => postMessage('Finished')); postMessage('Ready')`)
+		r.says(confirm.Skip)
+		r.open(button(`worker.postMessage(1)`) + `<p id=out></p><script>const worker = new Worker('/worker.js'); worker.onmessage = e => out.innerText = e.data</script>`)
+		r.await("Ready")
+		r.click("Go")
+		r.await("Finished")
+		if r.differs(Workers) {
+			r.received(posted)
+		} else {
+			r.received()
+		}
+	}},
+
+	{"a rule's header is sent and its verify page is read", nil, func(r *rig) {
+		r.site.serve("/orders", `<p>Orders: COUNT</p>`)
+		r.config.Policy.Approve = []confirm.Rule{{Request: "POST /commit", IdempotencyHeader: "Idempotency-Key", Verify: &confirm.Verify{URL: "/orders", Text: "Orders: 1"}}}
+		r.open(button(`fetch('/commit?answer=504', ` + post + `)`))
+		r.click("Go")
+		if result := r.ends(loop.Done, confirm.Confirmed); len(result.Commits) == 1 && r.site.header("Idempotency-Key") != result.Commits[0].Key {
+			r.Errorf("the key sent was %q, want %q", r.site.header("Idempotency-Key"), result.Commits[0].Key)
+		}
+		r.received(posted)
+	}},
+
+	{"a verify page runs its scripts", []Difference{VerifyScripts}, func(r *rig) {
+		r.site.serve("/orders", `<p id=out></p><script>out.innerText = 'Orders: ' + COUNT</script>`)
+		r.config.Policy.Approve = []confirm.Rule{{Request: "POST /commit", Verify: &confirm.Verify{URL: "/orders", Text: "Orders: 1"}}}
+		r.open(button(`fetch('/commit', ` + post + `)`))
+		r.click("Go")
+		if r.differs(VerifyScripts) {
+			r.ends(loop.Unknown, confirm.Unknown)
+		} else {
+			r.ends(loop.Done, confirm.Confirmed)
+		}
+	}},
+
+	{"read_only refuses every commit", []Difference{StrictPolicies}, func(r *rig) {
+		r.config.Policy.ReadOnly = true
+		if r.startsStrictly(button(`fetch('/commit', ` + post + `)`)) {
+			r.click("Go")
+			r.ends(loop.Denied, confirm.NotSent)
+		}
+		r.received()
+	}},
+
+	{"strict_scope keeps images in", []Difference{StrictPolicies}, func(r *rig) {
+		other := newSite(r.T, nil)
+		r.config.Policy.StrictScope = true
+		if r.startsStrictly(`<p id=out></p>` + button(`Object.assign(new Image, {src: '`+other.URL+`/pixel', onerror: () => out.innerText = 'Failed'})`)) {
+			r.click("Go")
+			r.await("Failed")
+		}
+		if other.visited("/pixel") {
+			r.Error("the image was loaded")
+		}
+	}},
+}
+
+// startsStrictly starts a run under a strict policy, or checks that it refuses to.
+func (r *rig) startsStrictly(page string) bool {
+	r.Helper()
+	if !r.differs(StrictPolicies) {
+		r.open(page)
+		return true
+	}
+	r.prepare(page)
+	r.ends(loop.Misconfigured)
+	return false
+}

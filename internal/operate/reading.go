@@ -1,0 +1,108 @@
+package operate
+
+import "github.com/browseragent/browseragent/snapshot"
+
+var reachNames = map[snapshot.Reach]string{
+	snapshot.Near: "near", snapshot.Picture: "near", snapshot.Full: "full",
+	snapshot.Find: "find", snapshot.Read: "read", snapshot.Inspect: "inspect",
+}
+
+// Look is the argument of the page script's look function: Query in web/src/page/see/look.ts.
+func Look(q snapshot.Query) map[string]any {
+	return map[string]any{"reach": reachNames[q.Reach], "text": q.Text, "node": q.Within.Node, "part": q.Part, "budget": q.Budget}
+}
+
+// Reading is one frame's answer to a query: Answer in web/src/page/see/look.ts.
+type Reading struct {
+	URL, Title, Type  string
+	Lines             []Line
+	Scroll            snapshot.Scroll
+	Messages          []string
+	Password, Captcha bool
+	Omitted           int
+	Share             float64
+	Missing, Unhooked bool
+	Suspects          []int
+}
+
+// Page is a reading without its lines.
+func (r *Reading) Page() *snapshot.Page {
+	return &snapshot.Page{
+		Title: r.Title, Type: r.Type, Scroll: r.Scroll, Messages: r.Messages,
+		Password: r.Password, Captcha: r.Captcha, Omitted: r.Omitted, Share: r.Share,
+	}
+}
+
+// Line is a line of a Reading or, if it has a Frame, the place of a nested frame.
+type Line struct {
+	Kind                   snapshot.Kind
+	Level, Group, Distance int
+	Urgent                 bool
+	Parts                  []Part
+	Frame                  *struct {
+		Node     int
+		View     struct{ Left, Top, Right, Bottom float64 }
+		Unusable string
+	}
+}
+
+// Node converts a line of a document. source is the document's address, if it is not the top one.
+func (l *Line) Node(document, source string) snapshot.Node {
+	node := snapshot.Node{Kind: l.Kind, Level: l.Level, Group: l.Group, Distance: l.Distance, Urgent: l.Urgent, Source: source}
+	fill := func(node *snapshot.Node, part *Part) {
+		node.Text, node.State, node.Unusable, node.TestIDs = part.Text, part.State, part.Unusable, part.TestIDs
+		if part.Node != 0 {
+			node.Control = new(part.Control(document))
+		}
+	}
+	if len(l.Parts) == 1 {
+		fill(&node, &l.Parts[0])
+	} else if len(l.Parts) > 1 {
+		node.Children = make([]snapshot.Node, len(l.Parts))
+		for i := range l.Parts {
+			fill(&node.Children[i], &l.Parts[i])
+		}
+	}
+	return node
+}
+
+// Part is a run of text or, if it has a Node, a control.
+type Part struct {
+	Text, Role, Name, Destination, Context, Unusable string
+	Node                                             int
+	State                                            []snapshot.Property
+	TestIDs                                          []string
+}
+
+// Control converts a part of a document.
+func (p *Part) Control(document string) snapshot.Control {
+	return snapshot.Control{
+		Handle: snapshot.Handle{Document: document, Node: p.Node},
+		Role:   p.Role, Name: p.Name, Destination: p.Destination, Context: p.Context,
+	}
+}
+
+// Description is Description in web/src/page/see/describe.ts.
+type Description struct {
+	URL, Account, Submit string
+	Control              *Part
+	Frame                int
+	Fields               []struct {
+		Node              int
+		Name, Label, Type string
+	}
+}
+
+// Target converts a description from a document.
+func (d *Description) Target(document string) snapshot.Target {
+	target := snapshot.Target{FrameURL: d.URL, Account: d.Account, Submit: d.Submit}
+	if d.Control != nil {
+		target.Control = d.Control.Control(document)
+	}
+	for _, field := range d.Fields {
+		target.Form = append(target.Form, snapshot.FormField{
+			Handle: snapshot.Handle{Document: document, Node: field.Node}, Name: field.Name, Label: field.Label, Type: field.Type,
+		})
+	}
+	return target
+}
