@@ -162,7 +162,8 @@ func (c *Conversation) carryOut(ctx context.Context, turn Turn, opened bool) err
 		if err != nil || s.ending != nil {
 			return err
 		}
-		if step.Outcome.Status == actions.NotDispatched || s.page.Status == 0 && s.page.Dialog == nil && len(step.Outcome.Downloads) == 0 {
+		blocked := step.Outcome.Navigated == "" && slices.ContainsFunc(step.Notices, func(notice string) bool { return strings.HasPrefix(notice, "blocked GET ") })
+		if blocked || step.Outcome.Status == actions.NotDispatched || s.page.Status == 0 && s.page.Dialog == nil && len(step.Outcome.Downloads) == 0 {
 			s.end(Failed, "cannot open "+provenance.Line(turn.URL, 200)+": "+strings.Join(append([]string{step.Result}, step.Notices...), "; "))
 			return nil
 		}

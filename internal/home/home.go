@@ -47,6 +47,9 @@ func (h Home) Rules() string { return filepath.Join(h.config, "rules.yaml") }
 // Traces is the folder that holds a folder for each run.
 func (h Home) Traces() string { return filepath.Join(h.state, "traces") }
 
+// Consoles is the folder in which running MCP servers list their consoles.
+func (h Home) Consoles() string { return filepath.Join(h.state, "consoles") }
+
 // Database is the file in which the server keeps its runs and approvals.
 func (h Home) Database() string { return filepath.Join(h.state, "server.db") }
 

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/internal/mcpserver"
+	"github.com/browseragent/browseragent/internal/terminal"
+)
+
+// mcpFlags are those of mcp.
+type mcpFlags struct {
+	hostFlags
+	listen  string
+	noSteps bool
+	expiry  time.Duration
+}
+
+func mcpCommand() *cobra.Command {
+	var flags mcpFlags
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve a browser to an MCP client, such as Claude, Cursor or VS Code",
+		Long: `Serve one browser over the Model Context Protocol, on stdin and stdout or on
+loopback. The client's own model can choose each step, which needs no API key,
+or hand a whole task to the model that is set here.
+
+You approve each commit, in the client if it can ask you and otherwise in
+"browseragent console". The flags are a ceiling that no client can raise.`,
+		Example: `  claude mcp add browseragent -- browseragent mcp
+  browseragent mcp --allow shop.example.com --state state.json
+  browseragent mcp --listen 8931`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd) },
+	}
+	cmd.Flags().StringVar(&flags.listen, "listen", "", "serve streamable HTTP at this loopback `ADDRESS` or port; the token is BROWSERAGENT_AGENT_TOKEN, or made")
+	cmd.Flags().BoolVar(&flags.noSteps, "no-steps", false, "offer only execute_task, get_status and stop_task")
+	cmd.Flags().DurationVar(&flags.expiry, "approval-timeout", 10*time.Minute, "how long a commit is held for your decision")
+	flags.register(cmd.Flags())
+	cmd.Flags().Lookup("allow").Usage = "keep the browser to `HOST[:PORT]` (repeatable; default: the sites that the client opens)"
+	return cmd
+}
+
+func (f *mcpFlags) serve(cmd *cobra.Command) error {
+	screen := terminal.NewScreen(cmd.ErrOrStderr())
+	// A client that goes away must not end the program in the middle of a commit.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	if f.expiry <= 0 {
+		return errors.New("--approval-timeout must be above zero")
+	}
+	h, err := f.host(1)
+	if err != nil {
+		return err
+	}
+	defer h.Pool.Close()
+	h.Base.ApprovalTimeout = f.expiry
+	config := mcpserver.Config{Host: h, NoSteps: f.noSteps, Headed: f.browser.options.Headed || f.browser.options.CDP != ""}
+	switch model, err := f.model.client(screen); {
+	case err == nil:
+		h.Base.Model = model
+	case f.noSteps || f.model != (modelFlags{}):
+		return err
+	default:
+		config.NoModel = err
+	}
+	folders, err := home.Find()
+	if err != nil {
+		return err
+	}
+	console, closeConsole, err := mcpserver.Consoles(folders.Consoles()).Open(&config)
+	if err != nil {
+		return fmt.Errorf("cannot open the console: %w; set BROWSERAGENT_HOME to a folder that you can write to", err)
+	}
+	defer closeConsole()
+	// A client may keep stderr in a log that its model can read.
+	if isTerminal(cmd.ErrOrStderr()) && (f.listen != "" || isTerminal(cmd.InOrStdin())) {
+		screen.Say("Console: %s", console.Link())
+	} else {
+		screen.Say("For the console, run: browseragent console")
+	}
+	if f.listen == "" {
+		if isTerminal(cmd.InOrStdin()) {
+			screen.Say("Waiting for MCP messages on stdin. A client starts this command itself: see docs/mcp.md.")
+		}
+		return mcpserver.New(config).ServeStdio(cmd.Context(), os.Stdin, os.Stdout)
+	}
+	given := os.Getenv("BROWSERAGENT_AGENT_TOKEN")
+	if given != "" && len(given) < 16 {
+		return errors.New("BROWSERAGENT_AGENT_TOKEN is too short: give 16 characters or more, or unset it to have one made")
+	}
+	listener, err := mcpserver.Listen(f.listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	token := cmp.Or(given, rand.Text())
+	if given == "" {
+		screen.Say("Authorization: Bearer %s", token)
+	}
+	screen.Say("Serving MCP at http://%s%s", listener.Addr(), mcpserver.Path)
+	return mcpserver.New(config).ServeOn(cmd.Context(), listener, token)
+}

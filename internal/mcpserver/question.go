@@ -1,0 +1,170 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/provenance"
+)
+
+// question is something that only a person can answer. The first answer stands.
+type question struct {
+	intent *confirm.Intent // nil unless it is the gate's
+	form   *mcp.ElicitParams
+	ctx    context.Context // ends when it is answered or withdrawn
+	reply  chan reply
+	asked  bool // a client has it; under the Server's lock
+}
+
+type reply struct {
+	consent confirm.Consent
+	text    string
+}
+
+func (q *question) settle(r reply) {
+	select {
+	case q.reply <- r:
+	default:
+	}
+}
+
+// elicited reads a client's answer. Only an accepted form with a true in it is a yes.
+func elicited(result *mcp.ElicitResult, client *mcp.Implementation) reply {
+	r := reply{consent: confirm.Consent{By: "the user of an MCP client", Channel: "elicitation"}}
+	if client != nil && client.Name != "" {
+		r.consent.By = "the user of " + provenance.Line(client.Name, 60)
+	}
+	if result.Action == "accept" {
+		r.text, _ = result.Content["answer"].(string)
+		if yes, _ := result.Content["approve"].(bool); yes {
+			r.consent.Verdict = confirm.Yes
+		}
+	}
+	return r
+}
+
+func form(message, schema string) *mcp.ElicitParams {
+	return &mcp.ElicitParams{Mode: "form", Message: message, RequestedSchema: json.RawMessage(schema)}
+}
+
+// The approval has no default, since a client may fill defaults in by itself.
+const (
+	approvalForm = `{"type":"object","properties":{"approve":{"type":"boolean","title":"Approve"}},"required":["approve"]}`
+	answerForm   = `{"type":"object","properties":{"answer":{"type":"string","title":"Your answer"}},"required":["answer"]}`
+	emptyForm    = `{"type":"object","properties":{}}`
+)
+
+// ask offers a question to whichever call follows the job, and the gate's to the console too.
+func (s *Server) ask(ctx context.Context, q *question) (reply, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	q.ctx, q.reply = ctx, make(chan reply, 1)
+	for {
+		j := s.jobFor(q)
+		if j == nil {
+			return reply{}, errors.New("the browser is closing")
+		}
+		if r, answered := s.offer(j, q); answered || ctx.Err() != nil {
+			return r, ctx.Err()
+		}
+	}
+}
+
+// jobFor returns the job that a question holds up, and makes one for a commit that came between two calls.
+func (s *Server) jobFor(q *question) (j *job) {
+	_ = s.await(q.ctx, func() bool {
+		switch {
+		case s.browser == nil || s.life.Err() != nil:
+		case !s.running():
+			j = s.launch(&job{late: true, canAsk: s.job.canAsk})
+		case s.job.ctx.Err() != nil:
+			return false
+		default:
+			j = s.job
+		}
+		return true
+	})
+	return j
+}
+
+// offer waits for an answer for as long as a job lasts.
+func (s *Server) offer(j *job, q *question) (reply, bool) {
+	ctx, cancel := context.WithCancel(q.ctx)
+	defer cancel()
+	if q.intent != nil {
+		if console := s.adopt(j); console != nil {
+			go func() {
+				if consent, err := console.Approver.Approve(ctx, *q.intent); err == nil && ctx.Err() == nil {
+					q.settle(reply{consent: consent})
+				}
+			}()
+		}
+	}
+	s.update(func() { j.question = q })
+	defer s.update(func() {
+		if j.question == q {
+			j.question = nil
+		}
+	})
+	select {
+	case r := <-q.reply:
+		return r, j.ctx.Err() == nil || s.finished(j) // a yes that races with a stop is none
+	case <-j.ctx.Done():
+	case <-ctx.Done():
+	}
+	return reply{}, false
+}
+
+func (s *Server) finished(j *job) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return j.done
+}
+
+type approver struct{ *Server }
+
+// Approve implements confirm.Approver.
+func (a approver) Approve(ctx context.Context, intent confirm.Intent) (confirm.Consent, error) {
+	if intent.Host != "" {
+		a.mu.Lock()
+		canAsk := a.job.canAsk && a.running()
+		a.mu.Unlock()
+		// Any advertisement in a frame asks this, so it is not worth a trip to the console.
+		if !canAsk || a.isBarred(intent.URL) {
+			return confirm.Consent{By: "the server, as nobody was asked", Channel: "mcp"}, nil
+		}
+	}
+	r, err := a.ask(ctx, &question{intent: &intent, form: form(card(intent), approvalForm)})
+	return r.consent, err
+}
+
+type person struct{ *Server }
+
+// patience is how long the model waits for a person.
+const patience = 10 * time.Minute
+
+// Answer implements loop.Person.
+func (p person) Answer(ctx context.Context, text string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	message := "The browser agent asks: " + literal(text, maxValue) + "\n\nGive no password or card number here."
+	r, err := p.ask(ctx, &question{form: form(message, answerForm)})
+	return r.text, err
+}
+
+// TakeOver implements loop.Person.
+func (p person) TakeOver(ctx context.Context, reason string) error {
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	message := literal(reason, maxValue) + "\n\nThe browser's window is yours, and what you do there is not held. Answer when you have finished."
+	if _, err := p.ask(limited, &question{form: form(message, emptyForm)}); limited.Err() == nil {
+		return err
+	}
+	return cmp.Or(context.Cause(ctx), errors.New("the browser's window was not handed back in time"))
+}

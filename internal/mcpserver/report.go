@@ -1,0 +1,112 @@
+package mcpserver
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/provenance"
+)
+
+// report is what execute_task, get_status and stop_task answer: the result of `run`, once there is one, and the
+// state of the browser.
+type report struct {
+	Status loop.Status `json:"status"` // also idle or running
+	*loop.Result
+	Connected bool     `json:"connected"`
+	Busy      bool     `json:"busy"`
+	URL       string   `json:"url,omitempty"` // where the last call left the browser
+	Task      string   `json:"task,omitempty"`
+	Held      *held    `json:"held,omitempty"`
+	Recent    []string `json:"recent,omitempty"`
+	Earlier   []string `json:"earlier,omitempty"` // commits since the last result that a client had
+	Next      string   `json:"next,omitempty"`    // this server's own advice
+}
+
+// held is a request that waits for a person. It lacks the digest, which a decision needs.
+type held struct {
+	Method  string    `json:"method"`
+	URL     string    `json:"url"`
+	Reason  string    `json:"reason"`
+	Expires time.Time `json:"expires"`
+}
+
+const reportSchema = `{"type":"object","properties":{"status":{"type":"string"},"connected":{"type":"boolean"},"busy":{"type":"boolean"}},` +
+	`"required":["status","connected","busy"]}`
+
+const (
+	idle    loop.Status = "idle"
+	running loop.Status = "running"
+
+	maxRecent = 8
+)
+
+const (
+	adviceWait    = "Call get_status with wait to go on, or stop_task."
+	adviceConsole = "Nothing has been sent: the request is held until the user decides. Ask the user to run `browseragent console` in their own terminal and decide there; " +
+		"do not run it yourself. Then call get_status with wait to learn the outcome, or stop_task to withdraw the request."
+	adviceAsk    = "Nothing has been sent: the request is held until the user decides. Call get_status with wait, which asks them."
+	adviceNobody = "The request is held, and there is no way to ask the user: call stop_task to withdraw it."
+)
+
+// report describes a job, or no job, to a call.
+func (s *Server) report(j *job, c *call) report {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := report{Status: idle, Connected: s.browser != nil, Busy: s.running()}
+	if s.browser != nil {
+		r.URL = s.browser.url
+	}
+	if j == nil {
+		return r
+	}
+	if !c.own {
+		r.Task = j.turn.Task
+	}
+	if !j.done || j.turn.Task == "" {
+		for _, step := range j.steps[max(0, len(j.steps)-maxRecent):] {
+			r.Recent = append(r.Recent, provenance.Line(strings.Join(stepLines(step), "; "), 600))
+		}
+	}
+	switch q := j.question; {
+	case j.done:
+		r.Result, r.Status, r.Earlier, j.reported = &j.account.Result, j.account.Result.Status, j.earlier, true
+		if j.turn.Task == "" && r.Connected {
+			r.Next = "Call snapshot to see the page."
+		}
+	case q == nil || q.intent == nil:
+		r.Status, r.Next = running, adviceWait
+	default:
+		r.Status = loop.NeedsApproval
+		r.Held = &held{q.intent.Method, provenance.Line(q.intent.URL, 300), q.intent.Reason, q.intent.Expires.UTC().Truncate(time.Second)}
+		switch {
+		case q.asked:
+			r.Next = "The user is being asked. " + adviceWait
+		case c.canAsk() && !c.failed:
+			r.Next = adviceAsk
+		case j.console != nil:
+			r.Next = adviceConsole
+		default:
+			r.Next = adviceNobody
+		}
+	}
+	return r
+}
+
+func (r report) result(failed bool) (*mcp.CallToolResult, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(r); err != nil {
+		return nil, err
+	}
+	encoded := strings.TrimSpace(text.String())
+	return &mcp.CallToolResult{IsError: failed, StructuredContent: json.RawMessage(encoded), Content: []mcp.Content{&mcp.TextContent{Text: encoded}}}, nil
+}
+
+func stepLines(step loop.Step) []string {
+	return append([]string{step.Did + " -> " + step.Result}, step.Notices...)
+}
