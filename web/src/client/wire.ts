@@ -3,6 +3,8 @@
 export interface Identity {
   name: string;
   role: "agent" | "approver" | "user";
+  /** False if the server only shows runs that were started elsewhere. */
+  starts?: boolean;
 }
 
 export interface Start {
@@ -59,6 +61,7 @@ export interface Step {
     close?: boolean;
     accept?: boolean;
     question?: string;
+    tool?: string;
   };
   target?: { role: string; name: string };
   handle?: { document: string; node: number };

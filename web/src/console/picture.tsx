@@ -32,7 +32,12 @@ export function Picture({ client, of, id, version, page, description }: Props): 
     reload.current = refresher(load, showing.signal, () => setSource(null));
     return () => showing.abort();
   }, [client, of, id]);
-  useChange(() => reload.current(), [client, of, id, version]);
+  useChange(() => {
+    reload.current();
+    // A step is announced before the page that it left has been pictured, and no event says when it has.
+    const later = version === undefined ? [] : [500, 2000].map((ms) => setTimeout(() => reload.current(), ms));
+    return () => later.forEach(clearTimeout);
+  }, [client, of, id, version]);
   useEffect(() => () => void (source && URL.revokeObjectURL(source)), [source]);
 
   if (source === null) return null;

@@ -21,6 +21,7 @@ export function Workspace({ client, me }: { client: Client; me: Identity }): VNo
   const { runs, live, error, older } = useRuns(client);
   const [lost, setLost] = useState<unknown>(null);
   const waiting = runs?.filter((run) => run.status === "waiting") ?? [];
+  const starts = me.starts !== false;
   const elsewhere = waiting.filter((run) => run.run !== route.run);
 
   useEffect(() => {
@@ -54,15 +55,23 @@ export function Workspace({ client, me }: { client: Client; me: Identity }): VNo
                 ))}
               </section>
             )}
-            <NewTask client={client} />
+            {starts && <NewTask client={client} />}
+            {!starts && runs && waiting.length === 0 && (
+              <div class="sheet">
+                <h1>{wording.text("console.idle")}</h1>
+                <p class="muted">{wording.text("console.idleHelp")}</p>
+              </div>
+            )}
           </div>
         )}
       </main>
       <nav class="list" aria-label={wording.text("console.runs")}>
-        <a class="btn new" href="#new">
-          <Icon name="plus" />
-          {wording.text("console.newTask")}
-        </a>
+        {starts && (
+          <a class="btn new" href="#new">
+            <Icon name="plus" />
+            {wording.text("console.newTask")}
+          </a>
+        )}
         <h2>{wording.text("console.runs")}</h2>
         {runs?.length === 0 && <p class="muted none">{wording.text("console.noRuns")}</p>}
         <ul>

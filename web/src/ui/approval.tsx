@@ -21,6 +21,7 @@ interface Props {
 }
 
 const titles = new Map<string, TextKey>([
+  ["CALL", "card.call"],
   ["TYPE", "card.type"],
   ["USE", "card.use"],
   ["WS", "card.message"],

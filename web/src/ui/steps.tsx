@@ -86,7 +86,9 @@ function phrase({ action, target, did }: Step, wording: Wording): ComponentChild
   };
   return wording.rich(key, {
     target: quoted(target?.name ?? ""),
-    text: quoted(action.text ?? action.option?.join(", ") ?? action.file ?? action.key ?? action.question ?? ""),
+    text: quoted(
+      action.text ?? action.option?.join(", ") ?? action.file ?? action.key ?? action.question ?? action.tool ?? "",
+    ),
     url: (
       <b>
         <Plain text={shortAddress(action.url ?? "")} />
