@@ -167,7 +167,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
       operationId: approvalScreenshot
-      summary: The last picture of the page before the request was held
+      summary: The last picture of the page before the request was held, with its control outlined
       responses:
         "200": {$ref: "#/components/responses/Picture"}
         "204": {description: There is no picture}
@@ -270,7 +270,7 @@ components:
     after: {name: after, in: query, description: The same as Last-Event-ID., schema: {type: integer}}
   responses:
     Error: {description: What is wrong, content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}}
-    Picture: {description: The picture, content: {image/png: {}, image/jpeg: {}}}
+    Picture: {description: The picture, content: {image/jpeg: {}}}
   schemas:
     Error:
       type: object

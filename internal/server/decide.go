@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -41,10 +42,13 @@ func (c *change) settle(r *run, a *ask, status string, by caller) error {
 	return err
 }
 
-func (c *change) withdrawAll(r *run) error {
+// withdrawAll withdraws what a run has pending: of the given kinds or, with none, of every kind.
+func (c *change) withdrawAll(r *run, kinds ...string) error {
 	open, err := c.pendingOf(r.Run)
 	for _, a := range open {
-		err = errors.Join(err, c.settle(r, a, withdrawn, itself))
+		if kinds == nil || slices.Contains(kinds, a.kind()) {
+			err = errors.Join(err, c.settle(r, a, withdrawn, itself))
+		}
 	}
 	return err
 }

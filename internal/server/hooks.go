@@ -25,7 +25,7 @@ type desk struct {
 
 func (s *Server) hooks(l *live, r *run) host.Hooks {
 	d := desk{s, l}
-	hooks := host.Hooks{Approver: d, OnStep: d.step}
+	hooks := host.Hooks{Approver: d, OnStep: d.step, OnPicture: func(int, string) { s.store.notify(l.id) }}
 	if !r.Mute {
 		hooks.Person = d
 	}
@@ -185,6 +185,12 @@ func (d desk) open(a *ask) (*ask, error) {
 		if r.ended() || r.Stop != "" {
 			a.Status = withdrawn
 			return nil
+		}
+		// A run asks one approval at a time, so an older one is from before a restart, and nothing waits for it.
+		if d.run.kind == durable && a.Intent != nil {
+			if err := tx.withdrawAll(r, approvalEvent); err != nil {
+				return err
+			}
 		}
 		r.Status, announce = waiting, a.Intent != nil
 		a.Event = tx.emit(r, a.event())

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -41,8 +40,10 @@ func (s *Server) recoverRuns() error {
 // keeps its id when it is asked again.
 func (s *Server) attach(runner Durable, r *run) error {
 	told, err := selectAll[event](s.store.reader, "events", "run = ?", r.Run)
-	open, unread := s.store.pendingOf(r.Run)
-	if err = cmp.Or(err, unread); err != nil {
+	if err == nil {
+		err = s.store.update(func(tx *change) error { return tx.withdrawAll(r, questionEvent, callEvent) })
+	}
+	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -57,14 +58,8 @@ func (s *Server) attach(runner Durable, r *run) error {
 			l.told[fingerprint(e.Step.Step)] = true
 		}
 	}
-	for _, a := range open {
-		if a.Intent == nil {
-			_, unwritten := s.reread(a.ID, withdrawn)
-			err = cmp.Or(err, unwritten)
-		}
-	}
 	go s.drive(l, func() (loop.Result, error) { return runner.Attach(ctx, r.Job, s.hooks(l, r)) })
-	return err
+	return nil
 }
 
 // reconstruct gives the result of a run that returned none, from its journal. The gate writes a commit there as
@@ -114,15 +109,18 @@ func (s *Server) folder(ctx context.Context, r *run) (dir string, err error) {
 	return dir, err
 }
 
+func (s *Server) journal(ctx context.Context, r *run) (dir string, events []trace.Event, err error) {
+	if dir, err = s.folder(ctx, r); err == nil {
+		events, err = trace.Read(dir)
+	}
+	return dir, events, err
+}
+
 // readJournal returns a run's ledger as it stands and, if the journal closes with it, the run's result.
 func (s *Server) readJournal(r *run) (commits []confirm.Commit, end *loop.Result, err error) {
 	ctx, cancel := context.WithTimeout(s.life, 30*time.Second)
 	defer cancel()
-	dir, err := s.folder(ctx, r)
-	if err != nil {
-		return nil, nil, err
-	}
-	events, err := trace.Read(dir)
+	_, events, err := s.journal(ctx, r)
 	if err != nil {
 		return nil, nil, err
 	}

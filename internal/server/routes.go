@@ -77,11 +77,12 @@ func (s *Server) route() {
 	}))
 }
 
-// admit identifies and counts a request. One with no good token counts against its address, and so cannot use up
-// the rate of a caller who has one.
+// admit identifies and counts a request. Those with a wrong token are counted apart, by address, and so cannot use
+// up anyone else's rate.
 func (s *Server) admit(r *http.Request, roles []Role) (c caller, err error) {
 	key := "at " + address(r)
 	if roles != nil {
+		key = "unknown " + key
 		if c, err = s.authenticate(r); err == nil {
 			key = c.key()
 		}

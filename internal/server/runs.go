@@ -125,6 +125,9 @@ func (s *Server) prepare(c caller, r *run, o order) (runner host.Runner, browser
 	case o.Browser != "":
 		return nil, nil, invalid("`browser` is for users of the script tag and the extension: leave it out")
 	default:
+		if o.frontend != nil && !relaysTools(runner) && s.config.Local != nil {
+			runner = s.config.Local
+		}
 		err = runner.Check(r.Job)
 	}
 	if errors.Is(err, host.ErrBeyond) {
@@ -135,9 +138,18 @@ func (s *Server) prepare(c caller, r *run, o order) (runner host.Runner, browser
 	if _, ok := runner.(Durable); ok {
 		r.Kind = durable
 	} else if here, ok := runner.(*host.Host); ok {
-		r.Folder = here.Trace(r.Job.ID)
+		if r.Folder = here.Trace(r.Job.ID); here.Base.Model == nil {
+			return nil, browser, fail(http.StatusServiceUnavailable, "unavailable", "this run must take place in the server, which has no model: start it with --model")
+		}
 	}
 	return runner, browser, nil
+}
+
+// relaysTools says whether a Runner offers Hooks.Tools to its model. A Durable must declare that it does.
+func relaysTools(runner host.Runner) bool {
+	_, elsewhere := runner.(Durable)
+	_, relays := runner.(interface{ RelaysTools() })
+	return !elsewhere || relays
 }
 
 // room says why another run cannot start now. The caller holds s.mu.

@@ -132,19 +132,22 @@ func (s *store) update(apply func(*change) error) error {
 	if err := tx.Commit(); err != nil {
 		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	for _, run := range c.touched {
-		for _, topic := range []string{run, ""} {
-			for watcher := range s.watchers[topic] {
-				select {
-				case watcher <- struct{}{}:
-				default:
-				}
-			}
-		}
+		s.notify(run)
+		s.notify("")
 	}
 	return nil
+}
+
+func (s *store) notify(topic string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for watcher := range s.watchers[topic] {
+		select {
+		case watcher <- struct{}{}:
+		default:
+		}
+	}
 }
 
 // watch returns a channel that is ready after each new event of a run, or of any for "". Watch first, then read.

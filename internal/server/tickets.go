@@ -8,32 +8,6 @@ import (
 	"time"
 )
 
-func (s *Server) runScreenshot(w http.ResponseWriter, r *http.Request, c caller) error {
-	found, err := s.store.runFor(c.Identity, r.PathValue("run"))
-	if err != nil {
-		return err
-	}
-	return s.servePicture(w, r, found, newest)
-}
-
-func (s *Server) approvalScreenshot(w http.ResponseWriter, r *http.Request, c caller) error {
-	a, err := s.store.askFor(c.Identity, r.PathValue("id"), approvalEvent)
-	if err != nil {
-		return err
-	}
-	found, err := s.store.run(a.Run)
-	if err != nil {
-		return err
-	}
-	return s.servePicture(w, r, found, int64(a.Step))
-}
-
-// servePicture answers with the trace's last picture up to a step.
-func (s *Server) servePicture(w http.ResponseWriter, _ *http.Request, _ *run, _ int64) error {
-	w.WriteHeader(http.StatusNoContent)
-	return nil
-}
-
 // ticketLife is how long a link to a trace works.
 const ticketLife = 5 * time.Minute
 
