@@ -59,7 +59,9 @@ func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome
 	}
 	b.closeEmptyTabs(ctx, s)
 	outcome := locked(b, func() actions.Outcome { return b.effects(s, before) })
-	outcome.Detail = detail
+	if outcome.Detail = detail; locked(b, func() bool { return s.crowded }) {
+		outcome.Detail = fmt.Sprintf("a new tab was closed at once, since the limit is %d: close some first", b.tabLimit)
+	}
 	switch {
 	case stalled:
 		outcome.Status, outcome.Detail = actions.Unknown, fmt.Sprintf("the page did not load within %s", cmd.Timeout)

@@ -51,6 +51,7 @@ type Browser struct {
 
 	lookLimit time.Duration
 	console   console
+	tabLimit  int
 
 	mu       sync.Mutex
 	changed  chan struct{} // closed and replaced whenever the state below changes
@@ -80,7 +81,7 @@ func New(options Options, settings Settings) *Browser {
 	key := "_" + rand.Text()[:12]
 	return &Browser{
 		options: options, settings: settings, key: key, blank: "about:blank#" + key,
-		stopped: make(chan struct{}), changed: make(chan struct{}), lookLimit: lookTimeout,
+		stopped: make(chan struct{}), changed: make(chan struct{}), lookLimit: lookTimeout, tabLimit: maxTabs,
 		targets: map[target.SessionID]*attachment{}, frames: map[cdp.FrameID]*frame{}, origins: map[string]bool{},
 		exchanges: map[*exchange]bool{}, byNetwork: map[network.RequestID]*exchange{}, byPause: map[string]*exchange{},
 		downloads: map[string]*download{},

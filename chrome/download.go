@@ -16,9 +16,12 @@ import (
 	"github.com/browseragent/browseragent/internal/document"
 )
 
+const maxDownload = 2 << 30
+
 // download is a file on its way, or saved and not yet reported. It is guarded by Browser.mu.
 type download struct {
 	url, name string
+	huge      bool // it was cancelled for its size
 	saved     *actions.Download
 }
 
@@ -56,7 +59,14 @@ func (b *Browser) downloadBegan(event *browser.EventDownloadWillBegin) {
 
 func (b *Browser) downloadMoved(event *browser.EventDownloadProgress) {
 	d := b.downloads[event.GUID]
-	if d == nil || event.State == browser.DownloadProgressStateInProgress {
+	if d == nil {
+		return
+	}
+	if max(event.TotalBytes, event.ReceivedBytes) > maxDownload && b.staging != "" && !d.huge {
+		d.huge = true
+		start(b.process.conn.root, browser.CancelDownload, browser.CancelDownloadParams{GUID: event.GUID, BrowserContextID: b.context})
+	}
+	if event.State == browser.DownloadProgressStateInProgress {
 		return
 	}
 	saved := &actions.Download{URL: d.url, Size: int64(event.ReceivedBytes)}
@@ -66,6 +76,8 @@ func (b *Browser) downloadMoved(event *browser.EventDownloadProgress) {
 	switch attached := b.process.child == nil; {
 	case !attached && b.staging == "":
 		saved.Error = d.name + " was not saved: this browser has no folder for downloads"
+	case d.huge:
+		saved.Error = fmt.Sprintf("%s was not saved: it is larger than the limit of %d GiB", d.name, maxDownload>>30)
 	case event.State != browser.DownloadProgressStateCompleted:
 		saved.Error = d.name + " did not arrive whole"
 	case attached: // it may be on another machine, so the path that it names is never read here

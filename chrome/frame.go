@@ -177,6 +177,10 @@ func run(ctx context.Context, s *session, params runtime.EvaluateParams) (*runti
 		return nil, err
 	}
 	if thrown := reply.ExceptionDetails; thrown != nil {
+		var refusal string // the script throws a bare string for what a user should read
+		if thrown.Exception != nil && json.Unmarshal(thrown.Exception.Value, &refusal) == nil {
+			return nil, errors.New(refusal)
+		}
 		if thrown.Exception != nil {
 			return nil, fmt.Errorf("the page script failed: %s", thrown.Exception.Description)
 		}

@@ -58,6 +58,10 @@ func (f *frame) observe(ctx context.Context, q snapshot.Query, view *box) (*snap
 			owners, views[line.Frame.Node] = append(owners, line.Frame.Node), new(box(line.Frame.View))
 		}
 	}
+	if len(owners) > maxFrames {
+		remark := fmt.Sprintf("only the first %d of these %d frames were read, which is the limit", maxFrames, len(owners))
+		owners, seen.Lines = owners[:maxFrames], append(seen.Lines, readLine{Kind: snapshot.Remark, Urgent: true, Parts: []readPart{{Text: remark}}})
+	}
 	q.Within = snapshot.Handle{}
 	nested := inFrames(ctx, f, owners, func(ctx context.Context, child *frame, owner int) (*snapshot.Page, error) {
 		return child.observe(ctx, q, views[owner])

@@ -16,6 +16,8 @@ import (
 )
 
 const (
+	// maxFrames is how many of one document's frames are read at a time.
+	maxFrames = 100
 	// frameAlive is how long a frame in another process has to show that it is running at all.
 	frameAlive = 2 * time.Second
 	// frameTimeout is how long a running frame has to answer.

@@ -141,7 +141,9 @@ func (b *Browser) awaitDelayedWork(ctx context.Context, limit time.Duration) (ac
 		return nil
 	})
 	if err == nil {
-		err = b.await(clock.ctx, func() bool { return !b.gating() && !b.downloading() && !b.announcedWrite(nil, noteLife) && !b.unjudgedWrite(nil) })
+		err = b.await(clock.ctx, func() bool {
+			return !b.gating() && !b.downloading() && !b.announcedWrite(nil, noteLife) && !b.unjudgedWrite(nil)
+		})
 	}
 	outcome.Downloads = locked(b, b.takeDownloads)
 	if errors.Is(err, errTimeout) {

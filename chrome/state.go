@@ -50,13 +50,12 @@ type stateOrigin struct {
 
 // LoadState reads a storage-state file.
 func LoadState(path string) (*State, error) {
-	text, err := textfile.Read(path)
-	if err != nil {
-		return nil, err
-	}
 	var s State
-	err = json.Unmarshal([]byte(text), &s.file)
-	if err == nil && s.file.Cookies == nil && s.file.Origins == nil {
+	err := textfile.ReadJSON(path, &s.file)
+	if err != nil {
+		return nil, fmt.Errorf("%w; make a saved state with `browseragent login`", err)
+	}
+	if s.file.Cookies == nil && s.file.Origins == nil {
 		err = errors.New(`it has neither "cookies" nor "origins"`)
 	}
 	for _, c := range s.file.Cookies {
@@ -70,7 +69,7 @@ func LoadState(path string) (*State, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a saved state (make one with `browseragent login`): %w", path, err)
+		return nil, fmt.Errorf("%s: %w; make a saved state with `browseragent login`", path, err)
 	}
 	return &s, nil
 }

@@ -18,6 +18,7 @@ type step struct {
 	person     bool                       // a person has the page
 	edit       bool                       // it changed a field
 	plain      bool                       // its input has no effect that waits for a frame, unless the page watches frames
+	crowded    bool                       // a tab that it opened was one too many
 	frame      *frame                     // where its input went
 	expected   time.Time                  // a new tab was announced, and should be here by then
 	code       map[network.RequestID]bool // the scripts and style sheets that it asked for, and whether each is still to come

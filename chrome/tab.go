@@ -13,6 +13,9 @@ import (
 	"github.com/browseragent/browseragent/snapshot"
 )
 
+// maxTabs is how many tabs a run may have. One more is closed as it opens.
+const maxTabs = 30
+
 var errCrashed = errors.New("the tab crashed: the page may have run out of memory")
 
 // tab is a top-level page. Its first five fields never change; the rest are guarded by browser.mu.
@@ -81,6 +84,13 @@ func (b *Browser) addTab(a *attachment) *tab {
 	}
 	b.tabs = append(b.tabs, t)
 	if b.created(a.info) || t.opener != nil && t.opener.id == 0 {
+		return t
+	}
+	if len(b.tabs) > b.tabLimit {
+		start(b.process.conn.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.target})
+		if s := b.lastStep(); s != nil {
+			s.crowded, s.expected = true, time.Time{}
+		}
 		return t
 	}
 	b.number(t)

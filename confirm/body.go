@@ -29,6 +29,9 @@ const (
 	binaryBody
 )
 
+// maxSentBytes is the largest body that may leave. Files from disk do not count, as the gate never holds their bytes.
+const maxSentBytes = 32 << 20
+
 // A body beyond these bounds is opaque.
 const (
 	maxBodyBytes  = 16 << 20
@@ -47,6 +50,10 @@ var (
 func (m *parsed) readBody() {
 	m.opaque = m.opaque || semicolonPair.MatchString(m.URL.RawQuery)
 	if len(m.Body) == 0 {
+		return
+	}
+	if len(m.Body) > maxSentBytes {
+		m.format, m.opaque = binaryBody, true
 		return
 	}
 	var err error

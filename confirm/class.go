@@ -88,6 +88,9 @@ func (g *Gate) classifyPlace(m *parsed, write bool) (ruling, bool) {
 
 // forbids says why a request may not go out whoever approves it, or returns "".
 func (g *Gate) forbids(m *parsed) string {
+	if len(m.Body) > maxSentBytes {
+		return "its body is larger than the limit of 32 MiB"
+	}
 	for _, rule := range g.config.Policy.Deny {
 		if rule.denies(m, time.Now()) {
 			return "the policy denies " + rule.String()

@@ -150,9 +150,14 @@ func grantedFiles(paths []string) (map[string]file, error) {
 	return files, nil
 }
 
+const maxSchema = 64 << 10
+
 func compileSchema(text json.RawMessage) (*jsonschema.Schema, error) {
 	if text == nil {
 		return nil, nil
+	}
+	if len(text) > maxSchema {
+		return nil, errors.New("the answer's schema is larger than the limit of 64 KiB, and goes into every prompt: shorten it")
 	}
 	const name = "urn:answer"
 	compiler := jsonschema.NewCompiler()

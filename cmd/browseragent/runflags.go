@@ -24,6 +24,9 @@ import (
 	"github.com/browseragent/browseragent/snapshot"
 )
 
+// maxPreferences is low because the whole text goes into every prompt.
+const maxPreferences = 64 << 10
+
 // modelFlags override the environment's choice of model.
 type modelFlags struct{ name, baseURL string }
 
@@ -148,7 +151,7 @@ func (f *runFlags) base(folders home.Home) (config loop.Config, err error) {
 		return config, err
 	}
 	config.Memory.Path, config.Preferences.Source = folders.Rules(), cmp.Or(f.preferences, folders.Preferences())
-	if config.Preferences.Text, err = textfile.Read(config.Preferences.Source); err != nil && (f.preferences != "" || !errors.Is(err, fs.ErrNotExist)) {
+	if config.Preferences.Text, err = textfile.ReadUpTo(config.Preferences.Source, maxPreferences); err != nil && (f.preferences != "" || !errors.Is(err, fs.ErrNotExist)) {
 		return config, fmt.Errorf("preferences: %w", err)
 	}
 	config.Preferences.Source = filepath.Base(config.Preferences.Source)
@@ -179,11 +182,9 @@ func (f *runFlags) build(address string) (config loop.Config, err error) {
 		return config, err
 	}
 	if f.schema != "" {
-		schema, err := textfile.Read(f.schema)
-		if err != nil {
+		if err := textfile.ReadJSON(f.schema, &config.Schema); err != nil {
 			return config, fmt.Errorf("--schema: %w", err)
 		}
-		config.Schema = []byte(schema)
 	}
 	config.Browser, err = f.browser.browser(start, cmp.Or(f.downloads, filepath.Join(config.Trace, "downloads")), config.Secrets)
 	return config, err

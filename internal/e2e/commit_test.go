@@ -212,3 +212,13 @@ func TestADraftIsHandedOverWithItsFormFilledIn(t *testing.T) {
 		t.Errorf("the person was handed %q", shown)
 	}
 }
+
+func TestABodyPastTheLimitIsBlockedAndTheRunGoesOn(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "/", `<button onclick="fetch('/w/huge', {method: 'POST', body: 'x'.repeat(33 << 20)}).catch(() => document.body.append('Failed'))">Next</button>`)
+	result, _ := run(t, s, loop.Config{Policy: confirm.Policy{ApproveAll: true}}, scripted.Click("Next"), waitFor("Failed"))
+	expect(t, result, loop.Done, s)
+	if len(result.Blocked) != 1 || result.Blocked[0].Reason != "its body is larger than the limit of 32 MiB" {
+		t.Errorf("blocked: %+v", result.Blocked)
+	}
+}

@@ -25,7 +25,7 @@ type Node struct {
 
 // Load reads a file that holds one document. An empty file is a null.
 func Load(path string) (Node, error) {
-	text, err := textfile.Read(path)
+	text, err := textfile.ReadUpTo(path, maxSize)
 	if err != nil {
 		return Node{}, err
 	}
@@ -42,6 +42,9 @@ func Parse(file, text string) (Node, error) {
 			return root, nil
 		} else if err != nil {
 			return Node{}, syntaxError(file, text, err)
+		}
+		if err := root.child("", &document).checkBounds(); err != nil {
+			return Node{}, err
 		}
 		switch next := root.child("", document.Content[0]); {
 		case next.IsNull():

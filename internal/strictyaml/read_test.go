@@ -1,6 +1,7 @@
 package strictyaml
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -41,7 +42,7 @@ func TestErrorsNameThePlace(t *testing.T) {
 		"name: !important a":          `f.yaml:1: put quotes`,
 		"tags: a":                     `f.yaml:1: tags: expected a list`,
 		"tags:\n- a\n- b: c":          `f.yaml:3: tags: expected text, found a mapping`,
-		"tags: &loop [*loop]":         `f.yaml:1: tags: expected text, found a list`,
+		"tags: &loop [*loop]":         `f.yaml:1: this is nested more than 100 levels`,
 		"- a":                         `f.yaml:1: expected keys with values`,
 		"":                            `f.yaml:1: the key "name" is missing`,
 		"novel: 1\nversion: 2":        `f.yaml:2: this file is version 2`,
@@ -53,6 +54,18 @@ func TestErrorsNameThePlace(t *testing.T) {
 	} {
 		if _, err := readSample(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestADocumentPastTheLimitsIsRefused(t *testing.T) {
+	bomb := "a0: &a0 [x, x, x, x, x, x, x, x]\n"
+	for n := 1; n < 30; n++ {
+		bomb += fmt.Sprintf("a%d: &a%d [%s]\n", n, n, strings.Repeat(fmt.Sprintf("*a%d, ", n-1), 8))
+	}
+	for text, want := range map[string]string{bomb: "more than 1000000 values", strings.Repeat("[", 200) + strings.Repeat("]", 200): "more than 100 levels"} {
+		if _, err := Parse("f.yaml", text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 }

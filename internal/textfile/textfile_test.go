@@ -32,3 +32,41 @@ func TestRead(t *testing.T) {
 		t.Errorf("a missing file gave %v", err)
 	}
 }
+
+func saved(t *testing.T, text string) string {
+	path := filepath.Join(t.TempDir(), "café list.json")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestAFilePastTheLimitIsRefused(t *testing.T) {
+	if _, err := ReadUpTo(saved(t, strings.Repeat("a", 1024)), 1024); err != nil {
+		t.Error(err)
+	}
+	if _, err := ReadUpTo(saved(t, strings.Repeat("a", 1025)), 1024); err == nil || !strings.Contains(err.Error(), "larger than the limit of 1 KiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestJSONErrorsNameTheLineAndTheSlip(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                       ".json:1: not valid JSON: the file is empty",
+		"{\r\n“count”: 1}":       ".json:2: not valid JSON: use straight double quotes",
+		"{\"count\": 1,\n\n}":    ".json:3: not valid JSON: remove the comma before }",
+		"// note\n{}":            ".json:1: not valid JSON: remove the comment",
+		"{\n\"count\":\u00a01}":  ".json:2: not valid JSON: replace the no-break space",
+		"{\n\"count\": \"007\"}": `.json:2: "count" cannot be a JSON string here`,
+		"[]":                     ".json:1: the document cannot be a JSON array here",
+		"{\"count\":":            ".json:1: not valid JSON: unexpected end",
+		strings.Repeat("[", 2e4): ".json:1: not valid JSON: invalid character '[' exceeded max depth",
+	} {
+		var into struct {
+			Count int `json:"count"`
+		}
+		if err := ReadJSON(saved(t, text), &into); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q: got %v, want %s", text, err, want)
+		}
+	}
+}

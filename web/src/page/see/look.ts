@@ -51,6 +51,7 @@ interface Answer {
 
 /** Above this many elements, a search or a reading does not walk the whole page. */
 const LARGE_PAGE = 4000;
+const MAX_ELEMENTS = 300_000;
 /** No token stands for more characters than this, on average over a part. */
 const CHARACTERS_PER_TOKEN = 8;
 
@@ -85,6 +86,9 @@ function gather(query: Query, element: Element | undefined, answer: Answer): voi
       plan.scope = only(blocks);
       answer.omitted = omitted;
     }
+  } else if (query.reach === "full" && document.getElementsByTagName("*").item(MAX_ELEMENTS)) {
+    // Leaving a part out would let a check for absent text pass wrongly.
+    throw `the page has more than ${MAX_ELEMENTS} elements, the limit for reading it whole: use find or read`;
   } else {
     plan.detail = { characters: 2000, options: 60 };
     if (element) plan.scope = only([readable(element)]);

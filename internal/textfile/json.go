@@ -1,0 +1,61 @@
+package textfile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// ReadJSON decodes a file. An error in its text starts with FILE:LINE.
+func ReadJSON(path string, into any) error {
+	text, err := Read(path)
+	if err != nil {
+		return err
+	}
+	line := func(offset int64) int { return 1 + strings.Count(text[:max(offset-1, 0)], "\n") }
+	err = json.Unmarshal([]byte(text), into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s:%d: %s cannot be a JSON %s here", path, line(wrong.Offset), orWhole(wrong.Field), wrong.Value)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("%s:%d: not valid JSON: %s", path, line(syntax.Offset), slip(text, syntax))
+	}
+	return err
+}
+
+func orWhole(field string) string {
+	if field == "" {
+		return "the document"
+	}
+	return fmt.Sprintf("%q", field)
+}
+
+// slip names the usual causes of a syntax error.
+func slip(text string, syntax *json.SyntaxError) string {
+	at := max(syntax.Offset-1, 0)
+	before, rest := strings.TrimSpace(text[:at]), text[at:]
+	starts := func(prefixes ...string) bool {
+		for _, prefix := range prefixes {
+			if strings.HasPrefix(rest, prefix) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case strings.TrimSpace(text) == "":
+		return "the file is empty"
+	case starts("“", "”", "„", "‘", "’", "'"):
+		return `use straight double quotes (")`
+	case starts("\u00a0"):
+		return "replace the no-break space with a plain one"
+	case starts("}", "]") && strings.HasSuffix(before, ","):
+		return "remove the comma before " + rest[:1]
+	case starts("//", "/*", "#"):
+		return "remove the comment"
+	case starts("```"):
+		return "remove the Markdown fence"
+	}
+	return syntax.Error()
+}
