@@ -15,6 +15,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -136,6 +137,9 @@ func (p *Proxy) serve(client net.Conn) {
 	t.run()
 }
 
+// plainHost is a name or an address with nothing that could break an upstream proxy's CONNECT line.
+var plainHost = regexp.MustCompile(`^[\w.:-]+$`)
+
 // greet reads a SOCKS5 CONNECT request. Chrome always names the host, and leaves resolving it to the proxy.
 func greet(client net.Conn, reader *bufio.Reader) (string, error) {
 	if err := client.SetReadDeadline(time.Now().Add(10 * time.Second)); err != nil {
@@ -155,7 +159,7 @@ func greet(client net.Conn, reader *bufio.Reader) (string, error) {
 	}
 	head := read(5)
 	name, port := read(int(head[4])), read(2)
-	if err != nil || head[0] != 5 || head[1] != 1 || head[3] != 3 {
+	if err != nil || head[0] != 5 || head[1] != 1 || head[3] != 3 || !plainHost.Match(name) {
 		return "", cmp.Or(err, errors.ErrUnsupported)
 	}
 	destination := net.JoinHostPort(strings.ToLower(string(name)), strconv.Itoa(int(binary.BigEndian.Uint16(port))))

@@ -83,8 +83,10 @@ func (t target) control() string {
 	switch {
 	case t.testID != "":
 		return "testid=" + t.testID
+	case t.like != nil && t.like.String() == "" && slices.Contains(roles, t.role):
+		return t.role
 	case t.like != nil:
-		return strings.TrimSuffix(t.role+" /"+t.like.String()+"/", " //")
+		return t.role + " /" + t.like.String() + "/"
 	}
 	return t.role + ` "` + escaped.Replace(t.name) + `"`
 }
