@@ -2,7 +2,7 @@ VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -X github.com/browseragent/browseragent/internal/version.stamp=$(VERSION)
 MODULES := web/node_modules/.package-lock.json
 
-.PHONY: build demo test lint web bench
+.PHONY: build demo test lint web bench dist fuzz
 
 build: ## Build bin/browseragent
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/browseragent
@@ -22,6 +22,12 @@ lint: $(MODULES) ## Lint the Go and the TypeScript
 
 web: $(MODULES) ## Rebuild web/dist from web/src
 	cd web && npm run --silent build
+
+dist: $(MODULES) ## Build the release archives in dist/; PLATFORMS may name some, as in linux/amd64
+	go run ./internal/dist -version '$(or $(VERSION),devel)' $(if $(PLATFORMS),-platforms '$(PLATFORMS)')
+
+fuzz: ## Fuzz each parser for FUZZTIME, 30s by default
+	sh scripts/fuzz.sh
 
 bench: build bench/node_modules/.package-lock.json ## Measure beside the peers; BENCH holds flags, folders and URLs
 	@sh scripts/chrome.sh --tests

@@ -58,12 +58,8 @@ func (f *frame) observe(ctx context.Context, q snapshot.Query, view *box) (*snap
 			owners, views[line.Frame.Node] = append(owners, line.Frame.Node), new(box(line.Frame.View))
 		}
 	}
-	if len(owners) > maxFrames {
-		remark := fmt.Sprintf("only the first %d of these %d frames were read, which is the limit", maxFrames, len(owners))
-		owners, seen.Lines = owners[:maxFrames], append(seen.Lines, readLine{Kind: snapshot.Remark, Urgent: true, Parts: []readPart{{Text: remark}}})
-	}
 	q.Within = snapshot.Handle{}
-	nested := inFrames(ctx, f, owners, func(ctx context.Context, child *frame, owner int) (*snapshot.Page, error) {
+	nested := inFrames(ctx, f, owners[:min(len(owners), maxFrames)], func(ctx context.Context, child *frame, owner int) (*snapshot.Page, error) {
 		return child.observe(ctx, q, views[owner])
 	})
 	source := ""
@@ -77,6 +73,10 @@ func (f *frame) observe(ctx context.Context, q snapshot.Query, view *box) (*snap
 		} else if inner, found := nested[line.Frame.Node]; found {
 			splice(page, line, inner, source, q.Reach)
 		}
+	}
+	if len(owners) > maxFrames {
+		remark := fmt.Sprintf("only the first %d of these %d frames were read, which is the limit", maxFrames, len(owners))
+		page.Nodes = append(page.Nodes, snapshot.Node{Kind: snapshot.Remark, Urgent: true, Text: remark, Source: source})
 	}
 	return page, context.Cause(ctx)
 }

@@ -61,7 +61,7 @@ func (l *library) parse(path string) (strictyaml.Node, error) {
 	text, known := l.texts[path]
 	if !known {
 		var err error
-		if text, err = textfile.Read(path); err != nil {
+		if text, err = textfile.ReadUpTo(path, strictyaml.MaxSize); err != nil {
 			return strictyaml.Node{}, err
 		}
 		l.texts[path] = text

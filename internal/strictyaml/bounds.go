@@ -2,8 +2,10 @@ package strictyaml
 
 import "go.yaml.in/yaml/v3"
 
+// MaxSize is the largest file that Load reads.
+const MaxSize = 2 << 20
+
 const (
-	maxSize   = 2 << 20
 	maxDepth  = 100
 	maxValues = 1_000_000
 )

@@ -7,25 +7,14 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxValues bounds what aliases can expand to.
-const maxValues = 1 << 20
-
 // Value returns the data as encoding/json would decode it with UseNumber. A bare scalar is a number, a boolean or a
 // null only if JSON spells it so.
 func (n Node) Value() (any, error) {
-	left := maxValues
-	return n.value(&left, 0)
-}
-
-func (n Node) value(left *int, depth int) (any, error) {
-	if *left--; *left < 0 || depth > 200 {
-		return nil, n.Errorf("this value is too large, or contains itself")
-	}
 	switch {
 	case n.IsList():
 		list := []any{}
 		err := Each(func(entry Node) error {
-			value, err := entry.value(left, depth+1)
+			value, err := entry.Value()
 			list = append(list, value)
 			return err
 		})(n)
@@ -34,7 +23,7 @@ func (n Node) value(left *int, depth int) (any, error) {
 		pairs, err := n.Pairs()
 		object := make(map[string]any, len(pairs))
 		for i := 0; i < len(pairs) && err == nil; i++ {
-			object[pairs[i].Name], err = pairs[i].Value.value(left, depth+1)
+			object[pairs[i].Name], err = pairs[i].Value.Value()
 		}
 		return object, err
 	case n.IsNull():

@@ -25,7 +25,7 @@ type Node struct {
 
 // Load reads a file that holds one document. An empty file is a null.
 func Load(path string) (Node, error) {
-	text, err := textfile.ReadUpTo(path, maxSize)
+	text, err := textfile.ReadUpTo(path, MaxSize)
 	if err != nil {
 		return Node{}, err
 	}
