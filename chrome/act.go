@@ -76,6 +76,8 @@ func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome
 
 func (b *Browser) dispatch(ctx context.Context, s *step, t *tab, cmd actions.Command) (string, error) {
 	switch open := locked(b, func() bool { return t.dialog != nil }); {
+	case b.starts(cmd):
+		return "", b.begin(ctx, cmd.URL)
 	case cmd.Kind == actions.Tab && (cmd.Close || !open): // Chrome dismisses the dialog of a tab that is left
 		return "", b.switchTab(ctx, cmd)
 	case cmd.Kind == actions.Dialog && !open:
@@ -91,6 +93,7 @@ func (b *Browser) dispatch(ctx context.Context, s *step, t *tab, cmd actions.Com
 			return "", refuse("the ref is stale: %v", err)
 		}
 		b.update(func() { s.frame = f })
+		b.highlight(ctx, f, cmd)
 	}
 	// An open dialog blocks the page, and with it the reply to the input that opened it.
 	ctx, cancel := b.until(ctx, errDialog, func() bool { return t.dialog != nil })
@@ -152,6 +155,8 @@ func (b *Browser) switchTab(ctx context.Context, cmd actions.Command) error {
 		b.update(func() { b.show(tabs[i]) })
 	case len(tabs) == 1:
 		return refuse("the last tab cannot be closed")
+	case locked(b, func() bool { return tabs[i].lent }):
+		return refuse("tab %d is the user's own, and stays open", cmd.ID)
 	default:
 		b.closeTab(ctx, tabs[i])
 	}

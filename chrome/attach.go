@@ -73,6 +73,8 @@ func (p *Process) claimant(info *target.Info) *Browser {
 	switch {
 	case p.child != nil:
 		return b
+	case p.relayed(): // the extension announces only the run's tabs
+		return user
 	case opener != nil:
 		return opener
 	case user != nil && (info.Type == "page" && user.awaits(info) || info.Type != "page" && user.shows(info.URL)):

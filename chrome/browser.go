@@ -116,6 +116,10 @@ func (b *Browser) Start(ctx context.Context, gate loop.Gate) (loop.Traits, error
 	if err := b.createContext(ctx); err != nil {
 		return traits, err
 	}
+	if b.process.relayed() {
+		traits.Limits = relayedLimits
+		return traits, b.borrow(ctx)
+	}
 	if err := b.restore(ctx, b.settings.State); err != nil {
 		return traits, err
 	}
@@ -173,6 +177,8 @@ func (b *Browser) Close() error {
 	defer cancel()
 	b.refuseHeld(ctx)
 	switch root := b.process.conn.root; {
+	case b.process.relayed():
+		b.giveBack(ctx)
 	case b.process.child == nil:
 		for _, t := range tabs {
 			b.closeTab(ctx, t)

@@ -263,6 +263,7 @@ func (b *Browser) ask(x *exchange, act func(confirm.Decision)) {
 	b.update(func() {
 		if x.stage == arrived {
 			x.stage = held
+			b.park(x)
 			b.stirs++
 		}
 	})

@@ -57,14 +57,14 @@ func (p *Process) paused(params jsonv2.Value) {
 		b.paused(event)
 		return
 	}
-	if p.child == nil && event.Request.Method == http.MethodGet && event.ResourceType != "Document" {
+	if p.seesOthers() && event.Request.Method == http.MethodGet && event.ResourceType != "Document" {
 		p.proceed(event.RequestID)
 		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s, wait := &stray{pause: event}, strayWait
-	if p.child == nil {
+	if p.seesOthers() {
 		wait = usersStrayWait
 	}
 	s.timer = time.AfterFunc(wait, func() { p.place(s) })
@@ -84,7 +84,7 @@ func (p *Process) place(s *stray) {
 	case !waiting:
 	case b != nil:
 		b.paused(s.pause)
-	case p.child == nil:
+	case p.seesOthers():
 		p.proceed(s.pause.RequestID)
 	default:
 		p.abort(s.pause.RequestID)

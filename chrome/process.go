@@ -37,7 +37,8 @@ type Options struct {
 	NoSandbox bool                // implied when running as root
 	RootCAs   []*x509.Certificate // trusted beside the system's
 
-	locale string // of the one Browser that it is started for
+	locale string             // of the one Browser that it is started for
+	relay  chromedp.Transport // leads to the extension
 }
 
 func (o Options) needsFullBrowser() bool { return o.Headed || len(o.RootCAs) > 0 }
@@ -64,9 +65,12 @@ func Launch(ctx context.Context, options Options) (*Process, error) {
 	defer cancel()
 	var transport chromedp.Transport
 	var err error
-	if options.CDP != "" {
+	switch {
+	case options.relay != nil:
+		transport = options.relay
+	case options.CDP != "":
 		transport, err = dial(ctx, options.CDP)
-	} else {
+	default:
 		p.child, transport, err = spawn(options)
 	}
 	if err != nil {
@@ -180,6 +184,10 @@ func (p *Process) handle(method string, params jsonv2.Value) {
 				b.update(func() { b.detached(event.SessionID) })
 			}
 		})
+	case relayTabComing:
+		if b := p.claimant(&target.Info{}); b != nil {
+			b.update(b.tabComing)
+		}
 	case browser.DownloadWillBegin.Method:
 		on(params, func(event *browser.EventDownloadWillBegin) {
 			if b := p.owner(string(event.FrameID)); b != nil {

@@ -32,6 +32,7 @@ type tab struct {
 	coming  *exchange // the last navigation to be answered; a download or a 204 never becomes the document
 	source  *exchange // the one that loaded the document
 	seeding bool      // its requests are answered with an empty page
+	lent    bool      // the user granted it to the extension, so it is never closed
 	crashed bool
 	closed  bool
 }

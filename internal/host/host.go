@@ -114,6 +114,10 @@ func (h *Host) Config(job Job, hooks Hooks) (config loop.Config, err error) {
 	if err := admit(config.Policy, start); err != nil {
 		return config, err
 	}
+	tabs, _ := hooks.Browser.(Tabs)
+	if config.Policy.Allow, err = withTabs(config.Policy, tabs); err != nil {
+		return config, err
+	}
 	if job.MaxSteps < 0 {
 		return config, errors.New("max_steps is negative: give a positive number, or leave it out")
 	}
@@ -134,6 +138,9 @@ func (h *Host) Config(job Job, hooks Hooks) (config loop.Config, err error) {
 		if config.Secrets, settings, err = h.Prepare(start, config.Trace); err != nil {
 			return config, err
 		}
+	}
+	if tabs != nil {
+		tabs.Configure(settings)
 	}
 	if config.Browser == nil {
 		config.Browser = h.Pool.Browser(settings)

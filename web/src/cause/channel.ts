@@ -5,11 +5,16 @@ export const entryPoint: string = "BROWSERAGENT_KEY";
 export const installed: boolean = entryPoint in globalThis;
 
 const binding = `${entryPoint}_report`;
-const send = Reflect.get(globalThis, binding) as ((payload: string) => void) | undefined;
+let send = Reflect.get(globalThis, binding) as ((payload: string) => void) | undefined;
 const stringify = JSON.stringify;
 Reflect.deleteProperty(globalThis, binding);
 
-export const connected: boolean = send !== undefined;
+export let connected: boolean = send !== undefined;
+
+export function disconnect(): void {
+  send = undefined;
+  connected = false;
+}
 
 /** Tells the driver what is about to be sent, and why. */
 export function report(method: string, url: string, cause: Cause, extra: object = {}): void {

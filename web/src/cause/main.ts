@@ -6,12 +6,12 @@ import { installHints } from "./hints";
 import { followMessages } from "./messages";
 import { changed, followFrameWork, followShadowRoots, quiet } from "./quiet";
 import { followRequests } from "./requests";
-import { followSockets, verdict } from "./sockets";
+import { followSockets, retire, verdict } from "./sockets";
 import { followTimers } from "./timers";
 
 // A popup keeps its first window when it loads a page of its opener's origin.
 if (!installed) {
-  Object.defineProperty(globalThis, entryPoint, { value: Object.freeze({ quiet, changed, verdict }) });
+  Object.defineProperty(globalThis, entryPoint, { value: Object.freeze({ quiet, changed, verdict, retire }) });
   followEvents();
   followTimers();
   followMessages();

@@ -45,7 +45,10 @@ export function followRequests(): void {
     const request = input instanceof Request ? input : undefined;
     const url = absolute(request?.url ?? input);
     const method = String((init as RequestInit | undefined)?.method ?? request?.method ?? "GET");
-    if (url.startsWith("http") && !relayed.delete(url)) report(method.toUpperCase(), url, cause);
+    // The extension holds a request by way of a redirect, unless it is one that cannot follow any.
+    const { redirect = request?.redirect, body } = (init ?? {}) as RequestInit;
+    const direct = (redirect ?? "follow") !== "follow" || body instanceof ReadableStream || undefined;
+    if (url.startsWith("http") && !relayed.delete(url)) report(method.toUpperCase(), url, cause, { direct });
     return carry(proceed(), cause);
   });
   for (const name of ["json", "text", "blob", "arrayBuffer", "formData", "bytes"]) {

@@ -1,5 +1,5 @@
 // CDP cannot pause a WebSocket frame, so each one waits here for the gate's word.
-import { connected, report } from "./channel";
+import { connected, disconnect, report } from "./channel";
 import { current, enter, idle } from "./context";
 import { pend } from "./quiet";
 import { listen, onNew, prototypeOf, wrap } from "./wrap";
@@ -19,6 +19,12 @@ export function verdict(id: number, send: boolean): boolean {
   const settle = frames.get(id);
   frames.delete(id);
   return settle?.(send) ?? false;
+}
+
+/** Drops the frames that wait, and holds no more: the run is over, and the page is its user's again. */
+export function retire(): void {
+  disconnect();
+  for (const id of [...frames.keys()]) verdict(id, false);
 }
 
 /** Copies what a page may reuse before the frame is sent, and reads it as text if it is text. */

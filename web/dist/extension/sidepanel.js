@@ -1,0 +1,837 @@
+"use strict";(()=>{var x,Xe,_n,F,Ae,he,Ye,fe,Ze,Ve,Ee,et,le=Symbol.for("pv"),_e={},ve=[],vn=/^m(i|n|o|s|text|space)$/,tt=Array.isArray,qe=ve.slice,J=Object.assign;function Q(t){t&&t.parentNode&&t.remove()}function Le(t,e,n){var o,i,s,a={},l=arguments.length;for(s in e)s=="key"?o=e[s]:s=="ref"&&typeof t!="function"?i=e[s]:a[s]=e[s];return l>2&&(a.children=l>3?qe.call(arguments,2):n),ae(t,a,o,i,null)}function ae(t,e,n,o,i){var s={type:t,props:e,key:n,ref:o,__k:null,__:null,__b:0,__e:null,__c:null,constructor:le,__v:i||++Xe,__i:-1,__u:0};return!i&&x.vnode&&x.vnode(s),s}function N(t){return t.children}function me(t,e){this.props=t,this.context=e,this.__g=0}function X(t,e){if(e!=null){for(var n;e<t.__k.length;e++)if((n=t.__k[e])&&n.__e)return n.__e;if(typeof t.type!="function"||t.props.__P)return null}return t.__&&X(t.__,t.__i+1)}function Ne(t){(8&t.__g||(t.__g|=8,F.push(t),he++))&&Ae==x.debounceRendering||((Ae=x.debounceRendering)||queueMicrotask)(nt)}function nt(){try{for(var t,e,n,o,i,s,a,l=1;F.length;)if(x.__k&&x.__k(),F.length>l&&F.sort(Ye),t=F.shift(),l=F.length,t&&8&t.__g&&(i=t.__P)&&(o=(e=t.__v).__e,s=[],a=[],(n=J({constructor:le},e)).__v=e.__v+1,x.vnode&&x.vnode(n),He(i,n,e,t.__n,i.namespaceURI,32&e.__u?[o]:null,s,o||X(e),32&e.__u,a),n.__v=e.__v,n.__.__k[n.__i]=n,it(s,n,a),e.__=e.__e=null,n.__e!=o))for(;(n=n.__)&&n.__c&&!n.props.__P;)n.__e=null,n.__k.some(function(d){return d&&(n.__e=d.__e)})}finally{(he=F.length)&&(Ae||queueMicrotask)(nt)}}function rt(t,e,n,o,i,s,a,l,d,u,p){var f,g,c,m,v,h,b,_=o.__k||ve;for(tt(e)||(e=[e]),d=bn(n,e,_,d,h=e.length),f=0;f<h;f++)(c=n.__k[f])!=null&&(g=~c.__i&&_[c.__i]||_e,c.__i=f,b=He(t,c,g,i,s,a,l,d,u,p),m=c.__e,(g.ref!=c.ref||8&g.__u)&&(g.ref&&Ie(g.ref,null,c,g),c.ref&&p.push(c.ref,c.__c||m,c)),v=v||m,!(4&c.__u)||c.__v&&d&&d==g.__e&&typeof c.type=="function"?typeof c.type=="function"&&b!==void 0?d=b:m&&(d=m.nextSibling):d=ot(c,d,t,!g.__v),g.__&&(g.__=g.__e=null),c.__u&=-21);return n.__e=v,d}function bn(t,e,n,o,i){var s,a,l,d,u,p,f,g,c,m=n.length,v=m,h=0,b=0,_=t.__k=Array(i);for(s=0;s<i;s++)(a=e[s])!=null&&typeof a!="boolean"&&typeof a!="function"?(typeof a!="object"||a.constructor===String?a=_[s]=ae(null,a):tt(a)?a=_[s]=ae(N,{children:a}):a.constructor===le&&a.__b?a=_[s]=ae(a.type,a.props,a.key,a.ref,a.__v):_[s]=a,d=s+h,a.__=t,a.__b=t.__b+1,l=null,~(u=a.__i=xn(a,n,d,v))&&(v--,(l=n[u])&&(l.__u|=2)),l&&l.__v?(a.__u|=16,u==d-1?h--:u==d+1?h++:u!=d&&(u>d?h--:h++,b=1)):(~u||(i>m?h--:i<m&&h++),typeof a.type!="function"&&(a.__u|=4))):_[s]=null;if(b){for(p=[],f=[],s=0;s<i;s++)if((a=_[s])&&16&a.__u){for(h=0,g=p.length;h<g;)p[c=h+g>>1]<a.__i?h=c+1:g=c;p[h]=a.__i,f[s]=h+1}for(h=p.length;s--;)f[s]&&(f[s]==h?h--:_[s].__u|=4)}if(v)for(s=0;s<m;s++)!(l=n[s])||2&l.__u||(l.__e==o&&(o=X(l)),$e(l,l));return o}function ot(t,e,n,o){var i,s,a,l,d;if(typeof t.type=="function"){if(t.props.__P)return e;if(i=t.__k)for(s=0;s<i.length;s++)(a=i[s])&&(a.__=t,e=ot(a,e,n,!1));return e}for(e&&!e.parentNode&&(e=X(t))&&!e.parentNode&&(e=null),l=t.__e,d=e;d&&d.nodeType==8;)d=d.nextSibling;for(l!=d&&(!o&&n.moveBefore&&l.parentNode?n.moveBefore(l,e):n.insertBefore(l,e||null)),e=l;(e=e&&e.nextSibling)&&e.nodeType==8&&!e.data.startsWith("$s"););return e}function xn(t,e,n,o){var i,s=t.key,a=t.type,l=e[n],d=l&&!(2&l.__u);if(l===null&&s==null||d&&s==l.key&&a==l.type)return n;if(o>(d?1:0)){for(i=n-1;i>=0;i--)if((l=e[i])&&!(2&l.__u)&&s==l.key&&a==l.type)return i;for(i=n+1;i<e.length;i++)if((l=e[i])&&!(2&l.__u)&&s==l.key&&a==l.type)return i}return-1}function Je(t,e,n){n==null&&(n=""),e[0]=="-"?t.setProperty(e,n):t[e]=n}function ue(t,e,n,o,i){var s,a;if(e=="style")if(typeof n=="string")t.style.cssText=n;else{if(typeof o=="string"&&(t.style.cssText=o=""),o)for(e in o)n&&e in n||Je(t.style,e);if(n)for(e in n)o&&n[e]===o[e]||Je(t.style,e,n[e])}else if(e[0]=="o"&&e[1]=="n")typeof n!="function"&&(n=null),(t.__e||(t.__e={}))[e]=n,n&&typeof o=="function"||(a=Ee[e]||(Ee[e]=yn(e)),(t.__a||(t.__a={}))[e]=Ve,s=e!=(e=e.replace(Ze,"$1")),(e=e.slice(2))[0]<"a"&&(e=e.toLowerCase()),n?t.addEventListener(e,a,s):t.removeEventListener(e,a,s));else{if(i=="http://www.w3.org/2000/svg")e=e.replace(/xlink(H|:h)/,"h").replace(/sName$/,"s");else if(e!="width"&&e!="height"&&e!="href"&&e!="list"&&e!="form"&&e!="tabIndex"&&e!="download"&&e!="rowSpan"&&e!="colSpan"&&e!="role"&&e!="popover"&&e in t)try{return void(t[e]=n??"")}catch{}if(typeof n=="function")return;n==null||n===!1&&e[4]!="-"?t.removeAttribute(e):t.setAttribute(e,e=="popover"&&n==1?"":n)}}function yn(t){return function(e){var n=this.__e;if(n){if(n=n[t],e[fe]==null)e[fe]=Ve++;else if(e[fe]<this.__a[t])return;return n(x.event?x.event(e):e)}}}function He(t,e,n,o,i,s,a,l,d,u){var p,f,g,c,m,v,h,b,_,T,w,W,ee,te,I,E,H,G,O=e.type;if(e.constructor!==le)return null;128&n.__u&&(d=32&n.__u,p=n.__c.__z)&&(e.__u|=d,f=s=[],p.nodeType==8?l=ge(p,s):s.push(p),l=s[0]||l),(p=x.__b)&&p(e);e:if(typeof O=="function"){g=a.length;try{if(b=e.props,_=(p=O.prototype)&&p.render,T=(p=O.contextType)&&o[p.__c],w=p?T?T.props.value:p.__:o,(c=n.__c)?(e.__c=c,2&c.__g&&(c.__g|=1)):(_?e.__c=c=new O(b,w):(e.__c=c=new me(b,w),c.constructor=O,c.render=kn),T&&T.sub(c),c.state||(c.state={}),c.__n=o,c.__g|=8,c.__h=[],c.__k=[]),_&&(c.__s||(c.__s=c.state),O.getDerivedStateFromProps&&(c.__s==c.state&&(c.__s=J({},c.__s)),J(c.__s,O.getDerivedStateFromProps(b,c.__s)))),m=c.props,v=c.state,c.__v=e,n.__c){if(b!==m&&_&&!O.getDerivedStateFromProps&&c.componentWillReceiveProps&&c.componentWillReceiveProps(b,w),e.__v==n.__v&&!(8&c.__g)||!(4&c.__g)&&c.shouldComponentUpdate&&c.shouldComponentUpdate(b,c.__s,w)===!1){e.__v!=n.__v&&(c.props=b,c.state=c.__s,c.__g&=-9),e.__e=n.__e,e.__k=n.__k,e.__k.some(function(L){L&&(L.__=e)}),ve.push.apply(c.__h,c.__k),c.__k=[],c.__h.length&&a.push(c),l=X(n);break e}c.componentWillUpdate&&c.componentWillUpdate(b,c.__s,w),_&&c.componentDidUpdate&&c.__h.push(function(){c.componentDidUpdate(m,v,h)})}else _&&!O.getDerivedStateFromProps&&c.componentWillMount&&c.componentWillMount(),_&&c.componentDidMount&&c.__h.push(c.componentDidMount);c.context=w,c.props=b,c.__P=t,c.__g&=-5,W=x.__r,ee=_?1:25;do c.__g&=-9,W&&W(e),p=c.render(c.props,c.state=c.__s,c.context);while(8&c.__g&&--ee);_&&(ve.push.apply(c.__h,c.__k),c.__k=[]),c.state=c.__s,c.getChildContext&&(o=J({},o,c.getChildContext())),_&&n.__c&&c.getSnapshotBeforeUpdate&&(h=c.getSnapshotBeforeUpdate(m,v)),te=p&&p.type===N&&p.key==null?p.props.children:p,b.__P&&(p=l,i=(t=b.__P).namespaceURI,d=s=null,n.props&&n.props.__P!=t&&(n.__k.some(function(L){L&&$e(L,L)}),n.__k=null),l=n.__k&&X(n,0)),l=rt(t,te,e,n,o,i,s,a,l,d,u),b.__P&&(e.__e=null,l=p),e.__u&=-161,f&&f.some(Q),c.__h.length&&a.push(c),1&c.__g&&(c.__g&=-4)}catch(L){if(a.length=g,e.__v=null,d||s)if(L&&L.then){if(e.__u|=128|d,s){for(~(H=s.indexOf(l||void 0))||(H=s.length);(G=s[H-1])&&G.nodeType==8;)H--;for(;H<s.length;H++)if(G=s[H])if(s[H]=null,I){if(G==E)break}else{if(G.nodeType!=8)break;G.data.startsWith("$s")&&(E=ge(I=G))}}if(!I){for(;l&&l.nodeType==8&&l.nextSibling;)l=l.nextSibling;I=l}(p=ge(I=e.__c.__z||(e.__c.__z=I)))?(e.__e=I,l=p):e.__e=l,l=l&&l.nextSibling}else s&&s.some(Q);else e.__e=n.__e;e.__k||(e.__k=n.__k||[]),e.__k.some(function(Qe){Qe&&(Qe.__=e)}),L&&L.then||st(e),(p=n.__c)&&p.__v!=e&&((e.__c=p).__v=e),x.__e(L,e,n)}}else l=e.__e=wn(n.__e,e,n,o,i,s,a,d,u,t);return(p=x.diffed)&&p(e),l}function ge(t,e){if(t&&t.nodeType==8&&t.data.startsWith("$s"))for(var n=1;t=t.nextSibling;){if(t.nodeType==8){if(t.data.startsWith("$s"))n++;else if(t.data.startsWith("/$s")&&!--n)return t}e&&e.push(t)}}function st(t){t&&(t.__c&&(t.__c.__g|=4),t.__k&&t.__k.some(st))}function it(t,e,n){for(var o=0;o<n.length;)Ie(n[o++],n[o++],n[o++]);x.__c&&x.__c(e,t),t.some(function(i){try{t=i.__h,i.__h=[],t.some(function(s){s.call(i)})}catch(s){x.__e(s,i.__v)}})}function wn(t,e,n,o,i,s,a,l,d,u){var p,f,g,c,m,v,h,b,_=n.props||_e,T=e.props,w=e.type;if(w=="svg"?i="http://www.w3.org/2000/svg":w=="math"?i="http://www.w3.org/1998/Math/MathML":i||(i="http://www.w3.org/1999/xhtml"),s){for(p=0;p<s.length;p++)if((m=s[p])&&(w?m.localName==w:m.nodeType==3)){t=m,s[p]=null;break}}if(!t){if(b=u.ownerDocument||document,!w)return b.createTextNode(T);t=b.createElementNS(i,w,T.is?T:u),l&&(x.__m&&x.__m(e,s),l=!1),s=null}if(w){if(u=w=="template"&&t.content||t,s=w=="textarea"&&T.defaultValue!=null?null:s&&qe.call(u.childNodes),!l&&s)for(_={},p=0;p<t.attributes.length;p++)_[(m=t.attributes[p]).name]=m.value;for(p in _)m=_[p],p=="dangerouslySetInnerHTML"?g=m:p=="children"||p in T||p=="value"&&"defaultValue"in T||p=="checked"&&"defaultChecked"in T||ue(t,p,null,m,i);for(p in T)m=T[p],p=="children"?c=m:p=="dangerouslySetInnerHTML"?f=m:p=="value"?v=m:p=="checked"?h=m:l&&typeof m!="function"||_[p]===m||ue(t,p,m,_[p],i);f?(l||g&&(f.__html==g.__html||f.__html==t.innerHTML)||(t.innerHTML=f.__html),e.__k=[]):(g&&(t.textContent=""),(w=="foreignObject"||i=="http://www.w3.org/1998/Math/MathML"&&vn.test(w))&&(i="http://www.w3.org/1999/xhtml"),rt(u,c,e,n,o,i,s,a,s?s[0]:n.__k&&X(n,0),l,d),s&&s.some(Q)),l&&w!="textarea"||(p="value",w=="progress"&&v==null?t.removeAttribute(p):v==null||v===t[p]&&(w!="progress"||v)||ue(t,p,v,_[p],i),p="checked",h!=null&&h!=t[p]&&ue(t,p,h,_[p],i))}else _===T||l&&t.data==T||(t.data=T);return t}function Ie(t,e,n,o){try{typeof t=="function"?e?e.__x=t(e)||1:o&&(o=o.__c||o.__e)&&(e=o.__x)&&(o.__x=null,typeof e=="function"?e():t(null)):t.current=e}catch(i){x.__e(i,n)}}function $e(t,e,n){var o,i,s,a;if(x.unmount&&x.unmount(t),!(o=t.ref)||o.current&&o.current!=t.__e||Ie(o,null,e,t),o=t.__c){if(o.componentWillUnmount)try{o.componentWillUnmount()}catch(l){x.__e(l,e)}o.__P=o.__n=null}if(o=t.__k)for(a=0;a<o.length;a++)o[a]&&$e(o[a],e,typeof t.type!="function"||n&&!t.props.__P);n||((o=t.__c)&&(o=o.__z)&&(i=ge(o,s=[]))&&(o==t.__e&&s.some(Q),Q(i),Q(o)),Q(t.__e)),t.__e=t.__c=t.__=null}function kn(t,e,n){return this.constructor(t,n)}function ne(t,e){var n,o,i,s;x.__&&x.__(t,e),e.nodeType==9&&(e=e.documentElement),o=(n=t&&32&t.__u)?null:e.__k,e.__k=ae(N,{children:[t]}),i=[],s=[],He(e,e.__k,o||_e,_e,e.namespaceURI,o?null:e.firstChild?qe.call(e.childNodes):null,i,o?o.__e:e.firstChild,n,s),it(i,e.__k,s),e.__k.props.children=null}function at(t){function e(n){var o,i;return this.getChildContext||(o=new Set,(i={})[e.__c]=this,this.getChildContext=function(){return i},this.shouldComponentUpdate=function(s){this.props.value!=s.value&&o.forEach(function(a){a.__g|=4,Ne(a)})},this.sub=function(s){o.add(s);var a=s.componentWillUnmount;s.componentWillUnmount=function(){o.delete(s),a&&a.call(s)}}),n.children}return e.__c="__cC"+et++,e.__=t,e.Provider=(e.Consumer=function(n,o){return n.children(o)}).contextType=e,e}x={__e:function(t,e,n,o){for(var i,s,a;e=e.__;)if((i=e.__c)&&(e=i.__v)&&!(1&i.__g)){i.__g|=4;try{if((a=(s=i.constructor)&&s.getDerivedStateFromError)&&i.setState(s.getDerivedStateFromError(t)),i.componentDidCatch&&(i.componentDidCatch(t,o||{}),a=1),a&&8&i.__g)return void(i.__g|=2)}catch(l){t=l}}throw he=0,t}},Xe=0,_n=function(t){return t!=null&&t.constructor===le},me.prototype.setState=function(t,e){var n=this.__s;n&&n!=this.state||(n=this.__s=J({},this.state)),typeof t=="function"&&(t=t(J({},n),this.props)),t&&(J(n,t),this.__v&&(e&&this.__k.push(e),Ne(this)))},me.prototype.forceUpdate=function(t){this.__v&&(this.__g|=4,t&&this.__h.push(t),Ne(this))},me.prototype.render=N,F=[],he=0,Ye=function(t,e){return t.__v.__b-e.__v.__b},fe=Symbol(),Ze=/(PointerCapture)$|Capture$/i,Ve=0,Ee={},et=0;var K=class extends Error{constructor(n,o,i,s){super(n);this.status=o;this.code=i;this.retryAfterMs=s}status;code;retryAfterMs},j=class extends Error{},Sn={yes:{approve:!0},no:{approve:!1},skip:{approve:!1,skip:!0},"always-skip":{approve:!1,skip:!0,remember:!0},reads:{approve:!0,remember:!0}},Cn=3e4,Y=encodeURIComponent,be=class{#t;#r;#o=0;#n;constructor(e){this.#t={...e,server:e.server.replace(/\/+$/,"")},this.#r=(e.fetch??fetch).bind(globalThis)}now(){return Date.now()+this.#o}me(){return this.#e("GET","/v1/me")}async start(e){let n=JSON.stringify(e);this.#n?.body!==n&&(this.#n={body:n,key:crypto.getRandomValues(new Uint32Array(4)).join("-")});let o=await this.#e("POST","/v1/runs",{body:e,headers:{"Idempotency-Key":this.#n.key}});return this.#n=void 0,o}runs(e={}){return this.#e("GET",`/v1/runs?${new URLSearchParams(e)}`)}run(e){return this.#e("GET",`/v1/runs/${Y(e)}`)}stop(e){return this.#e("DELETE",`/v1/runs/${Y(e)}`)}approval(e){return this.#e("GET",`/v1/approvals/${Y(e)}`)}decide({id:e,digest:n},o){return this.#e("POST",`/v1/approvals/${Y(e)}`,{body:{...Sn[o],digest:n}})}answer({id:e},n){return this.#e("POST",`/v1/questions/${Y(e)}`,{body:{answer:n}})}async screenshot(e,n){let o=await this.request("GET",`/v1/${e}/${Y(n)}/screenshot`);return o.status===204?null:o.blob()}async traceLink(e){let{url:n}=await this.#e("POST",`/v1/runs/${Y(e)}/trace`);return this.#t.server+n}async request(e,n,{body:o,headers:i,signal:s}={}){let{server:a,token:l,onUnauthorized:d}=this.#t,u=await this.#r(a+n,{method:e,headers:{Authorization:`Bearer ${typeof l=="string"?l:await l()}`,...o&&{"Content-Type":"application/json"},...i},body:o&&JSON.stringify(o),signal:s??AbortSignal.timeout(Cn),credentials:"omit",redirect:"error"}).catch(c=>{throw new j("the server cannot be reached",{cause:c})}),p=Date.parse(u.headers.get("Date")??"")-Date.now();if(this.#o=Math.abs(p)>3e3?p:0,u.ok)return u;u.status===401&&d?.();let f=await u.json().catch(()=>null),g=1e3*Number(u.headers.get("Retry-After"))||0;throw new K(f?.error??`the server answered ${u.status}`,u.status,f?.code??"",g)}async#e(e,n,o){return(await this.request(e,n,o)).json().catch(s=>{throw new j("the server's answer was cut short",{cause:s})})}};function z(t){return t.status==="running"||t.status==="waiting"}var xe=`/* Sizes are in px because rem follows the host page. Everything is under .app, which sets all that it inherits. */
+.app {
+  all: initial;
+  display: block;
+  color-scheme: light dark;
+  --canvas: light-dark(#f7f7f9, #111114);
+  --surface: light-dark(#ffffff, #1a1a1f);
+  --sunken: light-dark(#f3f3f6, #24242b);
+  --line: light-dark(#e4e4ea, #2f2f38);
+  --edge: light-dark(#c9c9d3, #484854);
+  --text: light-dark(#1b1b22, #ececf1);
+  --muted: light-dark(#62626f, #a2a2b0);
+  --accent: light-dark(#4f46c8, #605ce0);
+  --on-accent: #ffffff;
+  --info: light-dark(#463ebb, #b1b0ff);
+  --info-wash: light-dark(#eeeefd, #262548);
+  --good: light-dark(#16703f, #6ddb9d);
+  --good-wash: light-dark(#e6f6ec, #152c20);
+  --warn: light-dark(#865000, #f6c465);
+  --warn-wash: light-dark(#fff5de, #32270f);
+  --bad: light-dark(#b4232c, #ff9a9a);
+  --bad-wash: light-dark(#fdeded, #3a1a1d);
+  --shadow: 0 1px 2px #0000000d, 0 6px 20px -8px #0000001f;
+  --mono: ui-monospace, "SF Mono", Menlo, Consolas, "Liberation Mono", monospace;
+  color: var(--text);
+  font-family:
+    -apple-system, "Segoe UI", Roboto, "Helvetica Neue", "Noto Sans", Arial, "PingFang SC", "Microsoft YaHei",
+    "Noto Sans CJK SC", sans-serif;
+  font-size: 14px;
+  line-height: 1.5;
+  overflow-wrap: anywhere;
+  -webkit-font-smoothing: antialiased;
+}
+.app[data-theme="light"] {
+  color-scheme: light;
+}
+.app[data-theme="dark"] {
+  color-scheme: dark;
+}
+:where(.app, .app *) {
+  box-sizing: border-box;
+}
+:where(.app) :where(h1, h2, p, dl, dd, ol, ul, figure) {
+  margin: 0;
+  padding: 0;
+  list-style: none;
+}
+:where(.app) :where(button, input, textarea, select) {
+  color: inherit;
+  font: inherit;
+}
+:where(.app) :where(button) {
+  padding: 0;
+  border: 0;
+  background: none;
+  cursor: pointer;
+  touch-action: manipulation;
+}
+:where(.app) :focus-visible {
+  outline: 2px solid var(--info);
+  outline-offset: 2px;
+}
+:where(.app) [tabindex="-1"]:focus-visible {
+  outline: none;
+}
+
+.good {
+  --ink: var(--good);
+  --wash: var(--good-wash);
+}
+.warn {
+  --ink: var(--warn);
+  --wash: var(--warn-wash);
+}
+.bad {
+  --ink: var(--bad);
+  --wash: var(--bad-wash);
+}
+.info {
+  --ink: var(--info);
+  --wash: var(--info-wash);
+}
+.quiet {
+  --ink: var(--muted);
+  --wash: var(--sunken);
+}
+.muted {
+  color: var(--muted);
+}
+.prose {
+  white-space: pre-wrap;
+}
+.code {
+  font: 12.5px / 1.5 var(--mono);
+}
+.offscreen {
+  position: absolute;
+  width: 1px;
+  height: 1px;
+  overflow: hidden;
+  clip-path: inset(50%);
+}
+.unseen {
+  margin: 0 1px;
+  padding: 0 3px;
+  border-radius: 4px;
+  background: var(--bad-wash);
+  color: var(--bad);
+  font: 600 10.5px / 1.6 var(--mono);
+  white-space: nowrap;
+  direction: ltr;
+  unicode-bidi: isolate;
+}
+.icon {
+  flex: none;
+  width: 16px;
+  height: 16px;
+  fill: none;
+  stroke: currentColor;
+  stroke-width: 2;
+  stroke-linecap: round;
+  stroke-linejoin: round;
+  vertical-align: -3px;
+}
+.logo {
+  display: grid;
+  flex: none;
+  place-items: center;
+  width: 26px;
+  height: 26px;
+  border-radius: 30%;
+  background: var(--accent);
+  color: var(--on-accent);
+}
+.logo .icon {
+  width: 62%;
+  height: 62%;
+  fill: currentColor;
+}
+
+.btn {
+  display: inline-flex;
+  flex: none;
+  gap: 6px;
+  align-items: center;
+  justify-content: center;
+  min-height: 36px;
+  padding: 4px 14px;
+  border: 1px solid var(--edge);
+  border-radius: 8px;
+  background: var(--surface);
+  color: var(--text);
+  font-weight: 600;
+  text-decoration: none;
+  transition: opacity 0.15s;
+}
+.btn:hover {
+  background: var(--sunken);
+}
+.btn.primary,
+.btn.danger {
+  border-color: transparent;
+  background: var(--accent);
+  color: var(--on-accent);
+}
+.btn.danger {
+  background: #c42b35;
+}
+.btn.primary:hover,
+.btn.danger:hover {
+  filter: brightness(1.1);
+}
+.btn.bare {
+  padding: 4px 9px;
+  border-color: transparent;
+  background: none;
+  color: var(--muted);
+  font-weight: 500;
+}
+.btn.bare:hover {
+  background: var(--sunken);
+  color: var(--text);
+}
+.app [aria-disabled="true"],
+.app :disabled {
+  opacity: 0.5;
+  cursor: default;
+}
+.stop .icon {
+  fill: currentColor;
+}
+.link {
+  border-radius: 4px;
+  color: var(--info);
+  font-size: 12.5px;
+  font-weight: 500;
+  white-space: nowrap;
+}
+.link:hover {
+  text-decoration: underline;
+}
+.field {
+  display: block;
+  width: 100%;
+  padding: 9px 12px;
+  border: 1px solid var(--edge);
+  border-radius: 8px;
+  background: var(--surface);
+}
+.field::placeholder {
+  color: var(--muted);
+}
+.field:focus-visible {
+  outline-offset: -1px;
+}
+textarea.field {
+  max-height: 180px;
+  resize: none;
+  field-sizing: content;
+}
+.badge {
+  display: inline-flex;
+  flex: none;
+  gap: 6px;
+  align-items: center;
+  padding: 1px 8px;
+  border-radius: 99px;
+  background: var(--wash);
+  color: var(--ink);
+  font-size: 12px;
+  font-weight: 600;
+  line-height: 20px;
+  white-space: nowrap;
+}
+.dotted::before {
+  content: "";
+  width: 6px;
+  height: 6px;
+  border-radius: 50%;
+  background: currentColor;
+}
+.note {
+  display: flex;
+  gap: 8px;
+  padding: 8px 12px;
+  border-radius: 8px;
+  background: var(--wash);
+  color: var(--ink);
+  font-size: 13px;
+}
+.note > .icon {
+  margin-top: 2px;
+}
+.note b {
+  display: block;
+}
+
+.steps li {
+  position: relative;
+  display: grid;
+  grid-template-columns: 18px minmax(0, 1fr);
+  gap: 10px;
+  padding-bottom: 10px;
+  overflow: clip;
+}
+.steps li:last-child {
+  padding-bottom: 0;
+}
+.steps li:not(:last-child)::before {
+  content: "";
+  position: absolute;
+  inset-block: 22px 1px;
+  inset-inline-start: 8.5px;
+  width: 1px;
+  background: var(--line);
+}
+.steps b {
+  font-weight: 600;
+}
+.mark {
+  display: grid;
+  place-items: center;
+  width: 18px;
+  height: 18px;
+  margin-top: 1.5px;
+  border-radius: 50%;
+  background: var(--wash, var(--sunken));
+  color: var(--ink, var(--muted));
+}
+.mark .icon {
+  width: 11px;
+  height: 11px;
+  stroke-width: 3;
+}
+.detail {
+  color: var(--ink, var(--muted));
+  font-size: 12.5px;
+}
+.spinner {
+  border: 2px solid var(--line);
+  border-top-color: var(--info);
+  background: none;
+  animation: spin 0.9s linear infinite;
+}
+@keyframes spin {
+  to {
+    rotate: 1turn;
+  }
+}
+@media (prefers-reduced-motion: reduce) {
+  .spinner {
+    animation: none;
+  }
+}
+@media (pointer: coarse) {
+  .btn {
+    min-height: 44px;
+  }
+  .aside .stop .icon {
+    fill: currentColor;
+  }
+  .link {
+    padding-block: 8px;
+  }
+  /* Below 16px, iOS zooms in on a field that gets the focus. */
+  .field {
+    font-size: 16px;
+  }
+}
+`;var lt=`.card {
+  container-type: inline-size;
+  border: 1px solid var(--line);
+  border-radius: 12px;
+  background: var(--surface);
+}
+.card > header {
+  display: flex;
+  gap: 8px;
+  align-items: center;
+  padding: 10px 16px;
+  border-radius: 11px 11px 0 0;
+}
+.card > header .icon {
+  width: 18px;
+  height: 18px;
+  color: var(--tint);
+}
+.card h2 {
+  flex: 1;
+  font-size: 15px;
+  font-weight: 650;
+}
+.facts {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr);
+  gap: 12px;
+  align-content: start;
+  padding: 14px 16px;
+}
+.aside {
+  display: flex;
+  gap: 12px;
+  align-items: center;
+  justify-content: space-between;
+}
+.aside .muted {
+  font-size: 12.5px;
+}
+
+.approval {
+  --tint: var(--warn);
+  --tint-wash: var(--warn-wash);
+}
+.approval.repeat {
+  --tint: var(--bad);
+  --tint-wash: var(--bad-wash);
+}
+.question {
+  --tint: var(--info);
+  --tint-wash: var(--info-wash);
+}
+.approval,
+.question {
+  border-color: color-mix(in srgb, var(--tint) 35%, var(--surface));
+  box-shadow: var(--shadow);
+}
+.approval > header,
+.question > header {
+  background: var(--tint-wash);
+}
+.countdown {
+  color: var(--tint);
+  font-size: 12.5px;
+  font-variant-numeric: tabular-nums;
+  white-space: nowrap;
+}
+.countdown.soon {
+  color: var(--bad);
+  font-weight: 700;
+}
+.destination {
+  display: flex;
+  gap: 8px;
+  align-items: baseline;
+  font-size: 15px;
+}
+.method {
+  flex: none;
+  max-width: 40%;
+  padding: 2px 7px;
+  border-radius: 6px;
+  background: var(--wash, var(--sunken));
+  color: var(--ink, var(--text));
+  font: 700 12px / 1.5 var(--mono);
+}
+
+.values {
+  border: 1px solid var(--line);
+  border-radius: 8px;
+}
+/* Each row clips, so that stacked accents cannot be drawn over its neighbours. */
+.row {
+  display: grid;
+  grid-template-columns: clamp(72px, 28%, 160px) minmax(0, 1fr);
+  gap: 12px;
+  align-items: baseline;
+  padding: 7px 12px;
+  overflow: clip;
+}
+.row + .row,
+.values > * + details,
+.values details > dl {
+  border-top: 1px solid var(--line);
+}
+.values dt {
+  color: var(--muted);
+  font-size: 13px;
+}
+.values dd {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 0 10px;
+  align-items: baseline;
+  justify-content: space-between;
+}
+.value {
+  min-width: 0;
+  font-weight: 600;
+  white-space: pre-wrap;
+}
+.value .muted {
+  font-weight: 400;
+}
+.source {
+  color: var(--ink, var(--muted));
+  font-size: 12px;
+}
+.source.warn {
+  padding: 0 6px;
+  border-radius: 5px;
+  background: var(--wash);
+  font-weight: 600;
+}
+.values summary {
+  display: flex;
+  gap: 4px;
+  align-items: center;
+  padding: 6px 8px;
+  border-radius: 7px;
+  color: var(--muted);
+  font-size: 12.5px;
+  cursor: pointer;
+}
+.values summary::-webkit-details-marker {
+  display: none;
+}
+.values .overflow summary {
+  color: var(--warn);
+  font-weight: 600;
+}
+.values [open] > summary .icon {
+  rotate: 90deg;
+}
+.context {
+  display: grid;
+  grid-template-columns: fit-content(35%) minmax(0, 1fr);
+  gap: 3px 16px;
+  font-size: 13px;
+}
+.context > div {
+  display: contents;
+}
+.context dt {
+  color: var(--muted);
+}
+.context dd {
+  overflow: clip;
+}
+.context b {
+  font-weight: inherit;
+}
+
+/* The answers stay in sight while a long card is scrolled. */
+.approval > footer {
+  position: sticky;
+  bottom: 0;
+  display: grid;
+  gap: 8px;
+  padding: 12px 16px;
+  border-top: 1px solid var(--line);
+  border-radius: 0 0 11px 11px;
+  background: var(--surface);
+}
+.approval .body :is(summary, button) {
+  scroll-margin-bottom: 120px;
+}
+.answers {
+  display: grid;
+  grid-template-columns: 1fr 1fr;
+  gap: 10px;
+}
+.choices {
+  display: grid;
+  gap: 6px;
+}
+.choice {
+  display: grid;
+  align-content: start;
+  padding: 6px 12px;
+  border: 1px solid var(--line);
+  border-radius: 8px;
+  font-size: 13px;
+  text-align: start;
+}
+.choice:hover {
+  background: var(--sunken);
+}
+.choice span {
+  display: block;
+  color: var(--muted);
+  font-size: 12.5px;
+}
+@container (min-width: 620px) {
+  .approval > footer {
+    grid-template-columns: minmax(0, 1fr) auto;
+    gap: 10px 24px;
+  }
+  .approval > footer > :is(.note, .choices) {
+    grid-column: 1 / -1;
+  }
+  .approval .aside {
+    justify-content: end;
+  }
+  .approval > footer:has(.answers) {
+    grid-template-columns: minmax(300px, auto) minmax(0, 1fr);
+  }
+  .choices {
+    grid-template-columns: repeat(3, 1fr);
+  }
+}
+
+.result > header {
+  padding-bottom: 0;
+  color: var(--ink);
+  --tint: var(--ink);
+}
+.result .facts {
+  padding-top: 6px;
+}
+.result.bad {
+  border-color: color-mix(in srgb, var(--bad) 35%, var(--surface));
+}
+.ledger {
+  display: grid;
+  gap: 6px;
+  font-size: 13px;
+}
+.ledger li {
+  display: flex;
+  gap: 8px;
+  align-items: baseline;
+}
+.ledger small {
+  display: block;
+  font-size: 12px;
+}
+`;var ht,V,ct,De=Object.is,ye=0,_t=[],we=[],R=x,dt=R.__r,pt=R.diffed,ut=R.__c,ft=R.unmount;function de(t){var e=ht++;R.__h&&R.__h(V,e,ye||t),ye=0;var n=V.__H||(V.__H={__:[],__h:[]});return n.__[e]||(n.__[e]={})}function C(t){return ye=1,Rn(yt,t)}function Rn(t,e,n){var o,i=de(2);return i.t=t,i.__c||(i.__=[n?n(e):yt(void 0,e),function(s){var a=(i.__N||i.__)[0],l=i.t(a,s);De(a,l)||(i.__N=[l,i.__[1]],i.__c.setState({}))}],i.__c=V,V.__f||(V.__f=!0,V.shouldComponentUpdate=(o=V.shouldComponentUpdate,function(s,a,l){var d=this.__H;if(!d)return!0;var u=!1,p=this.props!=s;if(d.__.some(function(g){g.__N&&(u=!0,De(g.__[0],g.__N[0])||(p=!0))}),o){var f=o.call(this,s,a,l);return u?f||p:f}return!u||p}))),i.__}function re(t,e){var n=de(3);!R.__s&&ze(n.__H,e)&&(n.__P=!0,n.__=t,n.u=e,V.__H.__h.push(n))}function vt(t,e){var n=de(4);!R.__s&&ze(n.__H,e)&&(n.__P=!1,n.__=t,n.u=e,V.__h.push(n))}function M(t){return ye=5,Mn(function(){return{current:t}},[])}function Mn(t,e){var n=de(7);return ze(n.__H,e)&&(n.__=t(),n.__H=e),n.__}function bt(t){var e=V.context[t.__c],n=de(9);return n.c=t,e?(n.__==null&&(n.__=!0,e.sub(V)),e.props.value):t.__}function xt(t){for(var e,n=[],o=function(){try{ce(e)}catch(i){t?R.__e(i,{__:(e=e.__P)&&e.__v}):(e.__c=function(){throw i},n.push(e))}};e=we.shift();)o();we=n}function An(){var t;do for(xt(1);t=_t.shift();){var e=t.__H;if(t.__P&&e)try{e.__h.some(ce),e.__h.some(Oe),e.__h=[]}catch(n){e.__h=[],R.__e(n,t.__v)}}while(we.length)}R.__k=xt,R.__r=function(t){dt&&dt(t);var e=t.__c,n=e.__H;n&&(V==e?e.__h=[]:(n.__h.some(ce),n.__h.some(Oe)),n.__h=[],n.__.some(function(o){o.__N&&(o.__=o.__N),o.u=o.__N=void 0})),V=e,ht=0},R.diffed=function(t){pt&&pt(t);var e=t.__c;e&&e.__H&&(e.__H.__h.length&&gt(_t.push(e)),e.__H.__.some(function(n){n.u&&(n.__H=n.u)})),V=null},R.__c=function(t,e){e.some(function(n){try{n.__h.some(ce),n.__h=n.__h.filter(function(o){return!o.__||Oe(o)})}catch(o){n.__h=[function(){throw o}]}}),ut&&ut(t,e)},R.unmount=function(t){ft&&ft(t);var e,n,o=t.__c;o&&o.__H&&(o.__H.__.some(function(i){try{if(i.__P&&i.__c){if(n===void 0){for(n=t.__;n&&(!n.__c||!n.__c.__P);)n=n.__;n=n&&n.__c}i.__P=n,gt(we.push(i))}else ce(i)}catch(s){e=s}}),o.__H=void 0,e&&R.__e(e,o.__v))};var mt=typeof requestAnimationFrame=="function";function En(t){var e=function(){clearTimeout(n),mt&&cancelAnimationFrame(o),setTimeout(t)},n=setTimeout(e,35),o=mt&&requestAnimationFrame(e)}function gt(t){t!=1&&ct==R.requestAnimationFrame||((ct=R.requestAnimationFrame)||En)(An)}function ce(t){var e=t.__c;typeof e=="function"&&(t.__c=void 0,e())}function Oe(t){t.__c=t.__()}function ze(t,e){return!t||t.length!=e.length||e.some(function(n,o){return!De(n,t[o])})}function yt(t,e){return typeof e=="function"?e(t):e}var wt={title:"\u52A9\u624B",open:"\u6253\u5F00\u52A9\u624B",minimise:"\u6536\u8D77",welcome:"\u9700\u8981\u6211\u505A\u4EC0\u4E48\uFF1F",promise:"\u4EFB\u4F55\u53D1\u9001\u3001\u8D2D\u4E70\u3001\u53D1\u5E03\u6216\u5220\u9664\u90FD\u9700\u5148\u83B7\u6279\u51C6\u3002",task:"\u4EFB\u52A1",taskHint:"\u63CF\u8FF0\u4E00\u9879\u4EFB\u52A1",start:"\u5F00\u59CB",stop:"\u505C\u6B62",stopping:"\u6B63\u5728\u505C\u6B62\u2026",working:"\u6B63\u5728\u5904\u7406\u2026",reconnecting:"\u8FDE\u63A5\u5DF2\u65AD\u5F00\uFF0C\u6B63\u5728\u91CD\u8FDE\u2026",unreachable:"\u65E0\u6CD5\u8FDE\u63A5\u5230\u670D\u52A1\u5668\u3002",steps:"\u6B65\u9AA4",showLess:"\u6536\u8D77","status.running":"\u8FD0\u884C\u4E2D","status.waiting":"\u7B49\u4F60\u5904\u7406","status.done":"\u5DF2\u5B8C\u6210","status.failed":"\u5931\u8D25","status.misconfigured":"\u65E0\u6CD5\u5F00\u59CB","status.needs_approval":"\u672A\u83B7\u6279\u51C6","status.denied":"\u5DF2\u62D2\u7EDD","status.unknown":"\u7ED3\u679C\u672A\u77E5","status.error":"\u51FA\u9519","status.stopped":"\u5DF2\u505C\u6B62","card.request":"\u53D1\u9001\u6B64\u8BF7\u6C42\uFF1F","card.message":"\u53D1\u9001\u6B64\u6D88\u606F\uFF1F","card.type":"\u8F93\u5165\u8FD9\u6BB5\u6587\u5B57\uFF1F","card.use":"\u64CD\u4F5C\u6B64\u63A7\u4EF6\uFF1F","card.host":"\u5141\u8BB8\u8BBF\u95EE {host}\uFF1F","card.again":"\u6B64\u64CD\u4F5C\u53EF\u80FD\u5DF2\u7ECF\u6267\u884C\u8FC7","card.expires":"\u5269\u4F59 {time}","card.expired":"\u5DF2\u8FC7\u671F","card.default":"\u82E5\u4E0D\u4F5C\u7B54\uFF0C\u5219\u4E0D\u4F1A\u53D1\u9001\u3002","card.unreadable":"\u65E0\u6CD5\u5B8C\u6574\u89E3\u6790\u8BF7\u6C42\u6B63\u6587\uFF0C\u5B9E\u9645\u5185\u5BB9\u53EF\u80FD\u591A\u4E8E\u6B64\u5904\u6240\u793A\u3002","card.values":"\u5C06\u8981\u53D1\u9001\u7684\u5185\u5BB9","card.noValues":"\u6B64\u8BF7\u6C42\u4E0D\u5E26\u4EFB\u4F55\u5B57\u6BB5\u3002","card.moreValues":"\u672A\u663E\u793A\u7684\u5176\u4ED6\u5B57\u6BB5\uFF08{count}\uFF09","card.boilerplate":"\u4EE4\u724C\u548C\u7A7A\u5B57\u6BB5\uFF08{count}\uFF09","card.empty":"\u7A7A","card.cut":"\u663E\u793A\u5168\u90E8 {count} \u4E2A\u5B57\u7B26","card.fromPage":"\u6765\u81EA\u9875\u9762","card.fromModel":"\u7531\u6A21\u578B\u586B\u5199","card.fromSite":"\u590D\u5236\u81EA {site}","card.control":"\u63A7\u4EF6","card.page":"\u9875\u9762","card.account":"\u8D26\u6237","card.noAccount":"\u672A\u8BC6\u522B","card.reason":"\u62E6\u622A\u539F\u56E0","card.picture":"\u8BF7\u6C42\u88AB\u62E6\u622A\u65F6\u7684\u9875\u9762","card.enlarge":"\u653E\u5927\u622A\u56FE","card.approve":"\u6279\u51C6","card.refuse":"\u62D2\u7EDD","card.allow":"\u672C\u6B21\u8FD0\u884C\u5141\u8BB8","card.block":"\u963B\u6B62","card.resend":"\u518D\u6B21\u53D1\u9001","card.withhold":"\u4E0D\u53D1\u9001","card.others":"\u5176\u4ED6\u9009\u9879","card.skip":"\u8DF3\u8FC7\u5E76\u7EE7\u7EED","card.skipMeans":"\u4E0D\u53D1\u9001\u6B64\u8BF7\u6C42\uFF0C\u4EFB\u52A1\u7EE7\u7EED\u8FDB\u884C\u3002","card.alwaysSkip":"\u59CB\u7EC8\u8DF3\u8FC7\u6B64\u7C7B\u8BF7\u6C42","card.alwaysSkipMeans":"\u4EE5\u540E\u7684\u8FD0\u884C\u4E5F\u4E0D\u4F1A\u53D1\u9001\u6B64\u7C7B\u8BF7\u6C42\u3002","card.reads":"\u6B64\u7C7B\u8BF7\u6C42\u53EA\u8BFB\u53D6\u6570\u636E","card.readsMeans":"\u7ACB\u5373\u53D1\u9001\uFF0C\u4EE5\u540E\u4E5F\u4E0D\u518D\u8BE2\u95EE\u3002","card.notYours":"\u6B63\u5728\u7B49\u5F85\u6709\u6279\u51C6\u6743\u9650\u7684\u4EBA\u5904\u7406\u3002","question.title":"\u6A21\u578B\u63D0\u95EE","question.caution":"\u5207\u52FF\u5411\u5B83\u63D0\u4F9B\u5BC6\u7801\u3002","question.answer":"\u4F60\u7684\u56DE\u7B54","question.send":"\u53D1\u9001\u56DE\u7B54","question.takeover":"\u8BF7\u4F60\u63A5\u624B","question.yours":"\u4F60\u5728\u9875\u9762\u4E0A\u7684\u64CD\u4F5C\u5C06\u76F4\u63A5\u53D1\u9001\uFF0C\u4E0D\u518D\u8BE2\u95EE\u3002","question.finished":"\u6211\u5DF2\u5B8C\u6210","result.commits":"\u9700\u8981\u6279\u51C6\u7684\u8BF7\u6C42","result.withheld":"\u5DF2\u6263\u7559","result.blocked":"\u5DF2\u963B\u6B62","result.saved":"\u5DF2\u4FDD\u5B58","commit.confirmed":"\u5DF2\u786E\u8BA4","commit.rejected":"\u88AB\u7F51\u7AD9\u62D2\u7EDD","commit.not_sent":"\u672A\u53D1\u9001","commit.unknown":"\u7ED3\u679C\u672A\u77E5","step.open":"\u6253\u5F00 {url}","step.click":"\u70B9\u51FB{target}","step.submit":"\u63D0\u4EA4{target}","step.type":"\u5728{target}\u4E2D\u8F93\u5165{text}","step.select":"\u5728{target}\u4E2D\u9009\u62E9{text}","step.check":"\u52FE\u9009{target}","step.uncheck":"\u53D6\u6D88\u52FE\u9009{target}","step.upload":"\u5C06{text}\u9644\u52A0\u5230{target}","step.hover":"\u6307\u5411{target}","step.drag":"\u62D6\u52A8{target}","step.press":"\u6309\u4E0B{text}","step.scroll":"\u6EDA\u52A8","step.back":"\u540E\u9000","step.tab":"\u5207\u6362\u6807\u7B7E\u9875","step.closeTab":"\u5173\u95ED\u6807\u7B7E\u9875","step.read":"\u9605\u8BFB\u9875\u9762","step.find":"\u67E5\u627E{text}","step.inspect":"\u68C0\u67E5{target}","step.screenshot":"\u67E5\u770B\u9875\u9762","step.wait":"\u7B49\u5F85","step.accept":"\u786E\u8BA4\u5BF9\u8BDD\u6846","step.dismiss":"\u53D6\u6D88\u5BF9\u8BDD\u6846","step.verify":"\u6838\u5B9E\u7ED3\u679C","step.ask":"\u63D0\u95EE{text}","step.done":"\u7ED3\u675F","step.now":"\u5DF2\u8F6C\u5230 {url}",quoted:"\u201C{text}\u201D","said.form":"\u5B83\u4F1A\u63D0\u4EA4\u8868\u5355","said.typed":"\u5B83\u5E26\u6709\u667A\u80FD\u4F53\u8F93\u5165\u7684\u5185\u5BB9","said.caused":"\u5B83\u7531\u521A\u624D\u7684\u64CD\u4F5C\u89E6\u53D1","said.changed":"\u9875\u9762\u4F1A\u81EA\u884C\u53D1\u9001\u6B64\u8BF7\u6C42\uFF0C\u800C\u5176\u5185\u5BB9\u5728\u667A\u80FD\u4F53\u8F93\u5165\u540E\u53D1\u751F\u4E86\u53D8\u5316","said.loading":"\u521A\u6253\u5F00\u7684\u9875\u9762\u5728\u52A0\u8F7D\u65F6\u53D1\u9001\u6B64\u8BF7\u6C42","said.before":"\u540C\u4E00\u5730\u5740\u6B64\u524D\u88AB\u5224\u5B9A\u4E3A\u63D0\u4EA4\u64CD\u4F5C","said.token":"\u5176\u5730\u5740\u542B\u6709\u4EE4\u724C\u548C\u4FEE\u6539\u6307\u4EE4","said.confirmation":"\u5B83\u7D27\u968F\u4E00\u4E2A\u5DF2\u786E\u8BA4\u7684\u5BF9\u8BDD\u6846","said.label":"\u63A7\u4EF6\u7684\u540D\u79F0\u8868\u793A\u63D0\u4EA4\u64CD\u4F5C","said.listed":"\u7B56\u7565\u8981\u6C42\u64CD\u4F5C\u6B64\u63A7\u4EF6\u524D\u5148\u786E\u8BA4","said.scope":"\u5B83\u4E0D\u5728\u672C\u6B21\u8FD0\u884C\u7684\u8BBF\u95EE\u8303\u56F4\u5185","said.carried":"\u5B83\u4F1A\u628A\u5728 {from} \u8BFB\u5230\u7684\u6587\u5B57\u5E26\u5230 {to}\uFF1A{text}","said.twice":"\u6B64\u524D\u7684 {request} \u53EF\u80FD\u5DF2\u7ECF\u751F\u6548\uFF08{detail}\uFF09\uFF0C\u518D\u6B21\u53D1\u9001\u53EF\u80FD\u5BFC\u81F4\u91CD\u590D\u6267\u884C","said.already":"\u76F8\u540C\u7684\u8BF7\u6C42\u5DF2\u5728\u7B2C {step} \u6B65\u751F\u6548","said.refused":"\u4F60\u62D2\u7EDD\u4E86 {request}","said.late":"{request} \u672A\u5728\u65F6\u9650\u5185\u5F97\u5230\u7B54\u590D","said.stopped":"\u8FD0\u884C\u5DF2\u88AB\u505C\u6B62","said.unknown":"\u65E0\u6CD5\u786E\u5B9A {request} \u662F\u5426\u5DF2\u751F\u6548\uFF08{detail}\uFF09\uFF0C\u91CD\u8BD5\u524D\u8BF7\u5148\u5230\u7F51\u7AD9\u4E0A\u6838\u5B9E","said.notSent":"\u6709\u4E00\u9879\u63D0\u4EA4\u672A\u53D1\u9001\uFF0C\u8BF7\u786E\u8BA4\u56DE\u7B54\u5E76\u672A\u4F9D\u8D56\u4E8E\u5B83","said.withheld":"\u9875\u9762\u7684\u90E8\u5206\u5199\u5165\u8BF7\u6C42\u88AB\u6263\u7559\uFF1B\u5982\u679C\u4EFB\u52A1\u9700\u8981\u5B83\u4EEC\uFF0C\u5219\u76F8\u5E94\u64CD\u4F5C\u5E76\u672A\u53D1\u751F","console.signIn":"\u6253\u5F00\u63A7\u5236\u53F0","console.token":"\u4EE4\u724C","console.tokenHelp":"\u8BF7\u7C98\u8D34\u6279\u51C6\u4EBA\u4EE4\u724C\uFF0C\u6216\u6253\u5F00\u670D\u52A1\u5668\u542F\u52A8\u65F6\u8F93\u51FA\u7684\u94FE\u63A5\u3002","console.badToken":"\u670D\u52A1\u5668\u4E0D\u63A5\u53D7\u6B64\u4EE4\u724C\u3002","console.continue":"\u7EE7\u7EED","console.signOut":"\u9000\u51FA","console.language":"\u8BED\u8A00","console.runs":"\u8FD0\u884C\u8BB0\u5F55","console.noRuns":"\u6682\u65E0\u8FD0\u884C\u8BB0\u5F55\u3002","console.older":"\u663E\u793A\u66F4\u65E9\u7684\u8BB0\u5F55","console.newTask":"\u65B0\u4EFB\u52A1","console.url":"\u8D77\u59CB\u9875\u9762","console.example":"\u8BA2\u8D2D\u6700\u4FBF\u5B9C\u7684\u53F0\u706F\uFF0C\u5BC4\u7ED9 Ada","console.waiting":"\u7B49\u4F60\u5904\u7406","console.trace":"\u6253\u5F00\u8FFD\u8E2A\u8BB0\u5F55","console.close":"\u5173\u95ED","console.live":"\u6D4F\u89C8\u5668\u7684\u6700\u65B0\u753B\u9762"};var Z={title:"Assistant",open:"Open the assistant",minimise:"Minimise",welcome:"What should I do?",promise:"Nothing is sent, bought, published or deleted without approval.",task:"Task",taskHint:"Describe a task",start:"Start",stop:"Stop",stopping:"Stopping\u2026",working:"Working\u2026",reconnecting:"Connection lost. Reconnecting\u2026",unreachable:"The server cannot be reached.",steps:"Steps",showLess:"Show less","status.running":"Running","status.waiting":"Needs you","status.done":"Done","status.failed":"Failed","status.misconfigured":"Could not start","status.needs_approval":"Not approved","status.denied":"Refused","status.unknown":"Outcome unknown","status.error":"Error","status.stopped":"Stopped","card.request":"Send this request?","card.message":"Send this message?","card.type":"Type this text?","card.use":"Operate this control?","card.host":"Allow {host}?","card.again":"This may already have happened","card.expires":"{time} left","card.expired":"Expired","card.default":"Without an answer, nothing is sent.","card.unreadable":"The body cannot be read for certain. It may hold more than is shown.","card.values":"Values to be sent","card.noValues":"It carries no values.","card.moreValues":"More values, not shown ({count})","card.boilerplate":"Tokens and empty fields ({count})","card.empty":"empty","card.cut":"Show all {count} characters","card.fromPage":"from the page","card.fromModel":"written by the model","card.fromSite":"copied from {site}","card.control":"Control","card.page":"Page","card.account":"Account","card.noAccount":"Not identified","card.reason":"Why held","card.picture":"The page when the request was held","card.enlarge":"Enlarge the screenshot","card.approve":"Approve","card.refuse":"Refuse","card.allow":"Allow for this run","card.block":"Block","card.resend":"Send it again","card.withhold":"Do not send","card.others":"Other answers","card.skip":"Skip and go on","card.skipMeans":"It is not sent, and the task continues.","card.alwaysSkip":"Always skip this kind","card.alwaysSkipMeans":"Such requests are withheld in later runs too.","card.reads":"This kind only reads","card.readsMeans":"It is sent now, and in future unasked.","card.notYours":"This waits for someone who may approve.","question.title":"The model asks","question.caution":"Never give it a password.","question.answer":"Your answer","question.send":"Send answer","question.takeover":"Your turn","question.yours":"What you do on the page is sent without a question.","question.finished":"I have finished","result.commits":"Requests that needed approval","result.withheld":"Withheld","result.blocked":"Blocked","result.saved":"Saved","commit.confirmed":"Confirmed","commit.rejected":"Rejected","commit.not_sent":"Not sent","commit.unknown":"Unknown","step.open":"Open {url}","step.click":"Click {target}","step.submit":"Submit {target}","step.type":"Type {text} in {target}","step.select":"Choose {text} in {target}","step.check":"Tick {target}","step.uncheck":"Untick {target}","step.upload":"Attach {text} to {target}","step.hover":"Point at {target}","step.drag":"Drag {target}","step.press":"Press {text}","step.scroll":"Scroll","step.back":"Go back","step.tab":"Switch tabs","step.closeTab":"Close a tab","step.read":"Read the page","step.find":"Look for {text}","step.inspect":"Inspect {target}","step.screenshot":"Look at the page","step.wait":"Wait","step.accept":"Accept the dialog","step.dismiss":"Dismiss the dialog","step.verify":"Check what happened","step.ask":"Ask {text}","step.done":"Finish","step.now":"Now at {url}",quoted:"\u201C{text}\u201D","said.form":"it submits a form","said.typed":"it carries what the agent typed","said.caused":"the action caused it","said.changed":"the page sends this by itself, and its content changed after the agent's input","said.loading":"a page that the action opened sends it while loading","said.before":"the same address was taken for a commit before","said.token":"its address holds a token and an order to change something","said.confirmation":"it follows an accepted confirmation","said.label":"the control's label is an order to commit","said.listed":"the policy lists this control under confirm","said.scope":"it is outside the run's scope","said.carried":"it takes text that was read on {from} to {to}: {text}","said.twice":"an earlier {request} may have gone through ({detail}), so this could do it twice","said.already":"the same request has already gone through, at step {step}","said.refused":"you refused {request}","said.late":"nobody answered in time about {request}","said.stopped":"the run was stopped","said.unknown":"{request} may or may not have happened ({detail}): check on the site before trying again","said.notSent":"a commit was not sent; check that the answer does not count on it","said.withheld":"some of the page's writes were withheld; if the task needed one, it did not happen","console.signIn":"Open the console","console.token":"Token","console.tokenHelp":"Paste the approver's token, or open the link that the server printed when it started.","console.badToken":"The server does not accept this token.","console.continue":"Continue","console.signOut":"Sign out","console.language":"Language","console.runs":"Runs","console.noRuns":"No runs yet.","console.older":"Show older runs","console.newTask":"New task","console.url":"Start page","console.example":"Order the cheapest desk lamp and have it sent to Ada","console.waiting":"Waiting for you","console.trace":"Open the trace","console.close":"Close","console.live":"The browser's latest view"};var kt=new Map([["en",Z],["zh",wt]]),Tt=/\{(\w+)\}/,oe=class{language;#t;constructor(e,n){let o=Object.entries(n??{}).filter(([,a])=>typeof a=="string"),i=Ct(e)??navigator.languages.map(Ct).find(a=>a&&kt.has(a.language)),s=kt.get(i?.language??"");this.language=i&&(s||o.length>0)?i.toString():"en",this.#t={...s??Z,...Object.fromEntries(o)}}get direction(){return/^(ar|fa|he|ps|ur|yi)\b/.test(this.language)?"rtl":"ltr"}text(e,n={}){return this.rich(e,n).join("")}rich(e,n){return this.#t[e].split(Tt).map((o,i)=>i%2?n[o]??"":o)}name(e,n){return this.#t[`${e}.${n}`]??n.replaceAll("_"," ")}said(e){for(let[n,o]of e.length<2e3?Nn:[]){let i=o.exec(e);if(i)return St(this.text(n,i.groups))}return St(e)}size(e){let n=["B","kB","MB","GB"],o=Math.min(Math.floor(Math.log10(Math.max(e,1))/3),n.length-1);return`${(e/1e3**o).toLocaleString(this.language,{maximumFractionDigits:1})} ${n[o]}`}},Nn=Object.entries(Z).filter(([t])=>t.startsWith("said.")).map(([t,e])=>{let n=e.split(Tt).map((o,i)=>i%2?`(?<${o}>.+?)`:o.replace(/[().]/g,"\\$&"));return[t,new RegExp(`^${n.join("")}$`)]});function St(t){return t.replace(/^[a-z](?=[a-z]* )/,e=>e.toUpperCase())}function Ct(t){try{return t?new Intl.Locale(t.replaceAll("_","-")):void 0}catch{return}}var Ue=at(new oe("en"));function y(){return bt(Ue)}var Pt="browseragent.panel",Rt={load:()=>sessionStorage.getItem(Pt),save:t=>sessionStorage.setItem(Pt,t)};async function Mt(t){try{let{version:e,run:n,open:o}=JSON.parse(await t.load()??"");if(e===1)return{run:typeof n=="string"?n:null,open:o===!0}}catch{}return{run:null,open:!1}}function At(t,e){try{t.save(JSON.stringify({version:1,...e}))}catch{}}var Et=`.panel {
+  display: flex;
+  flex-direction: column;
+  height: 100%;
+  background: var(--surface);
+  text-align: start;
+}
+.floating .panel {
+  width: min(400px, 100vw - 24px);
+  height: auto;
+  max-height: min(720px, 100dvh - 24px);
+  overflow: hidden;
+  border: 1px solid var(--line);
+  border-radius: 16px;
+  box-shadow:
+    0 2px 6px #00000014,
+    0 18px 50px -10px #00000045;
+}
+.app.fill {
+  height: 100%;
+}
+.app.floating {
+  position: fixed;
+  inset: auto 12px 12px auto;
+  z-index: 2147483647;
+}
+.bar {
+  display: flex;
+  flex: none;
+  gap: 9px;
+  align-items: center;
+  min-height: 52px;
+  padding-inline: 14px 8px;
+  border-bottom: 1px solid var(--line);
+}
+.bar h1 {
+  font-size: 14.5px;
+  font-weight: 650;
+}
+.bar .btn {
+  margin-inline-start: auto;
+}
+.slot {
+  flex: none;
+  max-height: 40%;
+  overflow-y: auto;
+}
+.thread {
+  position: relative;
+  flex: 1;
+  min-height: 0;
+  overflow-y: auto;
+  overscroll-behavior: contain;
+}
+.entries {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr);
+  gap: 14px;
+  padding: 14px;
+}
+.request {
+  justify-self: end;
+  max-width: 88%;
+  padding: 8px 12px;
+  border-radius: 14px 14px 4px;
+  background: var(--info-wash);
+}
+.welcome {
+  display: grid;
+  gap: 6px;
+  place-content: center;
+  min-height: 100%;
+  padding: 36px 32px;
+  text-align: center;
+}
+.welcome h2 {
+  font-size: 17px;
+  font-weight: 650;
+}
+.dock {
+  display: grid;
+  flex: none;
+  gap: 8px;
+  padding: 10px 14px 12px;
+  border-top: 1px solid var(--line);
+}
+.composer {
+  display: flex;
+  gap: 8px;
+  align-items: end;
+}
+.composer .field {
+  min-width: 0;
+  min-height: 41px;
+}
+.composer .btn {
+  width: 41px;
+  height: 41px;
+  padding: 0;
+}
+.launcher {
+  display: flex;
+  gap: 8px;
+  align-items: center;
+  margin: 6px;
+  padding: 7px 14px 7px 8px;
+  border: 1px solid var(--line);
+  border-radius: 14px;
+  background: var(--surface);
+  box-shadow:
+    0 1px 3px #0000001a,
+    0 8px 24px -6px #00000040;
+  font-weight: 600;
+}
+@media print {
+  .app.floating {
+    display: none;
+  }
+}
+`;var qn=Symbol.for("pv"),Ln=0;function r(t,e,n,o,i,s){e||(e={});var a,l,d=e;if("ref"in d&&typeof t!="function")for(l in d={},e)l=="ref"?a=e[l]:d[l]=e[l];var u={type:t,props:d,key:n,ref:a,__k:null,__:null,__b:0,__e:null,__c:null,constructor:qn,__v:--Ln,__i:-1,__u:0};return(i||s)&&(u.__source=i,u.__self=s),x.vnode&&x.vnode(u),u}var Hn={pointer:"M5 4l14 6.2-6.2 2.6L10.2 19z",shield:"M12 3l7.5 3v5.5c0 4.3-3 7.8-7.5 9.5-4.5-1.7-7.5-5.2-7.5-9.5V6zM12 8v4.5M12 15.8v.2",check:"M5 12.5l4.5 4.5L19 7.5",cross:"M6.5 6.5l11 11M17.5 6.5l-11 11",warning:"M12 4l9 16H3zM12 10v4.5M12 17.3v.2",question:"M4 5h16v11.5H10L6 20v-3.5H4z",file:"M6 3h8l4 4v14H6zM13.5 3v4.5H18",stop:"M7 7h10v10H7z",up:"M12 19V5.5M6 11l6-6 6 6",down:"M6 9.5l6 6 6-6",left:"M14.5 6l-6 6 6 6",right:"M9.5 6l6 6-6 6",plus:"M12 5v14M5 12h14",out:"M14 4h6v6M20 4l-9 9M18 14v6H4V6h6"};function k({name:t}){return r("svg",{class:"icon",viewBox:"0 0 24 24","aria-hidden":"true",children:r("path",{d:Hn[t]})})}var In=/((?!\n|\t|\u200c|\u200d|\ufe0e|\ufe0f)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;function Nt(t){return t.replaceAll(`\r
+`,`
+`).split(In)}function Vt(t){return`U+${t.codePointAt(0)?.toString(16).toUpperCase().padStart(4,"0")}`}function qt(t){return Nt(t).reduce((e,n,o)=>e+(o%2?`[${Vt(n)}]`:n),"")}function P({text:t}){let e=n=>r("span",{class:"unseen",children:Vt(n)});return r("bdi",{children:Nt(t).map((n,o)=>o%2?e(n):n)})}function A({text:t,room:e=280}){let n=y(),[o,i]=C(!1),s=Array.from(t),a=s.slice(0,e).join("").split(`
+`).slice(0,5).join(`
+`);return a===t?r(P,{text:t}):r(N,{children:[r(P,{text:o?t:`${a.trimEnd()}\u2026`})," ",r("button",{type:"button",class:"link","aria-expanded":o,onClick:()=>i(!o),children:o?n.text("showLess"):n.text("card.cut",{count:s.length})})]})}function Lt(t){try{let e=new URL(t);if(!e.host)return{host:"",rest:t};let n=e.protocol==="https:"?"":`${e.protocol}//`,o=t.replace(/^[^/]*\/\/[^/?#]*/,"");return{host:n+e.host,rest:o==="/"?"":o}}catch{return{host:"",rest:t}}}function se(t){let{host:e,rest:n}=Lt(t);return e.replace(/^http:\/\//,"")+(n.length>60?`${n.slice(0,60)}\u2026`:n)}function We({url:t}){let{host:e,rest:n}=Lt(t);return r("span",{class:"address",dir:"ltr",children:[r("b",{children:e}),r(A,{text:n,room:140})]})}function B(){let[t,e]=C({busy:!1,error:null}),n=M(!1);async function o(i){if(n.current)return;n.current=!0,e({busy:!0,error:null});let s=null;try{await i()}catch(a){s=a}n.current=!1,e({busy:!1,error:s})}return{...t,run:o}}function $({error:t}){let e=y();if(!t)return null;let n=t instanceof Error?t.message:String(t);return r("p",{class:"note bad",role:"alert",children:[r(k,{name:"warning"}),r(P,{text:t instanceof j?e.text("unreachable"):e.said(n)})]})}function q(t,e){vt(t,e)}var $n=700;function ke({class:t,busy:e,onPress:n,children:o}){let[i,s]=C(!1),a=M({settled:!1,early:!1,timer:0}).current;function l(){clearTimeout(a.timer),a.settled=!1,s(!1),!document.hidden&&(a.timer=setTimeout(()=>{a.settled=!0,s(!0)},$n))}q(()=>(l(),document.addEventListener("visibilitychange",l),()=>{clearTimeout(a.timer),document.removeEventListener("visibilitychange",l)}),[]);function d(f){f.isTrusted&&(a.early=!a.settled,a.early&&l())}function u(f){f.key!=="Enter"&&f.key!==" "||(f.repeat?f.preventDefault():d(f))}function p(f){if(!f.isTrusted)return;let g=a.settled&&!a.early&&f.detail<2&&!e;a.early=!1,g&&n()}return r("button",{type:"button",class:t,"aria-disabled":!i||e,onPointerDown:d,onKeyDown:u,onClick:p,children:o})}function Se(){let t=M(null);return re(()=>{let e=t.current;if(!e)return;let n=e.getRootNode().activeElement,o=(n instanceof HTMLTextAreaElement||n instanceof HTMLInputElement)&&n.value!=="",i=!n&&document.activeElement!==document.body;!o&&!i&&e.focus({preventScroll:!0});let s=e.closest(".scroller");if(s){let a=e.getBoundingClientRect().top-s.getBoundingClientRect().top;(a<0||a+e.offsetHeight>s.clientHeight)&&(s.scrollTop+=a-12)}},[]),q(()=>{let e=t.current;return()=>{e?.matches(":focus-within")&&e.parentElement?.closest("[tabindex]")?.focus({preventScroll:!0})}},[]),t}var Ht=14;function It({fields:t}){let e=y(),n=t.filter(a=>!a.boilerplate),o=[...n.filter(a=>a.from!=="page"),...n.filter(a=>a.from==="page")],i=o.slice(Ht),s=t.filter(a=>a.boilerplate);return r("section",{class:"values","aria-label":e.text("card.values"),children:[o.length>0&&r(Fe,{fields:o.slice(0,Ht)}),i.length>0&&r("details",{class:"overflow",children:[r("summary",{children:[r(k,{name:"right"}),e.text("card.moreValues",{count:i.length})]}),r(Fe,{fields:i})]}),s.length>0&&r("details",{children:[r("summary",{children:[r(k,{name:"right"}),e.text("card.boilerplate",{count:s.length})]}),r(Fe,{fields:s})]})]})}function Fe({fields:t}){return r("dl",{children:t.map((e,n)=>r("div",{class:"row",children:[r("dt",{title:qt(e.name),children:r(A,{text:e.label||e.name,room:60})}),r("dd",{children:[r("span",{class:"value",children:r(Dn,{field:e})}),r(On,{from:e.from})]})]},n))})}function Dn({field:t}){let e=y();if(t.value===""&&!t.size)return r("i",{class:"muted",children:e.text("card.empty")});if(!t.file)return r(A,{text:t.value});let n=t.size??0;return r(N,{children:[r(k,{name:"file"})," ",r(A,{text:t.value})," ",n>=0&&r("span",{class:"muted",children:e.size(n)})]})}function On({from:t}){let e=y();return t==="user"?null:t==="page"?r("span",{class:"source",children:e.text("card.fromPage")}):t==="model"?r("span",{class:"source info",children:e.text("card.fromModel")}):r("span",{class:"source warn",children:e.rich("card.fromSite",{site:r(P,{text:t})})})}var zn=new Map([["TYPE","card.type"],["USE","card.use"],["WS","card.message"]]);function $t({client:t,approval:e,as:n,picture:o,onAnswered:i}){let s=y(),a=Se(),l=B(),{host:d,warning:u,fields:p=[]}=e,f=_=>l.run(()=>t.decide(e,_).finally(i)),[g,c]=d?["card.block","card.allow"]:u?["card.withhold","card.resend"]:["card.refuse","card.approve"],m=(_,T,w)=>r(ke,{class:"choice",busy:l.busy,onPress:()=>f(_),children:[r("b",{children:s.text(T)})," ",r("span",{children:s.text(w)})]}),v=e.repeatable&&n==="approver",[h,b]=C(!1);return r("section",{ref:a,class:u?"card approval repeat":"card approval",tabIndex:-1,"aria-labelledby":`title-${e.id}`,children:[r("header",{children:[r(k,{name:"shield"}),r("h2",{id:`title-${e.id}`,children:d?s.rich("card.host",{host:r(P,{text:d})}):s.text(zn.get(e.method)??"card.request")}),r(Wn,{client:t,expires:e.expires})]}),r("div",{class:"body",children:[r("div",{class:"facts",children:[u&&r("p",{class:"note bad",children:[r(k,{name:"warning"}),r("span",{children:[r("b",{children:s.text("card.again")}),r(P,{text:s.said(u)})]})]}),r("p",{class:"destination",children:[r("span",{class:e.method==="DELETE"?"method bad":"method",children:r(P,{text:e.method})}),r(We,{url:e.url})]}),p.length>0&&r(It,{fields:p}),p.length===0&&!d&&!e.unreadable&&r("p",{class:"muted",children:s.text("card.noValues")}),e.unreadable&&r("p",{class:"note warn",children:[r(k,{name:"warning"}),s.text("card.unreadable")]}),r(Un,{approval:e})]}),o]}),n!=="agent"?r("footer",{children:[r($,{error:l.error}),r("div",{class:"answers",children:[r(ke,{class:"btn refuse",busy:l.busy,onPress:()=>f("no"),children:s.text(g)}),r(ke,{class:u?"btn danger approve":"btn primary approve",busy:l.busy,onPress:()=>f("yes"),children:s.text(c)})]},h),r("div",{class:"aside",children:[r("span",{class:"muted",children:s.text("card.default")}),!d&&!u&&r("button",{type:"button",class:"link","aria-expanded":h,onClick:()=>b(!h),children:s.text("card.others")})]}),h&&r("div",{class:"choices",children:[m("skip","card.skip","card.skipMeans"),v&&m("always-skip","card.alwaysSkip","card.alwaysSkipMeans"),v&&m("reads","card.reads","card.readsMeans")]})]}):r("footer",{class:"muted",children:s.text("card.notYours")})]})}function Un({approval:t}){let e=y(),n=(i,s)=>r("div",{children:[r("dt",{children:e.text(i)}),r("dd",{children:s})]}),o=t.account?r(A,{text:t.account,room:100}):e.text("card.noAccount");return r("dl",{class:"context",children:[t.control&&n("card.control",r(P,{text:t.control})),t.page&&n("card.page",r(We,{url:t.page})),!t.host&&n("card.account",o),n("card.reason",r(P,{text:e.said(t.reason)}))]})}function Wn({client:t,expires:e}){let n=y(),[,o]=C(0);re(()=>{let l=setInterval(()=>o(d=>d+1),1e3);return()=>clearInterval(l)},[]);let i=Math.ceil((Date.parse(e)-t.now())/1e3),s=l=>String(Math.floor(l)%60).padStart(2,"0"),a=i<3600?Math.floor(i/60):`${Math.floor(i/3600)}:${s(i/60)}`;return r("time",{class:i<=30?"countdown soon":"countdown",dateTime:e,children:i>0?n.text("card.expires",{time:`${a}:${s(i)}`}):n.text("card.expired")})}function Ce({id:t,label:e,hint:n,value:o,box:i,onInput:s,onEnter:a}){function l(d){d.key!=="Enter"||d.shiftKey||d.isComposing||d.keyCode===229||(d.preventDefault(),d.isTrusted&&!d.repeat&&a())}return r("textarea",{ref:i,id:t,class:"field",rows:2,dir:"auto",enterkeyhint:"send","aria-label":e,placeholder:n,value:o,onInput:d=>s(d.currentTarget.value),onKeyDown:l})}function Dt({client:t,question:e,onAnswered:n}){let o=y(),i=Se(),s=B(),[a,l]=C(""),d=e.type==="takeover",u=o.text(d?"question.takeover":"question.title"),p=!d&&a.trim()==="";function f(){p||s.run(()=>t.answer(e,a.trim()).finally(n))}return r("section",{ref:i,class:"card question",tabIndex:-1,"aria-label":u,children:[r("header",{children:[r(k,{name:"question"}),r("h2",{children:u})]}),r("div",{class:"facts",children:[r("p",{class:"prose",children:r(A,{text:e.text,room:1e3})}),!d&&r(Ce,{label:o.text("question.answer"),value:a,onInput:l,onEnter:f}),r($,{error:s.error}),r("div",{class:"aside",children:[r("span",{class:"muted",children:o.text(d?"question.yours":"question.caution")}),r("button",{type:"button",class:"btn primary","aria-disabled":p||s.busy,onClick:g=>g.isTrusted&&f(),children:o.text(d?"question.finished":"question.send")})]})]})]})}function Ot({client:t,run:e,as:n,picture:o,onAnswered:i}){let s=e.approvals?.[0],a=e.questions?.[0];if(s){let l={client:t,approval:s,as:n,onAnswered:i,picture:o?.(s)};return r($t,{...l},s.id+s.digest)}return a?r(Dt,{client:t,question:a,onAnswered:i},a.id):null}function zt({run:t}){let e=y();return r("div",{class:"offscreen",role:"status",children:t&&e.name("status",t.status)})}var Fn=new Map([["running","info"],["waiting","warn"],["done","good"],["confirmed","good"],["needs_approval","quiet"],["denied","quiet"],["stopped","quiet"],["not_sent","quiet"]]);function Te(t){return Fn.get(t)??"bad"}function Ke({status:t}){return r("span",{class:`badge dotted ${Te(t)}`,children:y().name("status",t)})}function Ut({run:t}){let e=y(),n={good:"check",quiet:"stop"},o=typeof t.answer=="string"?t.answer:t.answer?JSON.stringify(t.answer,null,2):"",i=l=>`${l.method} ${se(l.url)}`,s=[...(t.commits??[]).map(l=>[Te(l.outcome),e.name("commit",l.outcome),i(l),l.detail]),...(t.withheld??[]).map(l=>["warn",e.text("result.withheld"),i(l),l.reason]),...(t.blocked??[]).map(l=>["warn",e.text("result.blocked"),i(l),l.reason]),...(t.downloads??[]).map(l=>["quiet",e.text("result.saved"),l])],a=t.reason!==o&&t.reason;return r("section",{class:`card result ${Te(t.status)}`,"aria-label":e.name("status",t.status),children:[r("header",{children:[r(k,{name:n[Te(t.status)]??"warning"}),r("h2",{children:e.name("status",t.status)})]}),r("div",{class:"facts",children:[a&&r("p",{children:r(A,{text:e.said(a),room:600})}),o&&r("p",{class:typeof t.answer=="string"?"prose":"prose code",children:r(P,{text:o})}),s.length>0&&r("ul",{class:"ledger","aria-label":e.text("result.commits"),children:s.map(([l,d,u,p],f)=>r("li",{children:[r("span",{class:`badge ${l}`,children:d}),r("span",{children:[r(P,{text:u??""}),p&&l!=="good"&&l!=="quiet"&&r("small",{class:"muted",children:r(A,{text:e.said(p),room:160})})]})]},f))}),t.warnings?.map(l=>r("p",{class:"note warn",children:[r(k,{name:"warning"}),r("span",{children:r(A,{text:e.said(l)})})]},l))]})]})}function Wt({steps:t,working:e}){let n=y();return r("div",{role:"log","aria-label":n.text("steps"),children:r("ol",{class:"steps",children:[t.map((o,i)=>r(Kn,{step:o},i)),e&&r("li",{class:"muted","aria-hidden":"true",children:[r("span",{class:"mark spinner"}),r("div",{children:n.text("working")})]})]})})}function Kn({step:t}){let e=y(),{status:n,navigated:o}=t.outcome,i=t.notices??[],s=d=>/^commit \S+ \S+: confirmed \(/.test(d),a=n==="not_dispatched"||n==="unknown"||i.some(d=>/^commit /.test(d)&&!s(d)),l=/^(page changed|no visible change|now at \S+|)$/.test(t.result);return r("li",{children:[r("span",{class:a?"mark warn":"mark",children:r(k,{name:a?"cross":"check"})}),r("div",{children:[r("p",{children:Bn(t,e)}),l&&o&&t.action.kind!=="open"&&r("p",{class:"detail",children:e.rich("step.now",{url:r(P,{text:se(o)})})}),!l&&(a||!["ask","done"].includes(t.action.kind))&&r("p",{class:"detail",children:r(A,{text:e.said(t.result),room:160})}),i.map(d=>r("p",{class:s(d)?"detail good":"detail warn",children:r(jn,{text:d})},d))]})]})}function jn({text:t}){let e=y(),[,n,o,i]=/^commit (\S+) (\S+): (\w+) \(/.exec(t)??[];return!o||!i?r(A,{text:e.said(t),room:160}):r("span",{children:[e.name("commit",i)," \xB7 ",r(P,{text:`${n} ${se(o)}`})]})}function Bn({action:t,target:e,did:n},o){let s=`step.${{check:t.on?"check":"uncheck",dialog:t.accept?"accept":"dismiss",tab:t.close?"closeTab":"tab"}[t.kind]??t.kind}`;if(!(s in Z)||Z[s].includes("{target}")&&!e?.name)return r(P,{text:n});let a=l=>{let d=Array.from(l),u=d.length>80?`${d.slice(0,80).join("")}\u2026`:l;return r("b",{children:o.rich("quoted",{text:r(P,{text:u})})})};return o.rich(s,{target:a(e?.name??""),text:a(t.text??t.option?.join(", ")??t.file??t.key??t.question??""),url:r("b",{children:r(P,{text:se(t.url??"")})})})}function Ft({client:t,run:e,onStopped:n}){let o=y(),i=B(),[s,a]=C(!1);async function l(){await t.stop(e),a(!0),n()}return r(N,{children:[r($,{error:i.error}),r("button",{type:"button",class:"btn stop","aria-disabled":i.busy||s,onClick:d=>d.detail<2&&i.run(l),children:[r(k,{name:"stop"}),o.text(i.busy||s?"stopping":"stop")]})]})}function Kt(){return r("p",{class:"note warn offline",role:"status",children:[r(k,{name:"warning"}),y().text("reconnecting")]})}async function jt(t,e,n){let o=t.getReader(),i=new TextDecoder,s="",a="",l="",d=[];for(;;){let{done:u,value:p}=await o.read();if(u)return;n();let f=(s+i.decode(p,{stream:!0})).split(/\r\n|\n|\r(?!$)/);s=f.pop()??"";for(let g of f){let[,c,m=""]=/^([^:]*)(?:: ?(.*))?$/s.exec(g)??[];g===""?(d.length>0&&e({id:a,type:l||"message",data:d.join(`
+`)}),[l,d]=["",[]]):c==="data"?d.push(m):c==="event"?l=m:c==="id"&&(a=m)}}}var Bt=45e3,Gn=5e3;async function Gt(t,e,n){let{signal:o,whileHidden:i}=n,s=()=>i!==void 0&&document.hidden,a="";for(let l=0;!o.aborted;){if(s()){i?.(),await je(Gn,o);continue}let d=new AbortController,u=()=>d.abort(),p={signal:d.signal};o.addEventListener("abort",u,p),document.addEventListener("visibilitychange",()=>s()&&u(),p);let f=setTimeout(u,Bt),g=()=>{clearTimeout(f),f=setTimeout(u,Bt)},c,m=!1;try{let v=await t.request("GET",a?`${e}?after=${encodeURIComponent(a)}`:e,p);if(v.status===204||!v.body)return;[l,m]=[0,!0],n.onConnection(!0),await jt(v.body,({id:h,data:b})=>{a=h,o.aborted||n.onEvent(JSON.parse(b))},g)}catch(v){if(Jt(v))throw v;!m&&!(v instanceof j)&&(c=v)}finally{clearTimeout(f),u()}o.aborted||s()||(n.onConnection(!1,c),await je(Xt(l++,c),o))}}function Qt(t,e,n){let o=!1,i=!1;async function s(){i=!0;for(let a=0;o&&!e.aborted;){o=!1;try{await t(),a=0}catch(l){Jt(l)?n(l):(o=!0,await je(Xt(a++,l),e))}}i=!1}return()=>{o=!0,i||s()}}function Jt(t){return t instanceof K&&t.status<500&&![401,408,429].includes(t.status)}function Xt(t,e){let n=e instanceof K?e.retryAfterMs:0;return Math.max(n,Math.min(250*2**t,5e3)*(.75+Math.random()/2))}function je(t,e){return new Promise(n=>{let o=new AbortController,i=()=>{clearTimeout(s),o.abort(),n()},s=setTimeout(i,t);e.addEventListener("abort",i,{signal:o.signal}),addEventListener("online",i,{signal:o.signal}),document.addEventListener("visibilitychange",i,{signal:o.signal})})}var Be={run:null,steps:[],live:!0,error:null};function Yt(t,e,n=!1){let[o,i]=C({id:e,...Be}),s=M(()=>{});return re(()=>{if(i({id:e,...Be}),!e)return;let a=new AbortController,{signal:l}=a,d=c=>{l.aborted||i(m=>({...m,...c(m)}))},u=c=>d(m=>m.run&&!z(m.run)?{}:{run:c}),p=c=>d(()=>({error:c})),f=Qt(async()=>u(await t.run(e)),l,p);s.current=f,f();let g=new AbortController;return l.addEventListener("abort",()=>g.abort()),Gt(t,`/v1/runs/${encodeURIComponent(e)}/events`,{signal:g.signal,whileHidden:n?()=>{}:void 0,onConnection:(c,m)=>d(()=>({live:c,obstacle:m})),onEvent({type:c,step:m,result:v}){m?d(h=>({steps:[...h.steps,m]})):c==="end"&&v?(u(v),g.abort()):f()}}).then(()=>d(()=>({live:!0})),p),()=>a.abort()},[t,e,n]),{...o.id===e?o:Be,refresh:()=>s.current()}}function Zt({options:t,asking:e,onDismiss:n,children:o}){let{language:i,direction:s}=y(),a=t.layout!=="fill",l=M(null),d=M(null),[u,p]=C(),f=e!==void 0&&u===e;q(()=>{d.current?.isConnected&&!d.current.open&&d.current.showModal();let c=l.current;!a||!c?.isConnected||(c.showPopover&&!c.matches(":popover-open")&&c.showPopover(),e&&!Qn(c)&&p(e))},[e,f]);let g={class:a?"app floating":"app fill",lang:i,dir:s,"data-theme":t.theme};return f?r("dialog",{ref:d,...g,onClose:n,children:o}):r("div",{ref:l,...g,popover:a?"manual":void 0,children:o})}function Qn(t){let{x:e,y:n,width:o,height:i}=t.getBoundingClientRect(),s=t.getRootNode();return o===0||t.contains(s.elementFromPoint(e+o/2,n+i/2))}function en({options:t,run:e,open:n,change:o}){let{client:i}=t,s=y(),{run:a,steps:l,live:d,obstacle:u,error:p,refresh:f}=Yt(i,e),[g,c]=C(""),m=t.layout!=="fill",v=n||!m,h=e!==null&&!p&&(!a||z(a)),b=(a?.approvals?.[0]??a?.questions?.[0])?.id;q(()=>{(a||!e)&&queueMicrotask(()=>t.onRun?.(a))},[e,a?.status]),q(()=>{b&&!n&&queueMicrotask(()=>o({open:!0}))},[b]),q(()=>{p instanceof K&&p.status===404&&queueMicrotask(()=>o({run:null}))},[p]);let _=M(!1),T=M(null),w=M(null),W=M(null);function ee(){_.current=!0,o({open:!n})}q(()=>{_.current&&(T.current??w.current??W.current)?.focus(),_.current=!1},[n]);let te=M(!0);q(()=>{let E=W.current;if(!E||!(te.current||b))return;let H=E.querySelector(".card");E.scrollTop=H?H.offsetTop-12:E.scrollHeight},[l.length,a?.status,b,v]);let I=r("span",{class:"logo",children:r(k,{name:"pointer"})});return r(Zt,{options:t,asking:v?b:void 0,onDismiss:()=>o({open:!1}),children:[r(zt,{run:a}),v?r("section",{class:"panel","aria-label":s.text("title"),onKeyDown:E=>m&&E.key==="Escape"&&!E.isComposing&&ee(),children:[r("header",{class:"bar",children:[I,r("h1",{children:s.text("title")}),a&&z(a)&&r(Ke,{status:a.status}),m&&r("button",{type:"button",class:"btn bare","aria-label":s.text("minimise"),onClick:ee,children:r(k,{name:"down"})})]}),t.header&&r(Jn,{element:t.header}),r("div",{ref:W,class:"thread scroller",tabIndex:-1,onScroll:({currentTarget:E})=>{te.current=E.scrollHeight-E.scrollTop-E.clientHeight<60},children:e?r("div",{class:"entries",children:[a&&r("p",{class:"request prose",children:r(A,{text:a.task})}),r(Wt,{steps:l,working:h&&!b}),a&&r(Ot,{client:i,run:a,as:"user",onAnswered:f}),a&&!z(a)&&r(Ut,{run:a}),r($,{error:p})]}):r("div",{class:"welcome",children:[r("h2",{children:s.text("welcome")}),r("p",{class:"muted",children:s.text("promise")})]})}),r("footer",{class:"dock",children:[!d&&(u?r($,{error:u}):r(Kt,{})),h?r(Ft,{client:i,run:e,onStopped:f},e):r(Xn,{options:t,box:w,task:g,setTask:c,onStarted:E=>{te.current=!0,w.current?.matches(":focus")&&W.current?.focus(),o({run:E})}})]})]}):r("button",{ref:T,type:"button",class:"launcher",title:s.text("open"),"aria-expanded":!1,onClick:ee,children:[I,s.text("title"),a&&z(a)&&r(Ke,{status:a.status})]})]})}function Jn({element:t}){let e=M(null);return q(()=>e.current?.append(t),[t]),r("div",{ref:e,class:"slot"})}function Xn({options:t,box:e,task:n,setTask:o,onStarted:i}){let s=y(),a=B(),l=n.trim();async function d(){return t.start?t.start(l):(await t.client.start({task:l,url:await t.startURL?.()})).run}function u(){l&&a.run(async()=>{i(await d()),o("")})}return r(N,{children:[r($,{error:a.error}),r("div",{class:"composer",children:[r(Ce,{box:e,label:s.text("task"),hint:s.text("taskHint"),value:n,onInput:o,onEnter:u}),r("button",{type:"button",class:"btn primary","aria-label":s.text("start"),"aria-disabled":!l||a.busy,onClick:p=>p.isTrusted&&u(),children:r(k,{name:"up"})})]})]})}var Yn="keydown keyup keypress input paste pointerdown pointerup mousedown mouseup click touchstart focusin";function tn(t,e){let n=new CSSStyleSheet;n.replaceSync(xe+lt+Et);let o=t.getRootNode(),i=o instanceof ShadowRoot?o:t.ownerDocument;i.adoptedStyleSheets=[...i.adoptedStyleSheets,n];let s=t.appendChild(t.ownerDocument.createElement("div"));s.style.display="contents";for(let c of Yn.split(" "))s.addEventListener(c,m=>m.stopPropagation(),{passive:!0});let a=e.memory??Rt,l=new oe(e.language,e.texts),d,u={},p=!0;function f(){!d||!p||ne(Le(Ue.Provider,{value:l},Le(en,{options:e,...d,change:g})),s)}function g(c){if(!d){u={...u,...c};return}d={...d,...c},At(a,d),f()}return Mt(a).then(c=>{d=c,Object.keys(u).length>0?g(u):f()}),{open:()=>g({open:!0}),close:()=>g({open:!1}),watch:c=>g({run:c}),setTexts(c,m){l=new oe(c,m),f()},unmount(){p=!1,ne(null,s),s.remove(),i.adoptedStyleSheets=i.adoptedStyleSheets.filter(c=>c!==n)}}}var Zn={pairTitle:"Pair with browseragent",pairHelp:"Start the server, then run this in a terminal and enter the code that it prints.",code:"Pairing code",pair:"Pair",servers:"Servers",serversHelp:"Addresses on this computer, separated by spaces. The defaults are those of serve and mcp --extension.",save:"Save",unpair:"Unpair",settings:"Settings",tabs:"Tabs",granted:"{count} granted",noneGranted:"Grant the tabs that the agent may read and operate. It cannot see the others.",noTabs:"Open a web page to grant it.",grantFirst:"Grant a tab first.",grant:"Grant",revoke:"Revoke",inUse:"In use",opened:"Opened by the run",borrowed:"A run that was started elsewhere is using your tabs.",release:"Take back",connected:"Connected",disconnected:"Not connected",mcpOnly:"Connected to an MCP server. Give tasks in your MCP client, or start browseragent serve to give them here.",reload:"Reload the extension",pairAgain:"Pair again",address:"Give addresses on this computer, such as 127.0.0.1:7878.",codeRefused:"That code is wrong, used or expired. Run browseragent extension for a new one.",impostor:"The program at {server} is not the browseragent that this extension was paired with.",offline:"No server answers. Start browseragent serve, or check the addresses under Servers.",store:"The server cannot read its pairings. Run browseragent extension to see why.",unpaired:"The server at {server} no longer knows this extension.",version:"This extension ({ours}) does not match the server ({theirs}). Run browseragent extension, then reload the extension."},er={pairTitle:"\u4E0E browseragent \u914D\u5BF9",pairHelp:"\u5148\u542F\u52A8\u670D\u52A1\u5668\uFF0C\u518D\u5728\u7EC8\u7AEF\u8FD0\u884C\u4EE5\u4E0B\u547D\u4EE4\uFF0C\u5E76\u8F93\u5165\u5B83\u663E\u793A\u7684\u914D\u5BF9\u7801\u3002",code:"\u914D\u5BF9\u7801",pair:"\u914D\u5BF9",servers:"\u670D\u52A1\u5668",serversHelp:"\u672C\u673A\u5730\u5740\uFF0C\u4EE5\u7A7A\u683C\u5206\u9694\u3002\u9ED8\u8BA4\u503C\u5206\u522B\u5BF9\u5E94 serve \u548C mcp --extension\u3002",save:"\u4FDD\u5B58",unpair:"\u53D6\u6D88\u914D\u5BF9",settings:"\u8BBE\u7F6E",tabs:"\u6807\u7B7E\u9875",granted:"\u5DF2\u6388\u6743 {count} \u4E2A",noneGranted:"\u8BF7\u6388\u6743\u52A9\u624B\u53EF\u4EE5\u8BFB\u53D6\u548C\u64CD\u4F5C\u7684\u6807\u7B7E\u9875\u3002\u5B83\u770B\u4E0D\u5230\u5176\u4ED6\u6807\u7B7E\u9875\u3002",noTabs:"\u8BF7\u5148\u6253\u5F00\u4E00\u4E2A\u7F51\u9875\uFF0C\u518D\u6388\u6743\u3002",grantFirst:"\u8BF7\u5148\u6388\u6743\u4E00\u4E2A\u6807\u7B7E\u9875\u3002",grant:"\u6388\u6743",revoke:"\u64A4\u9500",inUse:"\u4F7F\u7528\u4E2D",opened:"\u7531\u4EFB\u52A1\u6253\u5F00",borrowed:"\u5728\u522B\u5904\u542F\u52A8\u7684\u4EFB\u52A1\u6B63\u5728\u4F7F\u7528\u4F60\u7684\u6807\u7B7E\u9875\u3002",release:"\u6536\u56DE",connected:"\u5DF2\u8FDE\u63A5",disconnected:"\u672A\u8FDE\u63A5",mcpOnly:"\u5DF2\u8FDE\u63A5\u5230 MCP \u670D\u52A1\u5668\u3002\u8BF7\u5728 MCP \u5BA2\u6237\u7AEF\u4E2D\u4E0B\u8FBE\u4EFB\u52A1\uFF0C\u6216\u542F\u52A8 browseragent serve \u540E\u5728\u6B64\u4E0B\u8FBE\u3002",reload:"\u91CD\u65B0\u52A0\u8F7D\u6269\u5C55\u7A0B\u5E8F",pairAgain:"\u91CD\u65B0\u914D\u5BF9",address:"\u8BF7\u586B\u5199\u672C\u673A\u5730\u5740\uFF0C\u4F8B\u5982 127.0.0.1:7878\u3002",codeRefused:"\u914D\u5BF9\u7801\u9519\u8BEF\u3001\u5DF2\u4F7F\u7528\u6216\u5DF2\u8FC7\u671F\u3002\u8BF7\u8FD0\u884C browseragent extension \u83B7\u53D6\u65B0\u7684\u914D\u5BF9\u7801\u3002",impostor:"{server} \u4E0A\u7684\u7A0B\u5E8F\u4E0D\u662F\u4E0E\u6B64\u6269\u5C55\u7A0B\u5E8F\u914D\u5BF9\u7684 browseragent\u3002",offline:"\u6CA1\u6709\u670D\u52A1\u5668\u54CD\u5E94\u3002\u8BF7\u542F\u52A8 browseragent serve\uFF0C\u6216\u68C0\u67E5\u201C\u670D\u52A1\u5668\u201D\u4E2D\u7684\u5730\u5740\u3002",store:"\u670D\u52A1\u5668\u65E0\u6CD5\u8BFB\u53D6\u914D\u5BF9\u4FE1\u606F\u3002\u8BF7\u8FD0\u884C browseragent extension \u67E5\u770B\u539F\u56E0\u3002",unpaired:"{server} \u4E0A\u7684\u670D\u52A1\u5668\u5DF2\u4E0D\u518D\u8BC6\u522B\u6B64\u6269\u5C55\u7A0B\u5E8F\u3002",version:"\u6B64\u6269\u5C55\u7A0B\u5E8F\uFF08{ours}\uFF09\u4E0E\u670D\u52A1\u5668\uFF08{theirs}\uFF09\u7248\u672C\u4E0D\u4E00\u81F4\u3002\u8BF7\u8FD0\u884C browseragent extension\uFF0C\u7136\u540E\u91CD\u65B0\u52A0\u8F7D\u6269\u5C55\u7A0B\u5E8F\u3002"},Pe=navigator.languages.find(t=>/^(en|zh)\b/.test(t))??"en";function S(t,e={}){return(Pe.startsWith("zh")?er:Zn)[t].replace(/\{(\w+)\}/g,(o,i)=>String(e[i]??""))}async function nn(){let t=(await chrome.storage.local.get("pairing")).pairing;return t?.version===1?t:void 0}async function D(t){return chrome.runtime.sendMessage(t)}function rn(t){let e=0,n=async()=>{let s=++e,[a,l,d]=await Promise.all([nn(),chrome.storage.session.get(["links","grants","working"]),chrome.tabs.query({})]),u=Object.entries(l.links??{});s===e&&t({pairing:a,links:u,grants:l.grants??{},working:l.working??[],tabs:d})},{tabs:o}=chrome;for(let s of[o.onUpdated,o.onRemoved,o.onActivated,o.onMoved])s.addListener(n);chrome.storage.onChanged.addListener(s=>{Object.keys(s).some(a=>a!=="traces")&&n()}),n();let i=()=>{D({type:"wake"}).catch(()=>{})};setInterval(i,2e3),i()}var tr="127.0.0.1:7878 127.0.0.1:7879",on=t=>t.split(/[\s,]+/).filter(Boolean);function Re({problem:t,server:e="",version:n}){let o=chrome.runtime.getManifest().version_name??"?",i={server:e.replace("http://",""),ours:o,theirs:n??"?"};return r("div",{class:t==="offline"?"note warn trouble":"note bad trouble",role:"alert","data-problem":t,children:[r(k,{name:"warning"}),r("div",{children:[r("p",{children:S(t==="code"?"codeRefused":t,i)}),t==="version"&&r("button",{type:"button",class:"btn",onClick:()=>chrome.runtime.reload(),children:S("reload")}),t==="unpaired"&&r("button",{type:"button",class:"btn",onClick:()=>D({type:"unpair"}),children:S("pairAgain")})]})]})}function sn({value:t,onInput:e}){return r("label",{class:"labelled",children:[S("servers"),r("input",{class:"field code",name:"servers",spellcheck:!1,value:t,onInput:n=>e(n.currentTarget.value)}),r("small",{class:"muted",children:S("serversHelp")})]})}function an(){let[t,e]=C(""),[n,o]=C(tr),[i,s]=C(),[a,l]=C(!1);async function d(u){u.preventDefault(),!a&&(l(!0),s(void 0),s(await D({type:"pair",code:t,servers:on(n)})??void 0),l(!1))}return r("form",{class:"pairing",onSubmit:d,children:[r("span",{class:"logo",children:r(k,{name:"pointer"})}),r("h1",{children:S("pairTitle")}),r("p",{class:"muted",children:S("pairHelp")}),r("p",{class:"code command",children:"browseragent extension"}),r("label",{class:"labelled",children:[S("code"),r("input",{class:"field code",name:"code",required:!0,autocomplete:"off",spellcheck:!1,placeholder:"XXXX-XXXX",value:t,onInput:u=>e(u.currentTarget.value)})]}),i&&r(Re,{...i}),r("button",{type:"submit",class:"btn primary","aria-disabled":a,children:S("pair")}),r("details",{children:[r("summary",{children:S("settings")}),r(sn,{value:n,onInput:o})]})]})}function ln({links:t}){let e=t.filter(([,{problem:o}])=>o&&o!=="offline"),n=t.filter(([,{problem:o}])=>!o);return r(N,{children:[e.map(([o,{problem:i,version:s}])=>r(Re,{problem:i,server:o,version:s},o)),e.length+n.length===0&&r(Re,{problem:"offline"}),n.length>0&&!n.some(([,{token:o}])=>o)&&r("p",{class:"note info",children:S("mcpOnly")})]})}function cn({links:t,pairing:e}){let[n,o]=C(e?.servers.join(" ").replaceAll("http://","")??""),[i,s]=C();async function a(d){d.preventDefault(),s(await D({type:"servers",servers:on(n)})??void 0)}let l=t.some(([,{problem:d}])=>!d);return r("details",{class:"settings",children:[r("summary",{children:[S("settings"),r("span",{class:l?"badge dotted good":"badge dotted quiet",children:S(l?"connected":"disconnected")})]}),r("form",{onSubmit:a,children:[r(sn,{value:n,onInput:o}),i&&r(Re,{...i}),r("div",{class:"buttons",children:[r("button",{type:"submit",class:"btn",children:S("save")}),r("button",{type:"button",class:"btn bare",onClick:()=>D({type:"unpair"}),children:S("unpair")})]})]})]})}var dn=`html,
+body {
+  height: 100%;
+  margin: 0;
+  color-scheme: light dark;
+}
+.app.unpaired {
+  min-height: 100vh;
+  background: var(--surface);
+}
+.pairing {
+  display: grid;
+  gap: 12px;
+  max-width: 400px;
+  margin: auto;
+  padding: 48px 24px;
+}
+.pairing .logo {
+  width: 40px;
+  height: 40px;
+}
+.pairing h1 {
+  font-size: 18px;
+  font-weight: 650;
+}
+.pairing [name="code"] {
+  font-size: 17px;
+  letter-spacing: 2px;
+  text-transform: uppercase;
+}
+.pairing summary {
+  color: var(--muted);
+  cursor: pointer;
+}
+.command {
+  padding: 8px 12px;
+  border-radius: 8px;
+  background: var(--sunken);
+  user-select: all;
+}
+.labelled {
+  display: grid;
+  gap: 4px;
+  font-weight: 600;
+}
+.labelled small {
+  font-size: 12px;
+  font-weight: 400;
+}
+.trouble .btn {
+  margin-top: 8px;
+}
+.app .slot {
+  max-height: 55%;
+  border-bottom: 1px solid var(--line);
+  background: var(--canvas);
+}
+.controls {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr);
+  gap: 4px;
+  padding: 8px 14px;
+}
+.controls > .note {
+  margin-block: 4px;
+}
+.controls .btn {
+  min-height: 30px;
+  padding: 2px 12px;
+  font-size: 13px;
+}
+.controls summary {
+  padding-block: 4px;
+  font-weight: 600;
+  cursor: pointer;
+}
+.controls summary .badge {
+  float: inline-end;
+}
+.borrowed {
+  align-items: center;
+  justify-content: space-between;
+}
+.tabs > p {
+  margin-bottom: 6px;
+  font-size: 13px;
+}
+.tabs li {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr) auto;
+  gap: 10px;
+  align-items: center;
+  margin-bottom: 4px;
+  padding: 5px 6px 5px 10px;
+  border: 1px solid var(--line);
+  border-radius: 8px;
+  background: var(--surface);
+  line-height: 1.35;
+}
+.tabs .taken {
+  border-color: var(--info);
+  background: var(--info-wash);
+}
+.tabs .name {
+  overflow: hidden;
+  text-overflow: ellipsis;
+  white-space: nowrap;
+}
+.tabs [aria-current="true"] .name {
+  font-weight: 650;
+}
+.tabs li .muted {
+  font-size: 12px;
+}
+.settings form {
+  display: grid;
+  gap: 8px;
+  padding-block: 4px;
+}
+.settings .buttons {
+  display: flex;
+  justify-content: space-between;
+}
+.pairing details[open] summary {
+  margin-bottom: 10px;
+}
+`;var rr=/^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f]{2}:[\da-f]+\])\.?$/;function pn(t){let e=t&&URL.canParse(t)?new URL(t):void 0;return e?.protocol==="http:"||e?.protocol==="https:"?e:void 0}function or(t,e){let n=pn(t);return!!n&&rr.test(n.hostname)&&e.some(o=>new URL(o).port===n.port)}function un(t,e){return!!pn(t)&&!or(t,e)}function fn({tabs:t,grants:e,working:n,pairing:o,running:i}){let s=t.filter(({id:l=-1,url:d})=>un(d,o?.servers??[])||n.includes(l)),a=s.filter(({id:l=-1})=>l in e).length;return r("details",{class:"tabs",open:!i,children:[r("summary",{children:[S("tabs"),r("span",{class:a>0?"badge info":"badge quiet",children:S("granted",{count:a})})]}),a===0&&r("p",{class:"muted",children:S(s.length>0?"noneGranted":"noTabs")}),r("ul",{children:s.map(({id:l=-1,url:d="",title:u="",active:p})=>{let f=n.includes(l),g=l in e||f,c=URL.canParse(d)?new URL(d).host:"",m=S(g?"revoke":"grant");return r("li",{"data-tab":l,class:g?"taken":void 0,"aria-current":p,children:[r("div",{children:[r("p",{class:"name",children:r(P,{text:u||c})}),r("p",{class:"muted",children:[c,f&&` \xB7 ${S(l in e?"inUse":"opened")}`]})]}),r("button",{type:"button",class:g?"btn revoke":"btn grant","aria-label":`${m}: ${u} (${c})`,onClick:()=>D({type:g?"revoke":"grant",tab:l}),children:m})]},l)})})]})}var mn=new CSSStyleSheet;mn.replaceSync(xe+dn);document.adoptedStyleSheets=[mn];document.documentElement.lang=Pe;var sr=document.body.appendChild(document.createElement("div")),gn=document.createElement("div"),U,pe=!1,Me=!1,ie,Ge="";function ir(){return r("div",{class:"controls",children:[r(ln,{...U}),U.working.length>0&&!pe&&!Me&&r("div",{class:"note info borrowed",children:[r("p",{children:S("borrowed")}),r("button",{type:"button",class:"btn",onClick:()=>D({type:"release"}),children:S("release")})]}),r(fn,{...U,running:pe}),!pe&&r(cn,{...U})]})}function ar(t){let e=new be({server:t,token:()=>Ge}),n=`panel ${t}`;return tn(document.body,{client:e,language:Pe,header:gn,layout:"fill",memory:{load:async()=>(await chrome.storage.session.get(n))[n],save:o=>{chrome.storage.session.set({[n]:o})}},async start(o){if(!Ge)throw new Error(S(U.links.some(([,i])=>!i.problem)?"mcpOnly":"offline"));if(Object.keys(U.grants).length===0)throw new Error(S("grantFirst"));Me=!0;try{return(await e.start({task:o})).run}catch(i){throw Me=!1,i}},onRun(o){Me=!1,pe=o!==null&&z(o),hn()}})}function hn(){let t=U.links.find(([,o])=>o.token);Ge=t?.[1].token??"";let e=U.pairing?.servers??[],n=t?.[0]??e.find(o=>o===ie?.server)??e[0];n!==ie?.server&&(ie?.panel.unmount(),pe=!1,ie=n?{server:n,panel:ar(n)}:void 0),ne(ie?null:r("div",{class:"app unpaired",children:r(an,{})}),sr),ne(ie?r(ir,{}):null,gn)}rn(t=>{U=t,hn()});})();

@@ -1,0 +1,100 @@
+// The side panel: pairing, the tabs to grant, and the panel that the script tag has too. No run can reach this page.
+import { render, type VNode } from "preact";
+import { Client } from "../client/client";
+import { isActive } from "../client/wire";
+import { mountPanel, type Panel } from "../panel/panel";
+import base from "../ui/base.css" with { type: "text" };
+import { PairingForm, Settings, Troubles } from "./connection";
+import styles from "./sidepanel.css" with { type: "text" };
+import { TabList } from "./tablist";
+import { language, text } from "./texts";
+import { follow, order, type View } from "./view";
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(base + styles);
+document.adoptedStyleSheets = [sheet];
+document.documentElement.lang = language;
+
+const welcome = document.body.appendChild(document.createElement("div"));
+const header = document.createElement("div");
+let view: View;
+let running = false;
+let starting = false;
+let mounted: { server: string; panel: Panel } | undefined;
+let token = "";
+
+function Header(): VNode {
+  return (
+    <div class="controls">
+      <Troubles {...view} />
+      {view.working.length > 0 && !running && !starting && (
+        <div class="note info borrowed">
+          <p>{text("borrowed")}</p>
+          <button type="button" class="btn" onClick={() => order({ type: "release" })}>
+            {text("release")}
+          </button>
+        </div>
+      )}
+      <TabList {...view} running={running} />
+      {!running && <Settings {...view} />}
+    </div>
+  );
+}
+
+function mount(server: string): Panel {
+  const client = new Client({ server, token: () => token });
+  const key = `panel ${server}`;
+  return mountPanel(document.body, {
+    client,
+    language,
+    header,
+    layout: "fill",
+    memory: {
+      load: async () => (await chrome.storage.session.get(key))[key] as string | undefined,
+      save: (state) => void chrome.storage.session.set({ [key]: state }),
+    },
+    async start(task) {
+      if (!token) throw new Error(text(view.links.some(([, link]) => !link.problem) ? "mcpOnly" : "offline"));
+      if (Object.keys(view.grants).length === 0) throw new Error(text("grantFirst"));
+      starting = true;
+      try {
+        return (await client.start({ task })).run;
+      } catch (error) {
+        starting = false;
+        throw error;
+      }
+    },
+    onRun(run) {
+      starting = false;
+      running = run !== null && isActive(run);
+      draw();
+    },
+  });
+}
+
+function draw(): void {
+  const serving = view.links.find(([, link]) => link.token);
+  token = serving?.[1].token ?? "";
+  // While its server is away, the panel stays with it and with the run that it shows.
+  const servers = view.pairing?.servers ?? [];
+  const server = serving?.[0] ?? servers.find((one) => one === mounted?.server) ?? servers[0];
+  if (server !== mounted?.server) {
+    mounted?.panel.unmount();
+    running = false;
+    mounted = server ? { server, panel: mount(server) } : undefined;
+  }
+  render(
+    mounted ? null : (
+      <div class="app unpaired">
+        <PairingForm />
+      </div>
+    ),
+    welcome,
+  );
+  render(mounted ? <Header /> : null, header);
+}
+
+follow((next) => {
+  view = next;
+  draw();
+});
