@@ -23,6 +23,7 @@ type mcpFlags struct {
 	listen  string
 	noSteps bool
 	expiry  time.Duration
+	tabs    extensionFlags
 }
 
 func mcpCommand() *cobra.Command {
@@ -46,6 +47,7 @@ You approve each commit, in the client if it can ask you and otherwise in
 	cmd.Flags().BoolVar(&flags.noSteps, "no-steps", false, "offer only execute_task, get_status and stop_task")
 	cmd.Flags().DurationVar(&flags.expiry, "approval-timeout", 10*time.Minute, "how long a commit is held for your decision")
 	flags.register(cmd.Flags())
+	flags.tabs.register(cmd.Flags())
 	cmd.Flags().Lookup("allow").Usage = "keep the browser to `HOST[:PORT]` (repeatable; default: the sites that the client opens)"
 	return cmd
 }
@@ -71,6 +73,13 @@ func (f *mcpFlags) serve(cmd *cobra.Command) error {
 		return err
 	default:
 		config.NoModel = err
+	}
+	if f.tabs.on {
+		hub, err := f.tabs.listen(cmd.Context(), cmd.Flags())
+		if err != nil {
+			return err
+		}
+		config.Browser, config.Headed = hub.Browser, true
 	}
 	folders, err := home.Find()
 	if err != nil {

@@ -45,6 +45,7 @@ func (noPart) mount(*server.Server) error                                { retur
 
 func serveParts() []servePart {
 	return []servePart{
+		extensionPart{},
 		consolePart{},
 	}
 }

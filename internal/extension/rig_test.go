@@ -167,7 +167,6 @@ func (u user) pair() {
 
 func (u user) enterCode(code, servers string) {
 	u.Helper()
-	u.run(`document.querySelector(".pairing details").open = true`)
 	u.fill("[name=servers]", servers)
 	u.fill("[name=code]", code)
 	u.click(".pairing .primary")
@@ -205,7 +204,7 @@ func (u user) click(selector string) {
 
 func (u user) focus(selector string) {
 	u.Helper()
-	u.await(fmt.Sprintf(`(e => (e.focus(), e.select?.(), e === document.activeElement))(document.querySelector(%q))`, selector))
+	u.await(fmt.Sprintf(`(e => (e.closest("details")?.setAttribute("open", ""), e.focus(), e.select?.(), e === document.activeElement))(document.querySelector(%q))`, selector))
 }
 
 func (u user) fill(selector, text string) {

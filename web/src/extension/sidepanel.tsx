@@ -20,6 +20,7 @@ const header = document.createElement("div");
 let view: View;
 let running = false;
 let starting = false;
+let shown = false;
 let mounted: { server: string; panel: Panel } | undefined;
 let token = "";
 
@@ -35,7 +36,7 @@ function Header(): VNode {
           </button>
         </div>
       )}
-      <TabList {...view} running={running} />
+      <TabList {...view} folded={shown} />
       {!running && <Settings {...view} />}
     </div>
   );
@@ -66,6 +67,7 @@ function mount(server: string): Panel {
     },
     onRun(run) {
       starting = false;
+      shown = run !== null;
       running = run !== null && isActive(run);
       draw();
     },
@@ -80,7 +82,7 @@ function draw(): void {
   const server = serving?.[0] ?? servers.find((one) => one === mounted?.server) ?? servers[0];
   if (server !== mounted?.server) {
     mounted?.panel.unmount();
-    running = false;
+    running = shown = false;
     mounted = server ? { server, panel: mount(server) } : undefined;
   }
   render(

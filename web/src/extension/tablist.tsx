@@ -1,21 +1,28 @@
 import type { VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import { Plain } from "../ui/plain";
 import { grantable } from "./address";
 import { text } from "./texts";
 import { order, type View } from "./view";
 
 /** The tabs that can be granted. Their titles are pages' text, and never leave this panel. */
-export function TabList({ tabs, grants, working, pairing, running }: View & { running: boolean }): VNode {
+export function TabList({ tabs, grants, working, pairing, folded }: View & { folded: boolean }): VNode {
   const listed = tabs.filter(({ id = -1, url }) => grantable(url, pairing?.servers ?? []) || working.includes(id));
   const count = listed.filter(({ id = -1 }) => id in grants).length;
+  // Among many tabs, the one in front is the likeliest to be granted.
+  const list = useRef<HTMLUListElement>(null);
+  const front = listed.find((tab) => tab.active)?.id;
+  useEffect(() => {
+    list.current?.querySelector(`[data-tab="${front}"]`)?.scrollIntoView({ block: "nearest" });
+  }, [front]);
   return (
-    <details class="tabs" open={!running}>
+    <details class="tabs" open={!folded || count === 0}>
       <summary>
         {text("tabs")}
         <span class={count > 0 ? "badge info" : "badge quiet"}>{text("granted", { count })}</span>
       </summary>
       {count === 0 && <p class="muted">{text(listed.length > 0 ? "noneGranted" : "noTabs")}</p>}
-      <ul>
+      <ul ref={list}>
         {listed.map(({ id = -1, url = "", title = "", active }) => {
           const used = working.includes(id);
           const taken = id in grants || used;
