@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"net/http"
 	"regexp"
@@ -79,12 +80,12 @@ func (s *Server) agui(w http.ResponseWriter, r *http.Request, c caller) error {
 	defer st.leave()
 	var at place
 	if len(in.Resume) > 0 {
-		at, err = s.resume(r.Context(), c, &in)
+		at, err = s.resume(c, &in)
 	} else {
 		at, err = s.takeResults(c, &in)
 	}
 	if err == nil && at.run == nil {
-		at.run, err = s.takeMessage(c, &in)
+		at.run, err = s.takeMessage(r.Context(), c, &in)
 	}
 	if err != nil {
 		return err
@@ -95,7 +96,7 @@ func (s *Server) agui(w http.ResponseWriter, r *http.Request, c caller) error {
 var addressInText = regexp.MustCompile(`https?://[^\s<>"]*[^\s<>".,;:!?)\]']`)
 
 // takeMessage starts the run that the user's last message asks for. A message starts one run, however often it is sent.
-func (s *Server) takeMessage(c caller, in *aguiInput) (*run, error) {
+func (s *Server) takeMessage(ctx context.Context, c caller, in *aguiInput) (*run, error) {
 	said, _ := in.latest()
 	var o order
 	if strings.HasPrefix(string(in.Props), "{") {
@@ -112,11 +113,11 @@ func (s *Server) takeMessage(c caller, in *aguiInput) (*run, error) {
 	if earlier != nil || err != nil {
 		return earlier, err
 	}
+	previous, err := selectOne[run](s.store.reader, "runs", "owner = ? AND thread = ? ORDER BY number DESC", c.key(), in.Thread)
+	if err != nil {
+		return nil, err
+	}
 	if o.URL == "" && c.Role != User {
-		previous, err := selectOne[run](s.store.reader, "runs", "owner = ? AND thread = ? ORDER BY number DESC", c.key(), in.Thread)
-		if err != nil {
-			return nil, err
-		}
 		if o.URL = addressInText.FindString(o.Task); previous != nil {
 			o.URL = cmp.Or(o.URL, previous.Job.URL)
 		}
@@ -127,8 +128,27 @@ func (s *Server) takeMessage(c caller, in *aguiInput) (*run, error) {
 	if o.frontend, err = readFrontend(in); err != nil {
 		return nil, err
 	}
+	if previous != nil {
+		if err := s.supersede(ctx, c, previous); err != nil {
+			return nil, err
+		}
+	}
 	started, _, err := s.start(c, o)
 	return started, err
+}
+
+// supersede makes way for a new message, if the thread's run is stopping or waits only for a frontend tool. To its
+// client such a run has finished, and there is no interrupt that it could cancel.
+func (s *Server) supersede(ctx context.Context, c caller, r *run) error {
+	open, err := s.store.pendingOf(r.Run)
+	if err != nil || r.Stop == "" && (len(open) != 1 || open[0].Type != toolType) {
+		return err
+	}
+	err = s.stop(r.Run, c, "a new message took its place")
+	if l := s.find(r.Run); l != nil {
+		l.await(ctx, stopTimeout)
+	}
+	return err
 }
 
 // inThread finds what a run of this thread has asked, if the caller may see it. Otherwise it returns nil.

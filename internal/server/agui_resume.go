@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -61,7 +60,7 @@ func (s *Server) interrupt(a *ask, c caller) interrupt {
 }
 
 // resume applies the answers to interrupts. It returns no run if they only clear the way for a new message.
-func (s *Server) resume(ctx context.Context, c caller, in *aguiInput) (at place, err error) {
+func (s *Server) resume(c caller, in *aguiInput) (at place, err error) {
 	abandoned := true
 	for _, entry := range in.Resume {
 		a, r, err := s.inThread(c, in.Thread, entry.ID)
@@ -78,9 +77,6 @@ func (s *Server) resume(ctx context.Context, c caller, in *aguiInput) (at place,
 		abandoned = abandoned && entry.Status == "cancelled"
 	}
 	if said, since := in.latest(); abandoned && len(since) == 0 && said.text() != "" && said.text() != at.run.Job.Task {
-		if l := s.find(at.run.Run); l != nil {
-			l.await(ctx, stopTimeout)
-		}
 		return place{}, nil
 	}
 	return at, nil

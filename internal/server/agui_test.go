@@ -116,3 +116,21 @@ func TestHangingUpAbortsAnAGUIRun(t *testing.T) {
 		t.Errorf("the reason is %q", reason)
 	}
 }
+
+func TestANewMessageReplacesARunThatWaitsForAFrontendTool(t *testing.T) {
+	t.Parallel()
+	g := serve(t, Config{Runner: stand(func(ctx context.Context, _ host.Job, hooks host.Hooks) (loop.Result, error) {
+		if hooks.Tools == nil {
+			return loop.Result{Status: loop.Done}, nil
+		}
+		_, _ = hooks.Tools.Call(ctx, &loop.Invocation{Tool: "review", Input: []byte("{}")})
+		return loop.Result{Status: loop.Stopped}, nil
+	})})
+	events := g.listen(agent, "/v1/events")
+	g.call(agent, "POST /v1/agui", with(said("t", "Look at "+shopURL), "tools", []object{{"name": "review"}})).is(200, "pendingToolCallIds")
+	g.call(agent, "POST /v1/questions/"+events.until(callEvent).Call.ID, object{"answer": "yes"}).is(404)
+	g.call(agent, "POST /v1/agui", said("t", "Never mind")).is(200, `"status":"done"`)
+	if reason := events.until(endEvent).Result.Reason; reason != "a new message took its place" {
+		t.Errorf("the reason is %q", reason)
+	}
+}
