@@ -63,14 +63,27 @@ type Account struct {
 	Over   bool                  // the Conversation cannot go on, and must be closed
 }
 
-// Converse is NewSession for a Conversation. Close must be called.
-func Converse(config Config) (*Conversation, error) {
+// Converse is NewSession for a Conversation. Of earlier, the commits of a browser that this one replaces, it takes over
+// those of unknown outcome, so as not to repeat them. Close must be called.
+func Converse(config Config, earlier []confirm.Commit) (*Conversation, error) {
 	s, err := NewSession(config)
 	if err != nil {
 		return nil, err
 	}
-	return &Conversation{session: s, ceiling: s.config,
-		outcomes: map[int]confirm.Outcome{}, stopped: map[confirm.Stopped]bool{}, warnings: map[string]bool{}}, nil
+	c := &Conversation{session: s, ceiling: s.config,
+		outcomes: map[int]confirm.Outcome{}, stopped: map[confirm.Stopped]bool{}, warnings: map[string]bool{}}
+	earlier = slices.DeleteFunc(slices.Clone(earlier), func(commit confirm.Commit) bool { return commit.Outcome != confirm.Unknown })
+	if len(earlier) == 0 {
+		return c, nil
+	}
+	for i := range earlier {
+		earlier[i].ID, earlier[i].Step, c.outcomes[i+1] = i+1, 0, confirm.Unknown
+	}
+	s.gate.Close()
+	if err := s.newGate(earlier); err != nil {
+		return nil, errors.Join(err, s.journal.Close())
+	}
+	return c, nil
 }
 
 // Close ends the browser, and returns the result of all turns together.

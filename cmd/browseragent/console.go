@@ -37,8 +37,8 @@ terminal.`,
 			var quiet, waiting string
 			for _, console := range consoles {
 				entry := fmt.Sprintf("Started %s in %s (process %d)", console.Started.Local().Format(time.DateTime), terminal.Escape(console.Folder), console.Process)
-				if console.Waiting(cmd.Context()) {
-					waiting += entry + ": waiting for your decision\n  " + console.Link() + "\n"
+				if link := console.Waiting(cmd.Context()); link != "" {
+					waiting += entry + ": waiting for your decision\n  " + link + "\n"
 				} else {
 					quiet += entry + "\n  " + console.Link() + "\n"
 				}

@@ -73,6 +73,9 @@ func TestAClientThatCannotAskLeavesTheCommitHeldForTheConsole(t *testing.T) {
 		r.reports(loop.NeedsApproval, "get_status", args{"wait": 0.01})
 		r.wantWrites()
 		receive(r, r.cards).decide <- confirm.Yes
+		if got = r.reports(loop.NeedsApproval, "get_status", args{"wait": 600}); !strings.HasSuffix(got.Held.URL, "/orders") {
+			t.Errorf("the wait ended with %+v, and not with the next commit", got.Held)
+		}
 		receive(r, r.cards).decide <- confirm.No
 		got = r.reports(loop.Denied, "get_status", args{"wait": 120})
 		r.wantWrites("POST /reviews n=1")
@@ -165,7 +168,11 @@ func TestALaterCallRenewsNoGrantAndRepeatsNoUnknownCommit(t *testing.T) {
 	r.step("snapshot", nil)
 	r.fails("click", r.on("Pay"), "may or may not have happened")
 	r.fails("click", r.on("Pay"), "not_sent")
+	r.reports(idle, "stop_task", args{"close": true})
+	r.open()
+	r.fails("click", r.on("Pay"), "not_sent")
 	r.wantWrites("POST /reviews n=1", "POST /lost x=1")
+	r.wantText(r.asked()[2], "Careful", "twice")
 	r.wantText(r.asked()[1], "Careful", "twice")
 }
 

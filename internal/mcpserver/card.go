@@ -16,7 +16,7 @@ const maxFields, maxValue = 30, 1000
 
 // card words an intent for an elicitation.
 func card(intent confirm.Intent) string {
-	titles := map[string]string{"TYPE": "Type this text?", "USE": "Operate this control?", "WS": "Send this message?"}
+	titles := map[string]string{"TYPE": "Type this text?", "USE": "Operate this control?", "WS": "Send this message?", "CALL": "Call this tool?"}
 	title := cmp.Or(titles[intent.Method], "Send this request?")
 	if intent.Host != "" {
 		title = "Allow " + literal(intent.Host, 100) + "?"

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"sync"
 	"time"
 
@@ -61,20 +62,23 @@ func (c Console) address() string { return fmt.Sprintf("http://127.0.0.1:%d", c.
 // Link opens the console as its owner.
 func (c Console) Link() string { return c.address() + "/#token=" + c.Token }
 
-// Waiting says whether the console has a request to decide on. It is false if the console does not answer.
-func (c Console) Waiting(ctx context.Context) bool {
+// Waiting returns the link to a request that the console has to decide on, or "" if it has none or does not answer.
+func (c Console) Waiting(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.address()+"/v1/approvals", nil)
 	if err != nil {
-		return false
+		return ""
 	}
 	request.Header.Set("Authorization", "Bearer "+c.Token)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return false
+		return ""
 	}
 	defer response.Body.Close()
-	var pending struct{ Approvals []json.RawMessage }
-	return json.NewDecoder(response.Body).Decode(&pending) == nil && len(pending.Approvals) > 0
+	var pending struct{ Approvals []struct{ Run string } }
+	if json.NewDecoder(response.Body).Decode(&pending) != nil || len(pending.Approvals) == 0 {
+		return ""
+	}
+	return c.Link() + "&run=" + url.QueryEscape(pending.Approvals[0].Run)
 }

@@ -84,8 +84,8 @@ func (s *Server) resume(request *mcp.CallToolRequest) (*call, error) {
 	return &r.call, nil
 }
 
-// follow reports progress and asks questions until the call's job ends, or waits on a person whom the client cannot
-// ask, or the limit passes; a negative one never does. If it returns a result, that is a question for the client.
+// follow reports progress and asks questions until the call's job ends, or comes to wait on a person whom the client
+// cannot ask, or the limit passes; a negative one never does. If it returns a result, that is a question for the client.
 func (s *Server) follow(ctx context.Context, c *call, limit time.Duration) (*mcp.CallToolResult, error) {
 	var overdue <-chan time.Time
 	if limit >= 0 {
@@ -97,6 +97,7 @@ func (s *Server) follow(ctx context.Context, c *call, limit time.Duration) (*mcp
 		s.mu.Lock()
 		steps, q, done, changed := j.steps[c.told:], j.question, j.done, s.changed
 		open := q != nil && !q.asked
+		news := open && q.intent != nil && !q.reported
 		asks := open && c.canAsk() && !c.failed && c.rounds < maxRounds
 		if asks {
 			q.asked = true
@@ -109,13 +110,13 @@ func (s *Server) follow(ctx context.Context, c *call, limit time.Duration) (*mcp
 		switch {
 		case done:
 			return nil, nil
-		case asks && c.ProtocolVersion() >= roundTripVersion:
+		case asks && c.Params.Meta[mcp.MetaKeyProtocolVersion] != nil: // an older client may have proposed the new version in vain
 			return s.returnQuestion(c, q), nil
 		case asks:
 			if c.failed = !s.elicit(ctx, c, q, beat); ctx.Err() == nil {
 				continue
 			}
-		case open && (c.own || c.rounds >= maxRounds):
+		case news, open && (c.own || c.rounds >= maxRounds):
 			return nil, nil
 		}
 		select {
@@ -158,6 +159,7 @@ func (s *Server) elicit(ctx context.Context, c *call, q *question, beat *time.Ti
 				return false
 			default:
 				q.settle(elicited(answer, c.ClientInfo()))
+				<-q.ctx.Done() // so that a call whose time ran out meanwhile does not report it as open
 			}
 			return true
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/host"
@@ -16,9 +17,11 @@ import (
 	"github.com/browseragent/browseragent/loop"
 )
 
-// browser is an open Conversation. Its fields are under the Server's lock.
+// browser is an open Conversation. Its changing fields are under the Server's lock.
 type browser struct {
-	*loop.Conversation
+	take    func(context.Context, loop.Turn) loop.Account
+	close   func() loop.Result
+	recent  []loop.Step // the last few
 	config  loop.Config
 	url     string   // of the open page
 	shown   string   // the observation that the client was last given
@@ -81,7 +84,7 @@ func (s *Server) start(ctx context.Context, turn loop.Turn, canAsk bool) (j *job
 // launch needs the lock, and a free browser.
 func (s *Server) launch(j *job) *job {
 	if last := s.job; last != nil && !last.reported {
-		j.earlier = append(last.earlier, confirm.Report{Commits: last.account.Result.Commits}.Lines()...)
+		j.earlier = slices.Concat(last.earlier, confirm.Report{Commits: last.account.Result.Commits}.Lines())
 	}
 	s.jobs++
 	j.number, j.browser = s.jobs, s.browser
@@ -107,8 +110,8 @@ func (s *Server) work(j *job) {
 		if j.canAsk && (turn.Task != "" || s.config.Headed) {
 			turn.Person = person{s}
 		}
-		if account = b.Take(j.ctx, turn); account.Over {
-			b.Close()
+		if account = b.take(j.ctx, turn); account.Over {
+			b.close()
 		}
 		account.Result.Reason = forClient.Replace(account.Result.Reason)
 	}
@@ -157,16 +160,22 @@ func (s *Server) converse(opening host.Job, hooks host.Hooks) (*browser, error) 
 	if err != nil {
 		return nil, err
 	}
-	conversation, err := loop.Converse(config)
+	var earlier []confirm.Commit
+	if s.previous != nil {
+		earlier = s.previous.close().Commits
+	}
+	conversation, err := loop.Converse(config, earlier)
 	if err != nil {
 		return nil, err
 	}
-	return &browser{Conversation: conversation, config: config, url: config.URL}, nil
+	s.previous = &browser{take: conversation.Take, close: sync.OnceValue(conversation.Close), config: config, url: config.URL}
+	return s.previous, nil
 }
 
 func (s *Server) stepped(step loop.Step) {
 	s.update(func() {
-		s.job.steps = append(s.job.steps, step)
+		b := s.job.browser
+		s.job.steps, b.recent = append(s.job.steps, step), append(b.recent[max(0, len(b.recent)-maxRecent+1):], step)
 		if console := s.job.console; console != nil {
 			console.OnStep(step)
 		}
@@ -186,6 +195,15 @@ func (s *Server) adopt(j *job) *adoption {
 	}
 	if hooks, finish, err := s.config.Adopt(shown, j.browser.config.Trace, j.stop); err == nil {
 		j.console = &adoption{hooks, finish}
+		// A card has the picture of the step before it, and a lone step is understood by those that led to it.
+		before := j.browser.recent
+		if j.turn.Task != "" {
+			before = before[max(0, len(before)-1):]
+		}
+		for _, step := range before {
+			step.Usage = loop.Usage{}
+			hooks.OnStep(step)
+		}
 	}
 	return j.console
 }
@@ -202,7 +220,7 @@ func (s *Server) closeBrowser(ctx context.Context) error {
 		return true
 	})
 	if b != nil {
-		b.Close()
+		b.close()
 	}
 	return err
 }

@@ -77,13 +77,11 @@ func (s *Server) fenced(source string, lines []string) string {
 func outcome(j *job) (lines []string, failed bool) {
 	result := j.account.Result
 	for _, step := range j.account.Steps {
-		if step.Result == "shown after the page" {
-			step.Result = "shown below"
-		}
+		step.Result = strings.Replace(step.Result, "shown after the page", "shown below", 1)
 		lines = append(lines, stepLines(step)...)
 		blocked := step.Target != nil && step.Target.Role == "link" && step.Outcome.Navigated == "" &&
 			slices.ContainsFunc(step.Notices, func(notice string) bool { return strings.HasPrefix(notice, "blocked GET ") })
-		failed = failed || blocked || step.Outcome.Status == actions.NotDispatched
+		failed = failed || blocked || step.Outcome.Failed || step.Outcome.Status == actions.NotDispatched
 	}
 	for _, commit := range result.Commits {
 		if line := (confirm.Report{Commits: []confirm.Commit{commit}}).Lines()[0]; !slices.Contains(lines, line) {

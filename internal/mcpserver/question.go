@@ -19,7 +19,10 @@ type question struct {
 	form   *mcp.ElicitParams
 	ctx    context.Context // ends when it is answered or withdrawn
 	reply  chan reply
-	asked  bool // a client has it; under the Server's lock
+
+	// Under the Server's lock.
+	asked    bool // a client has put it to a person
+	reported bool // a client has been told of it
 }
 
 type reply struct {
@@ -70,7 +73,11 @@ func (s *Server) ask(ctx context.Context, q *question) (reply, error) {
 		if j == nil {
 			return reply{}, errors.New("the browser is closing")
 		}
-		if r, answered := s.offer(j, q); answered || ctx.Err() != nil {
+		r, answered := s.offer(j, q)
+		if answered && s.stopped(j) {
+			return reply{}, errors.New("it was stopped") // a yes that races with a stop is none
+		}
+		if answered || ctx.Err() != nil {
 			return r, ctx.Err()
 		}
 	}
@@ -114,17 +121,17 @@ func (s *Server) offer(j *job, q *question) (reply, bool) {
 	})
 	select {
 	case r := <-q.reply:
-		return r, j.ctx.Err() == nil || s.finished(j) // a yes that races with a stop is none
+		return r, true
 	case <-j.ctx.Done():
 	case <-ctx.Done():
 	}
 	return reply{}, false
 }
 
-func (s *Server) finished(j *job) bool {
+func (s *Server) stopped(j *job) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return j.done
+	return j.ctx.Err() != nil && !j.done
 }
 
 type approver struct{ *Server }

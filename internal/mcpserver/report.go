@@ -46,9 +46,9 @@ const (
 
 const (
 	adviceWait    = "Call get_status with wait to go on, or stop_task."
-	adviceConsole = "Nothing has been sent: the request is held until the user decides. Ask the user to run `browseragent console` in their own terminal and decide there; " +
+	adviceConsole = "The request has not been sent, and is held until the user decides. Ask the user to run `browseragent console` in their own terminal and decide there; " +
 		"do not run it yourself. Then call get_status with wait to learn the outcome, or stop_task to withdraw the request."
-	adviceAsk    = "Nothing has been sent: the request is held until the user decides. Call get_status with wait, which asks them."
+	adviceAsk    = "The request has not been sent, and is held until the user decides. Call get_status with wait, which asks them."
 	adviceNobody = "The request is held, and there is no way to ask the user: call stop_task to withdraw it."
 )
 
@@ -80,7 +80,7 @@ func (s *Server) report(j *job, c *call) report {
 	case q == nil || q.intent == nil:
 		r.Status, r.Next = running, adviceWait
 	default:
-		r.Status = loop.NeedsApproval
+		r.Status, q.reported = loop.NeedsApproval, true
 		r.Held = &held{q.intent.Method, provenance.Line(q.intent.URL, 300), q.intent.Reason, q.intent.Expires.UTC().Truncate(time.Second)}
 		switch {
 		case q.asked:

@@ -230,15 +230,15 @@ func (r *rig) call(tool string, arguments args) (*mcp.CallToolResult, string) {
 	return result, result.Content[0].(*mcp.TextContent).Text
 }
 
-// step calls a tool that must succeed, and fails one that must not. Both return its text.
+// step calls a tool that must succeed, and fails one that must not.
 func (r *rig) step(tool string, arguments args, parts ...string) string {
 	r.Helper()
 	return r.expect(false, tool, arguments, parts)
 }
 
-func (r *rig) fails(tool string, arguments args, parts ...string) string {
+func (r *rig) fails(tool string, arguments args, parts ...string) {
 	r.Helper()
-	return r.expect(true, tool, arguments, parts)
+	r.expect(true, tool, arguments, parts)
 }
 
 func (r *rig) expect(failed bool, tool string, arguments args, parts []string) string {

@@ -45,6 +45,8 @@ type Server struct {
 	life   context.Context
 	end    context.CancelFunc
 
+	previous *browser // the latest to be opened; only the job that runs uses this
+
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced whenever the state below changes
 	browser *browser      // nil if none is open

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -18,7 +19,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/host"
+	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
 )
@@ -155,4 +159,56 @@ func TestASiteThatIsDownDoesNotEndTheServer(t *testing.T) {
 	r.open()
 	r.fails("open", args{"url": down.URL}, "cannot open")
 	r.open()
+}
+
+// stockroom is a configured tool that keeps the inputs of its calls.
+type stockroom chan string
+
+func (stockroom) List(context.Context) ([]loop.Offer, error) {
+	return []loop.Offer{{Tool: snapshot.Tool{Name: "stock/reserve", Description: "Reserve lamps.", Schema: []byte(`{"type":"object"}`)}}}, nil
+}
+
+func (s stockroom) Call(_ context.Context, call *loop.Invocation) (actions.Outcome, error) {
+	s <- string(call.Input)
+	return actions.Outcome{Status: actions.NoChange, Output: "Reservation R-17"}, nil
+}
+
+func TestCallReachesTheListedToolsThroughTheGate(t *testing.T) {
+	r, stock := newRig(t), make(stockroom, 2)
+	r.config.Host.Base.Tools = []loop.Tools{stock}
+	r.connect(newer, says(false, true))
+	r.step("open", args{"url": r.site.URL}, "Lamps", "stock/reserve")
+	reserve := args{"tool": "stock/reserve", "input": args{"count": 2}}
+	r.fails("call", reserve, "the user refused")
+	if text := r.step("call", reserve, "confirmed", "R-17"); containsAny(text, "Reserve lamps.") {
+		t.Errorf("the tools are listed again:\n%s", text)
+	}
+	if len(stock) != 1 || <-stock != `{"count":2}` {
+		t.Error("the tool was not called once, with its input")
+	}
+	r.wantText(r.asked()[0], "`count`: `2`")
+}
+
+// windowed claims a window that the tests' browser does not have.
+type windowed struct{ loop.Browser }
+
+func (w windowed) Start(ctx context.Context, gate loop.Gate) (loop.Traits, error) {
+	traits, err := w.Browser.Start(ctx, gate)
+	traits.Headed = true
+	return traits, err
+}
+
+func TestAskHandsTheWindowOverForASignIn(t *testing.T) {
+	r := newRig(t)
+	r.site.add(`<input type=password aria-label=Password>`)
+	r.config.Headed = true
+	r.config.Browser = func(context.Context, *host.Job) (loop.Browser, error) {
+		return windowed{pool.Browser(chrome.Settings{})}, nil
+	}
+	r.connect(older, func(context.Context) (*mcp.ElicitResult, error) { return &mcp.ElicitResult{Action: "decline"}, nil })
+	r.open()
+	r.step("ask", args{"question": "Please sign in."}, "handed it back")
+	r.wantText(r.asked()[0], "Please sign in.", "window is yours")
+	r.fails("click", r.on("Publish review"), "the user refused")
+	r.wantWrites()
 }
