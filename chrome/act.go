@@ -59,6 +59,8 @@ func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome
 	}
 	b.closeEmptyTabs(ctx, s)
 	outcome := locked(b, func() actions.Outcome { return b.effects(s, before) })
+	answer := locked(b, func() toolAnswer { return s.tool })
+	outcome.Output, outcome.Failed = answer.Output, answer.Failed
 	if outcome.Detail = detail; locked(b, func() bool { return s.crowded }) {
 		outcome.Detail = fmt.Sprintf("a new tab was closed at once, since the limit is %d: close some first", b.tabLimit)
 	}
@@ -103,6 +105,8 @@ func (b *Browser) dispatch(ctx context.Context, s *step, t *tab, cmd actions.Com
 		return "", t.open(ctx, cmd.URL)
 	case actions.Back:
 		return "", t.back(ctx)
+	case actions.Call:
+		return t.callTool(ctx, s, cmd)
 	}
 	return operate.Perform(ctx, &inputTab{tab: t}, cmd)
 }

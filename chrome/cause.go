@@ -24,7 +24,7 @@ const (
 
 // note is the cause script's word that a request or a WebSocket frame is about to be sent. It is untrusted.
 type note struct {
-	Method string // "WS" for a frame, and empty for a navigation
+	Method string // "WS" for a frame, "TOOLS" for a document that has some, and empty for a navigation
 	URL    string
 	Origin string
 	At     int64 // when its chain of work began, in milliseconds on the browser's clock
@@ -39,6 +39,10 @@ type note struct {
 func (b *Browser) reported(a *attachment, event *runtime.EventBindingCalled) {
 	n := &note{received: time.Now()}
 	if event.Name != b.key+"_report" || json.Unmarshal([]byte(event.Payload), n) != nil {
+		return
+	}
+	if n.Method == "TOOLS" {
+		b.update(func() { b.noteTools(a.session, event.ExecutionContextID) })
 		return
 	}
 	var waiting *exchange

@@ -29,8 +29,9 @@ type frame struct {
 	session  *session // the tab's, or that of the nearest cross-site frame
 	kids     []*frame
 	url      string
-	isolated world // where the page script runs
-	own      world // where the page's own scripts and the cause script run
+	isolated world  // where the page script runs
+	own      world  // where the page's own scripts and the cause script run
+	tools    string // the own world that last announced WebMCP tools
 
 	expected   time.Time // a navigation was announced, and should start by then
 	navigating bool      // a request for a new document is under way; calls into the old one may hang meanwhile

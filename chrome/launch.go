@@ -44,7 +44,7 @@ var flags = []string{
 
 func arguments(path, profile string, options Options) []string {
 	// Speculation rules are fetched where CDP cannot pause them, and the headless shell has no preference against them.
-	features := "PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0"
+	features := "WebMCP,PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0"
 	if runtime.GOOS == "linux" {
 		features += ",NetworkServiceInProcess2" // one process less to start; on Linux it has no sandbox to lose
 	}

@@ -93,6 +93,9 @@ func (b *Browser) Observe(ctx context.Context, query snapshot.Query) (*snapshot.
 		if errors.Is(err, errGone) && query.Within != (snapshot.Handle{}) {
 			seen, err = &snapshot.Page{}, nil
 		}
+		if err == nil && (query.Reach == snapshot.Near || query.Reach == snapshot.Full) {
+			seen.Tools = t.listTools(ctx)
+		}
 		return err
 	})
 	if err != nil {

@@ -22,6 +22,7 @@ type step struct {
 	frame      *frame                     // where its input went
 	expected   time.Time                  // a new tab was announced, and should be here by then
 	code       map[network.RequestID]bool // the scripts and style sheets that it asked for, and whether each is still to come
+	tool       toolAnswer                 // of the page's tool that it called
 	opened     []*tab
 	exchanges  []*exchange
 }

@@ -8,10 +8,19 @@ import { changed, followFrameWork, followShadowRoots, quiet } from "./quiet";
 import { followRequests } from "./requests";
 import { followSockets, retire, verdict } from "./sockets";
 import { followTimers } from "./timers";
+import { callTool, followTools, listTools, noticeTools } from "./tools";
 
 // A popup keeps its first window when it loads a page of its opener's origin.
 if (!installed) {
-  Object.defineProperty(globalThis, entryPoint, { value: Object.freeze({ quiet, changed, verdict, retire }) });
+  const entries = {
+    quiet: (...args: Parameters<typeof quiet>): Promise<void> => quiet(...args).then(noticeTools),
+    changed: (): Promise<void> => changed().then(noticeTools),
+    verdict,
+    retire,
+    listTools,
+    callTool,
+  };
+  Object.defineProperty(globalThis, entryPoint, { value: Object.freeze(entries) });
   followEvents();
   followTimers();
   followMessages();
@@ -21,5 +30,6 @@ if (!installed) {
   if (typeof document !== "undefined") {
     followFrameWork();
     installHints();
+    followTools();
   }
 }

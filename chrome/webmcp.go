@@ -1,0 +1,115 @@
+package chrome
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// maxToolFrames bounds the frames of one tab whose tools are listed.
+const maxToolFrames = 4
+
+// toolAnswer is Answer in web/src/cause/tools.ts.
+type toolAnswer struct {
+	Refusal, Output, Detail string
+	Failed                  bool
+}
+
+// noteTools marks the document in which the cause script has seen signs of WebMCP. Its caller holds the lock.
+func (b *Browser) noteTools(s *session, id runtime.ExecutionContextID) {
+	for _, f := range b.frames {
+		if f.own.session == s && f.own.id == id {
+			f.tools = f.own.unique
+		}
+	}
+}
+
+// toolFrames lists the frames at and below one whose present document has announced tools. Its caller holds the lock.
+func (f *frame) toolFrames() (frames []*frame) {
+	if f.tools != "" && f.tools == f.own.unique {
+		frames = append(frames, f)
+	}
+	for _, kid := range f.kids {
+		frames = append(frames, kid.toolFrames()...)
+	}
+	return frames
+}
+
+// listTools asks only the documents that have announced tools. One that does not answer in time offers none.
+func (t *tab) listTools(ctx context.Context) (tools []snapshot.Tool) {
+	b := t.browser
+	frames := locked(b, t.main.toolFrames)
+	if len(frames) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for _, f := range frames[:min(len(frames), maxToolFrames)] {
+		var encoded string
+		var listed []struct{ Name, Description, Schema string }
+		w := locked(b, func() world { return f.own })
+		if w.session == nil || evaluate(ctx, w.session, w.unique, b.key+".listTools()", &encoded) != nil || json.Unmarshal([]byte(encoded), &listed) != nil {
+			continue
+		}
+		for _, tool := range listed {
+			offered := snapshot.Tool{Name: tool.Name, Description: tool.Description, Handle: snapshot.Handle{Document: w.unique}}
+			if json.Valid([]byte(tool.Schema)) {
+				offered.Schema = json.RawMessage(tool.Schema)
+			}
+			offered.Source = locked(b, f.webAddress)
+			tools = append(tools, offered)
+		}
+	}
+	return tools
+}
+
+// webAddress is a frame's address or, for one such as about:srcdoc, that of the document whose origin it has.
+// It is empty for the top frame.
+func (f *frame) webAddress() string {
+	switch {
+	case f.parent == nil:
+		return ""
+	case strings.HasPrefix(f.url, "about:"):
+		return f.parent.webAddress()
+	}
+	return f.url
+}
+
+// callTool runs one of the page's tools, and keeps its answer in the step.
+func (t *tab) callTool(ctx context.Context, s *step, cmd actions.Command) (detail string, err error) {
+	b := t.browser
+	var w world
+	b.update(func() {
+		frames := t.main.toolFrames()
+		if i := slices.IndexFunc(frames, func(f *frame) bool { return cmd.Offered != nil && f.tools == cmd.Offered.Handle.Document }); i >= 0 {
+			s.frame, w = frames[i], frames[i].own
+		}
+	})
+	if w.session == nil {
+		return "", refuse("the tool is stale: %v", errGone)
+	}
+	arguments, err := json.Marshal([]any{cmd.Tool, string(cmd.Input), cmd.Submit})
+	if err != nil {
+		return "", err
+	}
+	var answer toolAnswer
+	err = evaluate(ctx, w.session, w.unique, fmt.Sprintf("%s.callTool(...%s)", b.key, arguments), &answer)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return "", context.Cause(ctx)
+	case err != nil:
+		return "", errors.New("the tool's page went away before it answered")
+	case answer.Refusal != "":
+		return "", refuse("%s", answer.Refusal)
+	}
+	b.update(func() { s.tool = answer })
+	return answer.Detail, nil
+}
