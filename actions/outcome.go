@@ -26,6 +26,7 @@ type Outcome struct {
 	// Of a call. Output has the lowest trust of all.
 	Output      string `json:"output,omitempty"`
 	Source      string `json:"source,omitempty"`      // the address that Output came from
+	Via         string `json:"via,omitempty"`         // the interface that carried it, such as API
 	Failed      bool   `json:"failed,omitempty"`      // the tool reported an error
 	Unreachable bool   `json:"unreachable,omitempty"` // no interface to the tool could be used
 }

@@ -78,6 +78,7 @@ func (o Outcome) Phrase() string {
 	case Unknown:
 		parts = append(parts, "effect unknown")
 	}
+	add(o.Via != "", "by "+provenance.Line(o.Via, 20))
 	add(o.Failed, "the tool failed")
 	add(detail != "", detail)
 	add(o.Output != "" && !o.Failed && detail == "", "the tool answered")

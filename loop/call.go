@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -130,13 +130,28 @@ func (c *Invocation) Fill(at *url.URL) (json.RawMessage, error) {
 func (c *Invocation) File(name string) (path string, err error) {
 	command := actions.Command{Action: actions.Action{Kind: actions.Upload, File: name}}
 	if refusal := c.session.fillIn(&command, new(confirm.Step)); refusal != "" {
-		return "", fmt.Errorf("%s", refusal)
+		return "", errors.New(refusal)
 	}
 	return command.Path, nil
 }
 
 // Record adds an event to the run's journal.
 func (c *Invocation) Record(kind string, data any) error { return c.session.journal.Record(kind, data) }
+
+// Conceal keeps values out of the run's prompts, trace and result from now on.
+func (c *Invocation) Conceal(values ...string) {
+	for _, value := range values {
+		if c.session.redact(value) == value {
+			c.session.config.Secrets.Conceal(value)
+		}
+	}
+}
+
+// Warn adds a warning to the run's result.
+func (c *Invocation) Warn(warning string) { c.session.warn(warning) }
+
+// Commits is the length of the run's ledger. What was read before it last grew may be out of date.
+func (c *Invocation) Commits() int { return len(c.session.gate.Report().Commits) }
 
 // Run is the run's ID.
 func (c *Invocation) Run() string { return c.session.config.ID }

@@ -60,6 +60,16 @@ func pick(all []offered, name string) (offered, error) {
 	return offered{}, fmt.Errorf("there is no tool named %q; the nearest is %s", provenance.Line(name, 80), strictyaml.Nearest(provenance.Line(name, 80), names))
 }
 
+// CheckInput says why a Session would refuse an input for a tool. With a nil input it checks only the tool's schema.
+func CheckInput(tool snapshot.Tool, input json.RawMessage) (err error) {
+	if input == nil {
+		_, err = compileInput(tool.Schema)
+	} else {
+		_, err = checkInput(tool, input)
+	}
+	return err
+}
+
 // checkInput validates an input, and writes it in one way, so that the gate and the tool cannot read it differently.
 func checkInput(tool snapshot.Tool, input json.RawMessage) (json.RawMessage, error) {
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(input))
