@@ -48,6 +48,9 @@ type stateOrigin struct {
 	} `json:"localStorage"`
 }
 
+// sameSites includes the words that extensions' cookie exports use.
+var sameSites = map[string]string{"": "", "unspecified": "", "strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
+
 // LoadState reads a storage-state file.
 func LoadState(path string) (*State, error) {
 	var s State
@@ -58,7 +61,11 @@ func LoadState(path string) (*State, error) {
 	if s.file.Cookies == nil && s.file.Origins == nil {
 		err = errors.New(`it has neither "cookies" nor "origins"`)
 	}
-	for _, c := range s.file.Cookies {
+	for i, c := range s.file.Cookies {
+		sameSite, known := sameSites[strings.ToLower(strings.TrimSpace(c.SameSite))]
+		if s.file.Cookies[i].SameSite = sameSite; !known {
+			err = fmt.Errorf("the cookie %q has the sameSite %q, which is not Strict, Lax or None", c.Name, c.SameSite)
+		}
 		if c.Domain == "" {
 			err = fmt.Errorf("the cookie %q has no domain", c.Name)
 		}

@@ -51,7 +51,7 @@ func TestStateCarriesASignInToAnotherBrowser(t *testing.T) {
 }
 
 func TestAFileThatIsNoStateIsRefused(t *testing.T) {
-	for _, text := range []string{"", "[]", "{}", `{"cookies": [{"name": "a"}]}`, `{"origins": [{"origin": "file:///"}]}`} {
+	for _, text := range []string{"", "[]", "{}", `{"cookies": [{"name": "a"}]}`, `{"cookies": [{"domain": "a", "sameSite": "Lax."}]}`, `{"origins": [{"origin": "file:///"}]}`} {
 		path := filepath.Join(t.TempDir(), "state.json")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)

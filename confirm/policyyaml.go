@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/browseragent/browseragent/internal/strictyaml"
 )
 
 // YAML writes the policy as LoadPolicy reads it. What no file can set is left out.
@@ -149,7 +151,7 @@ func yamlBare(text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode,
 // yamlText escapes whatever is not printable, since a page may have chosen the text.
 func yamlText(text string) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ToValidUTF8(text, "\uFFFD")}
-	if text == "<<" || strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+	if text == "<<" || strictyaml.CurlyQuoted(text) || strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
 		n.Style = yaml.DoubleQuotedStyle
 	}
 	return n

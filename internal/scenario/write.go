@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/strictyaml"
 )
 
 type node = yaml.Node
@@ -53,7 +54,7 @@ func encode(n *node) string {
 
 func (w writer) text(text string) *node {
 	n := &node{Kind: yaml.ScalarNode, Tag: "!!str", Value: w.variables.quote(strings.ToValidUTF8(text, "\uFFFD"))}
-	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+	if strictyaml.CurlyQuoted(text) || strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
 		n.Style = yaml.DoubleQuotedStyle
 	}
 	return n

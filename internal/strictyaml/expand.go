@@ -8,7 +8,7 @@ func (n Node) Expand(replace func(string) (string, error)) error {
 	if n.IsScalar() {
 		text, err := replace(n.yaml.Value)
 		if text != n.yaml.Value {
-			n.yaml.Value, n.yaml.Tag = text, "!!str"
+			n.yaml.Value, n.yaml.Tag, n.yaml.Style = text, "!!str", yaml.DoubleQuotedStyle
 		}
 		return n.Wrap(err)
 	}

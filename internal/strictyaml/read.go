@@ -2,6 +2,7 @@ package strictyaml
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,8 +24,16 @@ func (n Node) Text() (string, error) {
 	if tag := n.yaml.Tag; strings.HasPrefix(tag, "!") && !strings.HasPrefix(tag, "!!") {
 		return "", n.Errorf("put quotes around a value that starts with !")
 	}
+	if n.yaml.Style == 0 && CurlyQuoted(n.yaml.Value) {
+		return "", n.Errorf(`replace the curly quotes with straight ones ("); if they belong to the text, put straight ones around them`)
+	}
 	return n.yaml.Value, nil
 }
+
+var curlyQuoted = regexp.MustCompile(`^[“„‘].*[”“’]$`)
+
+// CurlyQuoted says whether a text looks as if an editor had curled its quotes. A writer must put real ones around it.
+func CurlyQuoted(text string) bool { return curlyQuoted.MatchString(text) }
 
 // Text stores a scalar as it was written.
 func Text(into *string) Reader {

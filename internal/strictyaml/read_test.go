@@ -37,6 +37,7 @@ func TestErrorsNameThePlace(t *testing.T) {
 		"name: a\n\nname: b":          `f.yaml:3: key "name" is already on line 1`,
 		"name: a\non: maybe":          `f.yaml:2: on: expected true or false, found "maybe"`,
 		"name: a\non:":                `f.yaml:2: on: expected true or false, found nothing`,
+		"name: “Ada”":                 `f.yaml:1: replace the curly quotes`,
 		"count: 1.5":                  `f.yaml:1: count: expected a whole number`,
 		"name: [a]":                   `f.yaml:1: name: expected text, found a list`,
 		"name: !important a":          `f.yaml:1: put quotes`,
