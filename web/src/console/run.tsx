@@ -110,7 +110,7 @@ export function RunView({ client, me, id, othersWaiting }: Props): VNode {
                 of="runs"
                 id={id}
                 version={`${steps.length} ${run.status}`}
-                page={steps.at(-1)?.page}
+                page={steps.findLast((step) => step.action.kind !== "done")?.page}
                 description={wording.text("console.live")}
               />
             )}

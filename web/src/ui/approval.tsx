@@ -3,6 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Client } from "../client/client";
 import type { Approval, Identity, Verdict } from "../client/wire";
 import { Failure, useAttempt } from "./attempt";
+import { MoreBelow } from "./below";
 import { DeliberateButton } from "./deliberate";
 import { useArrival } from "./focus";
 import { Icon } from "./icon";
@@ -94,6 +95,7 @@ export function ApprovalCard({ client, approval, as, picture, onAnswered }: Prop
       </div>
       {as !== "agent" ? (
         <footer>
+          <MoreBelow />
           <Failure error={attempt.error} />
           {/* The other answers move these buttons, so they settle anew. */}
           <div class="answers" key={others}>

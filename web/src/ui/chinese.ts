@@ -56,6 +56,7 @@ export const chinese: Texts = {
   "card.reason": "拦截原因",
   "card.picture": "请求被拦截时的页面",
   "card.enlarge": "放大截图",
+  "card.below": "下方还有内容",
   "card.approve": "批准",
   "card.refuse": "拒绝",
   "card.allow": "本次运行允许",

@@ -54,6 +54,7 @@ export const english = {
   "card.reason": "Why held",
   "card.picture": "The page when the request was held",
   "card.enlarge": "Enlarge the screenshot",
+  "card.below": "More below",
   "card.approve": "Approve",
   "card.refuse": "Refuse",
   "card.allow": "Allow for this run",

@@ -19,7 +19,7 @@ export function useArrival<T extends HTMLElement>(): RefObject<T | null> {
     const scroller = element.closest(".scroller");
     if (scroller) {
       const top = element.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
-      if (top < 0 || top + element.offsetHeight > scroller.clientHeight) scroller.scrollTop += top - 12;
+      if (top < 0 || top > scroller.clientHeight / 2) scroller.scrollTop += top - 12;
     }
   }, []);
   // When the card goes, a focus that was in it stays near by.
