@@ -72,6 +72,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(runCommand(), resumeCommand(), demoCommand(), snapshotCommand(), loginCommand(), rulesCommand(), doctorCommand())
 	root.AddCommand(testCommand())
 	root.AddCommand(evalCommand())
+	root.AddCommand(traceCommand())
 	root.AddCommand(extensionCommand())
 	root.AddCommand(mcpCommand(), consoleCommand())
 	root.AddCommand(serveCommand())

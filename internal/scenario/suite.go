@@ -14,6 +14,7 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/viewer"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
@@ -61,6 +62,7 @@ type Result struct {
 	Seconds     float64          `json:"seconds"`
 	Failure     *Failure         `json:"failure,omitempty"` // for a healed run, what was repaired first
 	Trace       string           `json:"trace,omitempty"`
+	Viewer      string           `json:"viewer,omitempty"` // of a failure: its trace as one HTML file
 	Commits     []confirm.Commit `json:"commits,omitempty"`
 	Screenshots []string         `json:"stored_screenshots,omitempty"`
 	Warnings    []string         `json:"warnings,omitempty"`
@@ -117,6 +119,7 @@ func (r Result) Explain() string {
 	add("note", f.Notes...)
 	add("picture", f.Pictures...)
 	add("trace", r.Trace)
+	add("viewer", r.Viewer)
 	// A CI runner obeys this mark anywhere in a line.
 	return strings.ReplaceAll(strings.Join(lines, "\n"), "##[", "## [")
 }
@@ -191,6 +194,12 @@ func (s *Scenario) run(ctx context.Context, options *Options, result *Result) {
 	result.Trace, result.Commits, result.Screenshots, result.Usage = ended.Trace, ended.Commits, p.stored, ended.Usage
 	if result.Warnings = ended.Warnings; result.Status == Skipped && ended.Status == loop.Unknown {
 		result.Status, result.Failure = Broken, (&Failure{Message: provenance.Line("interrupted: "+ended.Reason, 600)}).at(p.steps[p.current].at)
+	}
+	if result.Failure != nil {
+		result.Viewer = filepath.Join(ended.Trace, viewer.FileName)
+		if err := viewer.Save(result.Viewer, ended.Trace); err != nil {
+			result.Viewer, result.Warnings = "", append(result.Warnings, err.Error())
+		}
 	}
 	result.Usage.Input, result.Usage.Output = result.Usage.Input+p.usage.Input, result.Usage.Output+p.usage.Output
 }

@@ -59,7 +59,7 @@ func (r *Run) problemsOf(step *Step) (problems []Problem) {
 			add(true, "withheld %s %s: %s", request.Method, request.URL, request.Reason)
 		}
 	}
-	if status := step.Outcome.Status; status == actions.NotDispatched || status == actions.Unknown {
+	if status := step.Outcome.Status; status == actions.NotDispatched || status == actions.Unknown || step.Outcome.Failed || step.Outcome.Unreachable {
 		add(false, "%s", step.Result)
 	}
 	for _, request := range step.Outcome.Requests {

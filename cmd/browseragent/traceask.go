@@ -1,0 +1,106 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/browseragent/browseragent/internal/story"
+	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/internal/textfile"
+	"github.com/browseragent/browseragent/llm"
+	"github.com/browseragent/browseragent/loop"
+)
+
+type askFlags struct {
+	model            modelFlags
+	key, preferences string
+	times            int
+	json             bool
+}
+
+func traceAskCommand() *cobra.Command {
+	var f askFlags
+	cmd := &cobra.Command{
+		Use:   "ask [RUN] --step N",
+		Short: "Put a step's prompt to a model again, and compare",
+		Long: `Send the exact prompt of one step to a model, and set its decision against the
+recorded one. No browser starts, and nothing is carried out.`,
+		Example: `  browseragent trace ask --step 4 --model qwen3:8b
+  browseragent trace ask --step 4 --preferences stricter.md --times 5`,
+		Args: oneRun,
+		RunE: f.ask,
+	}
+	cmd.Flags().StringVar(&f.key, "step", "", "the step `N` whose prompt is sent")
+	f.model.register(cmd.Flags())
+	cmd.Flags().StringVar(&f.preferences, "preferences", "", "put the text of `FILE` in the place of the run's preferences")
+	cmd.Flags().IntVar(&f.times, "times", 1, "ask `N` times")
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the decisions as JSON")
+	return cmd
+}
+
+func (f *askFlags) prompt(run *story.Run, step *story.Step) (loop.Prompt, error) {
+	prompt, err := run.PromptOf(step)
+	if err != nil || f.preferences == "" {
+		return prompt, untrusted(err)
+	}
+	text, err := textfile.Read(f.preferences)
+	if err != nil {
+		return prompt, fmt.Errorf("--preferences: %w", err)
+	}
+	return story.WithPreferences(prompt, filepath.Base(f.preferences), text), nil
+}
+
+func (f *askFlags) ask(cmd *cobra.Command, args []string) error {
+	if f.key == "" || f.times < 1 {
+		return errors.New("name a step with --step N, and keep --times above zero; `browseragent trace show` lists the steps")
+	}
+	run, err := loadRun(args...)
+	if err != nil {
+		return err
+	}
+	step, err := run.Step(f.key)
+	if err != nil {
+		return err
+	}
+	prompt, err := f.prompt(run, step)
+	if err != nil {
+		return err
+	}
+	config := f.model.config(terminal.NewScreen(cmd.ErrOrStderr()))
+	config.Model = cmp.Or(config.Model, step.Model) // the server is never taken from a trace, since the key goes to it
+	model, err := llm.New(config)
+	if err != nil {
+		return err
+	}
+	screen, recorded, same := terminal.NewScreen(cmd.OutOrStdout()), step.Recorded(prompt), 0
+	if recorded != nil && !f.json {
+		screen.Decision(*recorded, true)
+	}
+	var decisions []story.Decision
+	for range f.times {
+		decision, err := step.Ask(cmd.Context(), model, prompt)
+		if cmd.Context().Err() != nil {
+			return exit{status: loop.Stopped}
+		}
+		if err != nil {
+			return exit{loop.Error, err.Error()}
+		}
+		if decisions = append(decisions, decision); decision.Same {
+			same++
+		}
+		if !f.json {
+			screen.Decision(decision, false)
+		}
+	}
+	if f.json {
+		return printJSON(cmd, map[string]any{"version": 1, "run": run.ID, "step": step.Key, "recorded": recorded, "decisions": decisions, "same": same})
+	}
+	if f.times > 1 {
+		screen.Say("\n%d of %d are the same as the recorded decision.", same, f.times)
+	}
+	return nil
+}

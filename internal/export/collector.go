@@ -1,0 +1,200 @@
+package export
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/browseragent/browseragent/provenance"
+)
+
+// Collector receives spans by OTLP over HTTP.
+type Collector struct {
+	address    *url.URL
+	header     map[string]string
+	json, gzip bool
+	client     *http.Client
+}
+
+// setting reads one of the exporter's standard variables; the one for traces outranks the general one.
+func setting(name string) string {
+	return strings.TrimSpace(cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_"+name), os.Getenv("OTEL_EXPORTER_OTLP_"+name)))
+}
+
+// pairs reads "key=value,key=value", with percent escapes. Its error shows no value, which may be a credential.
+func pairs(variable, text string) (map[string]string, error) {
+	found := map[string]string{}
+	for pair := range strings.SplitSeq(text, ",") {
+		if strings.TrimSpace(pair) == "" {
+			continue
+		}
+		key, value, assigned := strings.Cut(pair, "=")
+		value, err := url.PathUnescape(strings.TrimSpace(value))
+		if key = strings.TrimSpace(key); err != nil || !assigned || key == "" {
+			return nil, fmt.Errorf("%s is not a list of pairs: write it as key=value,key=value", variable)
+		}
+		found[key] = value
+	}
+	return found, nil
+}
+
+// Service is what OTEL_RESOURCE_ATTRIBUTES and OTEL_SERVICE_NAME say of the spans' source.
+func Service() (map[string]string, error) {
+	service, err := pairs("OTEL_RESOURCE_ATTRIBUTES", os.Getenv("OTEL_RESOURCE_ATTRIBUTES"))
+	if name := os.Getenv("OTEL_SERVICE_NAME"); name != "" && err == nil {
+		service["service.name"] = name
+	}
+	return service, err
+}
+
+// FindCollector reads the OTEL_EXPORTER_OTLP_* variables. endpoint, if set, outranks theirs, and is completed with
+// /v1/traces unless it ends so. With no endpoint at all, there is no Collector.
+func FindCollector(endpoint string) (_ *Collector, err error) {
+	exact := strings.TrimSpace(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"))
+	given := cmp.Or(endpoint, setting("ENDPOINT"))
+	if given == "" {
+		return nil, nil
+	}
+	c := &Collector{json: setting("PROTOCOL") == "http/json", gzip: setting("COMPRESSION") == "gzip"}
+	if c.address, err = url.Parse(given); err != nil || c.address.Host == "" || c.address.Scheme != "http" && c.address.Scheme != "https" {
+		return nil, errors.New("the collector's endpoint is not a web address: give one such as http://localhost:4318")
+	}
+	if (endpoint != "" || exact == "") && !strings.HasSuffix(c.address.Path, "/v1/traces") {
+		c.address = c.address.JoinPath("v1/traces")
+	}
+	millis, err := strconv.Atoi(cmp.Or(setting("TIMEOUT"), "10000"))
+	switch {
+	case err != nil || millis < 0:
+		return nil, errors.New("OTEL_EXPORTER_OTLP_TIMEOUT is not a time: give milliseconds, such as 10000")
+	case !slices.Contains([]string{"", "http/protobuf", "http/json"}, setting("PROTOCOL")):
+		return nil, fmt.Errorf("spans cannot be sent by %q: set OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf or http/json, and use the collector's HTTP port", setting("PROTOCOL"))
+	case !slices.Contains([]string{"", "none", "gzip"}, setting("COMPRESSION")):
+		return nil, errors.New("OTEL_EXPORTER_OTLP_COMPRESSION is not known: give gzip or none")
+	}
+	if c.header, err = pairs("OTEL_EXPORTER_OTLP_HEADERS", setting("HEADERS")); err != nil {
+		return nil, err
+	}
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}
+	// A redirect would take the headers, and so the credentials, elsewhere.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	c.client = &http.Client{Transport: transport, Timeout: time.Duration(millis) * time.Millisecond, CheckRedirect: stay}
+	transport.TLSClientConfig, err = certificates()
+	return c, err
+}
+
+func certificates() (*tls.Config, error) {
+	config := new(tls.Config)
+	if path := setting("CERTIFICATE"); path != "" {
+		pem, err := os.ReadFile(path)
+		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, errors.Join(errors.New("OTEL_EXPORTER_OTLP_CERTIFICATE does not name a PEM file of certificates"), err)
+		}
+	}
+	if path := setting("CLIENT_CERTIFICATE"); path != "" {
+		own, err := tls.LoadX509KeyPair(path, setting("CLIENT_KEY"))
+		if err != nil {
+			return nil, fmt.Errorf("OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE and its key cannot be used: %w", err)
+		}
+		config.Certificates = []tls.Certificate{own}
+	}
+	return config, nil
+}
+
+// String is the collector's address, without what may be a credential.
+func (c *Collector) String() string {
+	return c.address.Scheme + "://" + c.address.Host + "/" + strings.TrimPrefix(c.address.Path, "/")
+}
+
+// batchBytes keeps a request well under the limits that collectors usually have.
+const batchBytes = 1 << 20
+
+// Send delivers one run's spans.
+func (c *Collector) Send(ctx context.Context, all *otlp.ResourceSpans) error {
+	scope := all.ScopeSpans[0]
+	for spans := scope.Spans; len(spans) > 0; {
+		n := 0
+		for size := 0; n < len(spans) && size < batchBytes; n++ {
+			size += proto.Size(spans[n])
+		}
+		batch := &otlp.ResourceSpans{Resource: all.Resource, ScopeSpans: []*otlp.ScopeSpans{{Scope: scope.Scope, Spans: spans[:n]}}}
+		body, err := encode(c.json, batch)
+		if err == nil {
+			err = c.post(ctx, body)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot send the spans to %s: %w", c, err)
+		}
+		spans = spans[n:]
+	}
+	return nil
+}
+
+// post tries again after the answers that the protocol calls passing.
+func (c *Collector) post(ctx context.Context, body []byte) error {
+	if c.gzip {
+		var packed bytes.Buffer
+		packer := gzip.NewWriter(&packed)
+		_, _ = packer.Write(body) // a buffer takes everything
+		_ = packer.Close()
+		body = packed.Bytes()
+	}
+	for attempt := 0; ; attempt++ {
+		response, answer, err := c.attempt(ctx, body)
+		if err != nil {
+			return err
+		}
+		inJSON := strings.Contains(response.Header.Get("Content-Type"), "json")
+		if response.StatusCode/100 == 2 {
+			return rejection(answer, inJSON)
+		}
+		wait := 500 * time.Millisecond << attempt
+		if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
+			wait = time.Duration(seconds) * time.Second
+		}
+		if attempt == 3 || wait > time.Minute || !slices.Contains([]int{429, 502, 503, 504}, response.StatusCode) {
+			return fmt.Errorf("it answered %s: %s; check the endpoint and OTEL_EXPORTER_OTLP_HEADERS", response.Status, provenance.Line(strings.ToValidUTF8(string(answer), " "), 200))
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (c *Collector) attempt(ctx context.Context, body []byte) (*http.Response, []byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.address.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, nil, err
+	}
+	for key, value := range c.header {
+		request.Header.Set(key, value)
+	}
+	request.Header.Set("Content-Type", map[bool]string{true: "application/json", false: "application/x-protobuf"}[c.json])
+	if c.gzip {
+		request.Header.Set("Content-Encoding", "gzip")
+	}
+	response, err := c.client.Do(request)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w; check that it is up, and that this is its HTTP port (usually 4318)", cmp.Or(errors.Unwrap(err), err))
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(io.LimitReader(response.Body, 64<<10))
+	return response, answer, err
+}

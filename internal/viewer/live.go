@@ -1,0 +1,69 @@
+package viewer
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/browseragent/browseragent/internal/story"
+	"github.com/browseragent/browseragent/trace"
+)
+
+// Handler serves a page that follows the run in a folder. It answers only under path, which cannot be guessed: other
+// users and other sites can reach a loopback port too.
+func Handler(dir string) (handler http.Handler, path string) {
+	key := strings.ToLower(rand.Text())
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		given, name, found := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+		if !found || subtle.ConstantTimeCompare([]byte(given), []byte(key)) != 1 || r.Method != http.MethodGet {
+			http.NotFound(w, r)
+			return
+		}
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Content-Security-Policy", "frame-ancestors 'none'")
+		w.Header().Set("Cache-Control", "no-store")
+		if err := serve(w, r, dir, name); err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		}
+	}), "/" + key + "/"
+}
+
+func serve(w http.ResponseWriter, r *http.Request, dir, name string) error {
+	if name != "" && name != "run.json" {
+		content, err := trace.ReadFile(dir, name)
+		if err != nil || mediaType(name) == "" {
+			http.NotFound(w, r)
+			return nil
+		}
+		w.Header().Set("Content-Type", mediaType(name))
+		w.Header().Set("Cache-Control", "private, max-age=3600, immutable")
+		_, _ = w.Write(content) // a reader that has gone needs no answer
+		return nil
+	}
+	// Taken before the run is read, so that it is never newer than what it stands for.
+	info, err := os.Stat(filepath.Join(dir, "events.jsonl"))
+	if err != nil {
+		return err
+	}
+	revision := fmt.Sprintf("%d-%t", info.Size(), trace.Running(dir))
+	if r.URL.Query().Get("after") == revision {
+		w.WriteHeader(http.StatusNoContent)
+		return nil
+	}
+	run, err := story.Load(dir)
+	if err != nil {
+		return err
+	}
+	if name == "" {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		return write(w, run, revision)
+	}
+	run.ComparePages()
+	w.Header().Set("Content-Type", "application/json")
+	return json.NewEncoder(w).Encode(map[string]any{"revision": revision, "run": run})
+}

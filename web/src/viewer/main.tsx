@@ -1,0 +1,7 @@
+// The trace viewer. internal/viewer writes the page that it runs in.
+import { render } from "preact";
+import { App } from "./app";
+import "./frame.css";
+import "./panels.css";
+
+render(<App />, document.body.appendChild(Object.assign(document.createElement("div"), { className: "viewer" })));
