@@ -8,6 +8,7 @@ package mcpserver
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 
@@ -81,10 +82,10 @@ func (s *Server) ServeStdio(ctx context.Context, in io.ReadCloser, out io.WriteC
 	defer s.Close()
 	defer context.AfterFunc(ctx, s.end)() // the SDK waits for the calls that are open
 	err := s.mcp.Run(ctx, &mcp.IOTransport{Reader: hangUp{in, s.end}, Writer: out})
-	if s.life.Err() != nil || errors.Is(err, context.Canceled) {
-		return nil
+	if err != nil && s.life.Err() == nil && !errors.Is(err, context.Canceled) {
+		return fmt.Errorf("the client's messages cannot be read: %w; stdin must carry MCP, one JSON-RPC message to a line", err)
 	}
-	return err
+	return nil
 }
 
 // hangUp stops the work as soon as the client has gone.
