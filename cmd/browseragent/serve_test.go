@@ -61,7 +61,7 @@ func (l *listening) send(token, method, path, body string, status int) io.Reader
 		l.u.Fatal(err)
 	}
 	request.Header = http.Header{"Authorization": {"Bearer " + token}, "Idempotency-Key": {"the-lamp"}}
-	response, err := l.client.Do(request) //nolint:bodyclose // when the test ends
+	response, err := l.client.Do(request)
 	if err != nil {
 		l.u.Fatal(err)
 	}

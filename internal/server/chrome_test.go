@@ -185,3 +185,26 @@ func TestAnApprovalKeepsThePictureOfThePageThatAsked(t *testing.T) {
 		t.Error("the approval's picture changed after the decision")
 	}
 }
+
+func TestATracesLinkShowsThatRunInChromeUntilItExpires(t *testing.T) {
+	g, shop, runner := withChrome(t, always(scripted.Type("Name", "Augusta")))
+	run := g.start(agent, shop.url)
+	g.ended(run, loop.Done)
+	link := decode[struct{ URL string }](g.call(approver, "POST /v1/runs/"+run+"/trace", nil).is(200)).URL
+	if policy := g.call("", "GET "+link, nil).is(200).Header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "sandbox allow-scripts;") {
+		t.Errorf("the viewer's policy is %q", policy)
+	}
+	reader, script := *runner.Host, scripted.New(scripted.Call("read", nil))
+	reader.Base.Model = script
+	if _, err := reader.Run(t.Context(), host.Job{Task: "Read", URL: g.url + link}, host.Hooks{}); err != nil {
+		t.Fatal(err)
+	}
+	if shown := strings.Join(script.Prompts(), "\n"); !strings.Contains(shown, "Augusta") {
+		t.Errorf("the viewer does not show the run's step:\n%s", shown)
+	}
+	g.call("", "GET "+link+"X", nil).is(404)
+	g.server.tickets.mu.Lock()
+	g.server.tickets.open[strings.TrimPrefix(link, "/v1/traces/")] = ticket{run, time.Now().Add(-time.Second)}
+	g.server.tickets.mu.Unlock()
+	g.call("", "GET "+link, nil).is(404, "expired")
+}

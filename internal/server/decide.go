@@ -87,9 +87,8 @@ func (s *Server) decide(c caller, id string, v verdict) (a *ask, err error) {
 			line := a.entry("reject")
 			line.Detail += "\n" + auditActions[v.status] + ": " + objection.Error()
 			tx.audit(c, line)
-			return nil
 		}
-		if a.Status != pending {
+		if counts := objection == nil && a.Status == pending; !counts {
 			return nil
 		}
 		r, err := tx.run(a.Run)

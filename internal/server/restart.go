@@ -24,7 +24,7 @@ func (s *Server) recoverRuns() error {
 		case r.Kind == durable && attaches:
 			err = errors.Join(err, s.attach(runner, r))
 		case r.Kind == durable:
-			result := s.reconstruct(r, "")
+			result := s.reconstruct(r, "this server is not connected to the workers")
 			if slices.Contains([]loop.Status{loop.Error, loop.Stopped}, result.Status) {
 				result.Status, result.Reason = loop.Unknown, "the run was handed to workers that this server is not connected to, and may still be going"
 			}
@@ -86,6 +86,9 @@ func (s *Server) reconstruct(r *run, reason string) loop.Result {
 	if unknown, _ := (confirm.Report{Commits: commits}).Standing(); unknown != nil {
 		result.Status, result.Warnings = loop.Unknown, append(result.Warnings, reason)
 		result.Reason = fmt.Sprintf("%s %s may or may not have happened (%s): check on the site before trying again", unknown.Method, unknown.URL, unknown.Detail)
+	} else if r.Kind == durable { // the journal here is a copy, and may be behind
+		result.Status, result.Warnings = loop.Unknown, append(result.Warnings, reason)
+		result.Reason = "the run was handed to a worker and may have gone on there: check on the site before trying again"
 	} else if slices.ContainsFunc(commits, func(c confirm.Commit) bool { return c.Outcome == confirm.Confirmed }) {
 		result.Warnings = append(result.Warnings, "the commits that are listed as confirmed did happen, and a new run would not know of them")
 	}

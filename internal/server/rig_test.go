@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -175,8 +176,10 @@ var firstStep = func() (step loop.Step) {
 }()
 
 func resultOf(consent confirm.Consent, err error) (loop.Result, error) {
-	if err != nil {
+	if errors.Is(err, context.Canceled) {
 		return loop.Result{Status: loop.Stopped}, nil
+	} else if err != nil {
+		return loop.Result{}, err
 	}
 	answer, err := json.Marshal(fmt.Sprintf("%s by %s", consent.Verdict, consent.By))
 	return loop.Result{Status: loop.Done, Answer: answer}, err
@@ -262,7 +265,7 @@ type feed struct {
 
 func (g *rig) listen(token, path string, headers ...string) feed {
 	g.Helper()
-	response, err := g.open(token, "GET "+path, nil, headers...) //nolint:bodyclose // when the test ends
+	response, err := g.open(token, "GET "+path, nil, headers...)
 	if err != nil || response.StatusCode != http.StatusOK {
 		g.Fatalf("%s: %v, %v", path, response, err)
 	}
@@ -275,7 +278,7 @@ func (f feed) next() *event {
 	f.g.Helper()
 	for head := ""; ; {
 		line, err := f.lines.ReadString('\n')
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		data, isData := strings.CutPrefix(line, "data: ")

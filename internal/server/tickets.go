@@ -1,11 +1,16 @@
 package server
 
 import (
+	"bytes"
 	"crypto/rand"
+	"errors"
+	"io/fs"
 	"maps"
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/browseragent/browseragent/internal/viewer"
 )
 
 // ticketLife is how long a link to a trace works.
@@ -40,10 +45,15 @@ func (t *tickets) redeem(id string) (run string, ok bool) {
 	return t.open[id].run, time.Now().Before(t.open[id].expires)
 }
 
+var errNoTrace = fail(http.StatusNotFound, "not_found", "the run has no trace: it has not begun, or its folder was removed")
+
 func (s *Server) linkTrace(w http.ResponseWriter, r *http.Request, c caller) error {
 	found, err := s.store.runFor(c.Identity, r.PathValue("run"))
 	if err != nil {
 		return err
+	}
+	if _, err := s.folder(r.Context(), found); errors.Is(err, fs.ErrNotExist) {
+		return errNoTrace
 	}
 	err = s.store.update(func(tx *change) error {
 		tx.audit(c, entry{Action: "trace", Run: found.Run})
@@ -56,9 +66,28 @@ func (s *Server) linkTrace(w http.ResponseWriter, r *http.Request, c caller) err
 	return reply(w, http.StatusOK, map[string]any{"url": "/v1/traces/" + id, "expires": expires})
 }
 
-func (s *Server) viewTrace(_ http.ResponseWriter, r *http.Request, _ caller) error {
-	if _, ok := s.tickets.redeem(r.PathValue("ticket")); !ok {
+// viewTrace sandboxes the viewer, which shows a site's text, away from the origin in which the console has its token.
+func (s *Server) viewTrace(w http.ResponseWriter, r *http.Request, _ caller) error {
+	id, ok := s.tickets.redeem(r.PathValue("ticket"))
+	if !ok {
 		return fail(http.StatusNotFound, "not_found", "the link is wrong or has expired: open the trace from the console again")
 	}
-	return notFound("trace")
+	found, err := s.store.run(id)
+	if err != nil {
+		return err
+	}
+	var page bytes.Buffer
+	dir, err := s.folder(r.Context(), found)
+	if err == nil {
+		err = viewer.Write(&page, dir)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return errNoTrace
+	} else if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", "sandbox allow-scripts; frame-ancestors 'none'")
+	_, _ = page.WriteTo(w)
+	return nil
 }
