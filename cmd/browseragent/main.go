@@ -70,6 +70,7 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(runCommand(), resumeCommand(), demoCommand(), snapshotCommand(), loginCommand(), rulesCommand(), doctorCommand())
+	root.AddCommand(callCommand(), auditCommand())
 	root.AddCommand(testCommand())
 	root.AddCommand(evalCommand())
 	root.AddCommand(traceCommand())

@@ -19,11 +19,12 @@ import (
 
 var (
 	// A resumed run takes these flags from its journal unless they are given again. Approvals are not among them,
-	// and nor is anything that would let a journal choose a program to run or a server to send the key to.
-	keptPaths = []string{"state", "ca", "preferences", "downloads"}
+	// and nor is anything that would let a journal choose a program to run or a server to send the key to:
+	// a services file is taken only if the user has given it before.
+	keptPaths = []string{"state", "ca", "preferences", "downloads", "services"}
 	kept      = append([]string{"model", "secret", "basic-auth", "viewport", "locale", "timezone", "budget", "action-timeout", "screenshots"}, keptPaths...)
 	// These are repeated in the command that is printed for resuming.
-	repeated = []string{"base-url", "policy", "chrome", "cdp", "headed", "no-sandbox", "json"}
+	repeated = []string{"base-url", "policy", "services", "chrome", "cdp", "headed", "no-sandbox", "json"}
 )
 
 func resumeCommand() *cobra.Command {
@@ -46,11 +47,21 @@ a commit whose outcome is unknown is not repeated.`,
 			if err != nil {
 				return err
 			}
+			servicesGiven := flags.services.path != ""
 			if err := restoreFlags(cmd.Flags(), opening.Caller); err != nil {
 				return err
 			}
 			flags.config.Trace = dir
-			config, err := flags.build(opening.URL)
+			if err := flags.services.checkRestored(); err != nil && !servicesGiven {
+				return err
+			}
+			var config loop.Config
+			if flags.call = storedCall(opening.Caller); flags.call != nil {
+				config, err = flags.buildCall(cmd)
+				opening.URL = config.URL // another interface may be the best by now
+			} else {
+				config, err = flags.build(opening.URL)
+			}
 			if err != nil {
 				return err
 			}

@@ -50,7 +50,7 @@ func carryOut(cmd *cobra.Command, flags *runFlags, config loop.Config) (err erro
 	screen := terminal.NewScreen(cmd.ErrOrStderr())
 	// A reader that goes away must not end the program in the middle of a commit.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	if config.Model == nil {
+	if config.Model == nil && flags.call == nil {
 		if config.Model, err = flags.model.client(screen); err != nil {
 			return err
 		}
@@ -69,9 +69,9 @@ func carryOut(cmd *cobra.Command, flags *runFlags, config loop.Config) (err erro
 	if err != nil {
 		return err
 	}
-	screen.Status("starting the browser")
+	screen.Status(map[bool]string{true: "starting the browser", false: "working"}[flags.call == nil && config.URL != ""])
 	began := time.Now()
-	result, err := loop.Run(cmd.Context(), config)
+	result, err := flags.run(cmd.Context(), config)
 	if err != nil {
 		screen.Clear()
 		return err

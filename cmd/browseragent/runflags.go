@@ -88,9 +88,11 @@ func (f *policyFlags) policy() (policy confirm.Policy, err error) {
 
 // runFlags are those of run, resume and demo.
 type runFlags struct {
-	model   modelFlags
-	policy  policyFlags
-	browser browserFlags
+	model    modelFlags
+	policy   policyFlags
+	browser  browserFlags
+	services servicesFlag
+	call     *oneCall // set if the run is one call
 
 	config                         loop.Config // the parts that flags set directly
 	secrets                        []string
@@ -112,6 +114,7 @@ func (f *runFlags) registerShared(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	f.model.register(flags)
 	f.policy.register(flags)
+	f.services.register(flags)
 	flags.StringArrayVar(&f.secrets, "secret", nil, "let the model type {{NAME}} for the variable `NAME[@HOST]`, on the start site or HOST (repeatable)")
 	flags.StringArrayVar(&f.config.Files, "file", nil, "grant the file at `PATH` for upload (repeatable)")
 	flags.StringVar(&f.preferences, "preferences", "", "a text `FILE` of standing wishes (default: the one that doctor names)")
@@ -150,6 +153,9 @@ func (f *runFlags) base(folders home.Home) (config loop.Config, err error) {
 	if err := f.browser.canEnforce(config.Policy); err != nil {
 		return config, err
 	}
+	if config.Tools, err = f.tools(folders); err != nil {
+		return config, err
+	}
 	config.Memory.Path, config.Preferences.Source = folders.Rules(), cmp.Or(f.preferences, folders.Preferences())
 	if config.Preferences.Text, err = textfile.ReadUpTo(config.Preferences.Source, maxPreferences); err != nil && (f.preferences != "" || !errors.Is(err, fs.ErrNotExist)) {
 		return config, fmt.Errorf("preferences: %w", err)
@@ -161,6 +167,9 @@ func (f *runFlags) base(folders home.Home) (config loop.Config, err error) {
 // build makes a run's configuration, all but its task and its model.
 func (f *runFlags) build(address string) (config loop.Config, err error) {
 	start, err := loop.ParseURL(address)
+	if address == "" && f.services.path != "" {
+		start, err = new(url.URL), nil // the browser starts only if a page is needed
+	}
 	if err != nil {
 		return config, err
 	}
@@ -199,6 +208,9 @@ func readSecrets(names []string, start *url.URL) (*provenance.Secrets, error) {
 		name, host, _ := strings.Cut(given, "@")
 		if os.Getenv(name) == "" {
 			return nil, fmt.Errorf("--secret %s: that variable is not set, or is empty: export it first", name)
+		}
+		if host == "" && start.Host == "" {
+			return nil, fmt.Errorf("--secret %s: there is no start site to bind it to, so name its host: --secret %[1]s@HOST", name)
 		}
 		if err := secrets.Add(name, os.Getenv(name), cmp.Or(host, provenance.Site(start))); err != nil {
 			return nil, fmt.Errorf("--secret %s: %w", name, err)

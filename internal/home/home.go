@@ -53,6 +53,12 @@ func (h Home) Consoles() string { return filepath.Join(h.state, "consoles") }
 // Database is the file in which the server keeps its runs and approvals.
 func (h Home) Database() string { return filepath.Join(h.state, "server.db") }
 
+// AuditLog is the file that counts which interface each routed call took.
+func (h Home) AuditLog() string { return filepath.Join(h.state, "audit.jsonl") }
+
+// KnownServices is the list of the services files that the user has given, one path on a line.
+func (h Home) KnownServices() string { return filepath.Join(h.state, "services.known") }
+
 // Run finds the folder of a run that is named by its id, by its folder, or as "last".
 func (h Home) Run(name string) (string, error) {
 	written := func(dir string) int64 {

@@ -242,13 +242,21 @@ func (p *Plan) Err() error {
 		return nil
 	}
 	text := fmt.Sprintf("no interface of %s can carry out %s", p.Service, p.Action)
-	if names := p.service.names(); len(names) > 0 && !slices.Contains(names, p.Action) {
-		text += fmt.Sprintf(" (the nearest action is %s)", provenance.Line(strictyaml.Nearest(p.Action, names), 130))
+	if hint := p.nearest(); hint != "" {
+		text += " (the nearest action is " + hint + ")"
 	}
 	for _, c := range p.Candidates {
 		text += fmt.Sprintf("\n  %s: %s", c.Type, c.Reason)
 	}
 	return errors.New(text)
+}
+
+// nearest is the action that an unknown name may be a slip for.
+func (p *Plan) nearest() string {
+	if names := p.service.names(); !slices.Contains(names, p.Action) {
+		return strictyaml.Nearest(p.Action, names)
+	}
+	return ""
 }
 
 // Unreachable says whether an interface that the file allows could not be reached.

@@ -1,0 +1,186 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/internal/router"
+	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/internal/textfile"
+	"github.com/browseragent/browseragent/loop"
+)
+
+// oneCall is what the call command was asked for. It is kept in the journal, for resume.
+type oneCall struct {
+	service, action string
+	input           json.RawMessage
+	requires        []string
+}
+
+const callKey = "call"
+
+func (c *oneCall) words() []string {
+	return append([]string{c.service, c.action, string(c.input)}, c.requires...)
+}
+
+// storedCall returns the call that a journal's run was, or nil if it was a task.
+func storedCall(caller json.RawMessage) *oneCall {
+	var values map[string][]string
+	if json.Unmarshal(caller, &values) != nil || len(values[callKey]) < 3 {
+		return nil
+	}
+	words := values[callKey]
+	return &oneCall{words[0], words[1], json.RawMessage(words[2]), words[3:]}
+}
+
+func callCommand() *cobra.Command {
+	var flags runFlags
+	var input string
+	var requires []string
+	var dry bool
+	cmd := &cobra.Command{
+		Use:   "call SERVICE ACTION --services FILE",
+		Short: "Carry out one action through its best interface",
+		Long: `Carry out one action of a service, through the first interface that can: its
+API, an MCP server, a program, a page's WebMCP tool, or the browser. Only the
+browser needs a model. Approvals and exit codes are those of run.`,
+		Example: `  browseragent call shop create_order --services services.yaml \
+    --input '{"item": "lamp"}' --approve 'CALL shop/create_order'
+  browseragent call shop create_order --services services.yaml --dry-run`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return fmt.Errorf("call takes two arguments, a service and an action, and got %d; usage: %s", len(args), cmd.UseLine())
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			flags.call = &oneCall{service: args[0], action: args[1], requires: requires}
+			if flags.call.input, err = readInput(input); err != nil {
+				return err
+			}
+			if dry {
+				return rehearse(cmd, &flags, cmd.Flags().Changed("input"))
+			}
+			config, err := flags.buildCall(cmd)
+			if err != nil {
+				return err
+			}
+			return carryOut(cmd, &flags, config)
+		},
+	}
+	cmd.Flags().StringVar(&input, "input", "{}", "the action's input: a `JSON` object, or @FILE")
+	cmd.Flags().StringArrayVar(&requires, "require", nil, "use only an interface of this type, or one that provides this `CAPABILITY` (repeatable)")
+	cmd.Flags().BoolVar(&dry, "dry-run", false, "say which interface would be used and why no other, and do nothing")
+	flags.register(cmd.Flags())
+	return cmd
+}
+
+func readInput(given string) (input json.RawMessage, err error) {
+	if path, inFile := strings.CutPrefix(given, "@"); inFile {
+		err = textfile.ReadJSON(path, &input)
+	} else {
+		err = json.Unmarshal([]byte(given), &input)
+	}
+	if err != nil {
+		return nil, fmt.Errorf(`--input: %w; give a JSON object such as '{"item": "lamp"}', or @FILE`, err)
+	}
+	if input[0] != '{' {
+		return nil, errors.New(`--input must be a JSON object, such as '{"item": "lamp"}'`)
+	}
+	return input, nil
+}
+
+// planCall resolves the flags' call. The model is nil if none is set, which rules out only the browser.
+func (f *runFlags) planCall(cmd *cobra.Command) (plan *router.Plan, model loop.Model, err error) {
+	if f.services.path == "" {
+		return nil, nil, errors.New("call needs a services file: give one with --services")
+	}
+	if client, err := f.model.client(terminal.NewScreen(cmd.ErrOrStderr())); err != nil {
+		f.services.noModel = "it needs a model: " + err.Error()
+	} else {
+		model = client
+	}
+	folders, err := home.Find()
+	if err == nil {
+		_, err = f.base(folders)
+	}
+	if err == nil {
+		plan, err = f.services.router.Plan(cmd.Context(), f.call.service, f.call.action, f.call.requires)
+	}
+	if cmd.Context().Err() != nil {
+		return nil, nil, exit{status: loop.Stopped}
+	}
+	return plan, model, err
+}
+
+func planError(plan *router.Plan) error {
+	err := plan.Err()
+	if err != nil && plan.Unreachable() {
+		return exit{loop.Error, err.Error()}
+	}
+	return err
+}
+
+// buildCall is build for the flags' call.
+func (f *runFlags) buildCall(cmd *cobra.Command) (config loop.Config, err error) {
+	plan, model, err := f.planCall(cmd)
+	if err == nil {
+		err = planError(plan)
+	}
+	if err == nil {
+		config, err = f.build(plan.Home())
+	}
+	if err != nil {
+		return config, err
+	}
+	config.Model, config.Tools = model, []loop.Tools{f.services.router.Only(plan)}
+	return config, nil
+}
+
+// run carries out the flags' call, or else the configuration's task.
+func (f *runFlags) run(ctx context.Context, config loop.Config) (loop.Result, error) {
+	if f.call == nil {
+		return loop.Run(ctx, config)
+	}
+	var caller map[string][]string
+	err := json.Unmarshal(config.Caller, &caller)
+	if err != nil {
+		return loop.Result{}, err
+	}
+	caller[callKey] = f.call.words()
+	if config.Caller, err = json.Marshal(caller); err != nil {
+		return loop.Result{}, err
+	}
+	return loop.RunTool(ctx, config, f.call.service+"/"+f.call.action, f.call.input)
+}
+
+func rehearse(cmd *cobra.Command, flags *runFlags, withInput bool) error {
+	plan, _, err := flags.planCall(cmd)
+	if err != nil {
+		return err
+	}
+	problem := plan.Rehearse(flags.call.input)
+	if flags.json {
+		err = printJSON(cmd, plan)
+	} else {
+		_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Escape(plan.String()))
+	}
+	switch {
+	case err != nil:
+		return err
+	case plan.Err() != nil && plan.Unreachable():
+		return exit{status: loop.Error}
+	case plan.Err() != nil:
+		return exit{status: loop.Misconfigured}
+	case withInput:
+		return problem
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/internal/router"
+	"github.com/browseragent/browseragent/loop"
+)
+
+// servicesFlag names a services file, and holds its router once that is loaded.
+type servicesFlag struct {
+	path    string
+	noModel string // why a delegated browser has no model
+	router  *router.Router
+}
+
+func (f *servicesFlag) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.path, "services", "", "route the actions in the JSON or YAML `FILE` to APIs, MCP servers, programs and pages")
+}
+
+func (f *servicesFlag) load(options router.Options) (err error) {
+	folders, err := home.Find()
+	if err != nil {
+		return err
+	}
+	options.Log, options.NoModel = folders.AuditLog(), f.noModel
+	if f.router, err = router.Load(f.path, options); err != nil {
+		return fmt.Errorf("--services: %w", err)
+	}
+	cobra.OnFinalize(f.router.Close)
+	return nil
+}
+
+// tools loads the services file, if there is one and it has not been loaded.
+func (f *runFlags) tools(folders home.Home) ([]loop.Tools, error) {
+	s := &f.services
+	if s.path == "" {
+		return nil, nil
+	}
+	if f.recording != "" {
+		return nil, errors.New("a scenario replays only what happens in the browser, so --record cannot go with --services: drop one")
+	}
+	if s.router == nil {
+		options := router.Options{SignedIn: f.browser.state != "" || f.browser.basicAuth != "" || len(f.secrets) > 0}
+		if f.browser.options.CDP != "" {
+			options.NoPages = "a browser attached with --cdp cannot enforce a scope"
+		}
+		var err error
+		if options.RootCAs, err = readCertificates(f.browser.root); err != nil {
+			return nil, fmt.Errorf("--ca: %w", err)
+		}
+		if err := s.load(options); err != nil {
+			return nil, err
+		}
+		rememberServices(folders, s.path)
+	}
+	return []loop.Tools{s.router}, nil
+}
+
+// A services file can start programs, so a journal may choose one only from among those that this user has given before.
+func knownServices(folders home.Home, path string) bool {
+	known, _ := os.ReadFile(folders.KnownServices()) // a missing list knows none
+	return slices.Contains(strings.Split(string(known), "\n"), path)
+}
+
+// rememberServices may fail in silence: resume then asks for the flag.
+func rememberServices(folders home.Home, path string) {
+	path, err := filepath.Abs(path)
+	if err != nil || knownServices(folders, path) || os.MkdirAll(filepath.Dir(folders.KnownServices()), 0o700) != nil {
+		return
+	}
+	if list, err := os.OpenFile(folders.KnownServices(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		_, _ = list.WriteString(path + "\n")
+		_ = list.Close()
+	}
+}
+
+// checkRestored refuses a services file that only a journal names.
+func (f *servicesFlag) checkRestored() error {
+	folders, err := home.Find()
+	if err == nil && f.path != "" && !knownServices(folders, f.path) {
+		return fmt.Errorf("the run used the services file %s, which you have not used here: if you trust it, give it with --services", f.path)
+	}
+	return err
+}
