@@ -135,6 +135,9 @@ func (s *Server) prepare(c caller, r *run, o order) (runner host.Runner, browser
 	} else if err != nil {
 		return nil, browser, invalid("%v", err)
 	}
+	if whole, err := loop.ParseURL(r.Job.URL); err == nil {
+		r.Job.URL = whole.String()
+	}
 	if _, ok := runner.(Durable); ok {
 		r.Kind = durable
 	} else if here, ok := runner.(*host.Host); ok {
