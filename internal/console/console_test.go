@@ -63,7 +63,13 @@ func TestApprovingSendsWhatTheCardShowsOnce(t *testing.T) {
 	opened := chromedp.WaitNewTarget(b.ctx, func(info *target.Info) bool { return strings.Contains(info.URL, "/v1/traces/") })
 	b.click(".trace")
 	select {
-	case <-opened:
+	case id := <-opened:
+		ctx, closeTab := chromedp.NewContext(b.ctx, chromedp.WithTargetID(id))
+		defer closeTab()
+		viewer := &tab{t, ctx}
+		viewer.do(chromedp.WaitReady(chromedp.CSS("body *")))
+		viewer.await(script(`document.body.innerText.includes(%s)`, task))
+		viewer.check(`!window.opener && window.origin === "null"`, "the trace's page could reach the console's token")
 	case <-time.After(patience):
 		t.Error("the trace did not open")
 	}

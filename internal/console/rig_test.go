@@ -15,11 +15,13 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/internal/console"
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/scripted"
 	"github.com/browseragent/browseragent/internal/server"
 	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/provenance"
 )
 
 const (
@@ -57,6 +59,10 @@ func newRig(t *testing.T, steps ...scripted.Step) *rig {
 	r.site = httptest.NewServer(http.HandlerFunc(r.serveSite))
 	t.Cleanup(r.site.Close)
 	h := &host.Host{Traces: t.TempDir(), Pool: agents, Base: loop.Config{Model: r.script}}
+	// By default a busy machine may go without a picture.
+	h.Prepare = func(*url.URL, string) (*provenance.Secrets, chrome.Settings, error) {
+		return nil, chrome.Settings{Screenshots: loop.ScreenshotsAll}, nil
+	}
 	var err error
 	r.routes, err = server.New(server.Config{
 		Runner: h, Origins: []string{r.site.URL},
@@ -127,9 +133,9 @@ func (r *rig) received(want int) {
 }
 
 // console opens the link that serve prints.
-func (r *rig) console(setup ...chromedp.Action[chromedp.Void]) *tab {
+func (r *rig) console() *tab {
 	r.Helper()
-	b := newTab(r.T, setup...)
+	b := newTab(r.T)
 	b.do(chromedp.Navigate(r.server.URL + "/#token=" + approverToken))
 	return b
 }

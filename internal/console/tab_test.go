@@ -113,7 +113,7 @@ func (b *tab) await(condition string) {
 	b.Helper()
 	shown := b.eval(fmt.Sprintf(`new Promise(resolve => {
 		const end = performance.now() + %d;
-		const look = () => (%s) ? resolve("") : performance.now() > end ? resolve("it shows:\n" + one(".app")?.innerText) : requestAnimationFrame(look);
+		const look = () => (%s) ? resolve("") : performance.now() > end ? resolve("it shows:\n" + (window.root?.querySelector(".app") ?? document.body).innerText) : requestAnimationFrame(look);
 		look();
 	})`, patience.Milliseconds(), condition))
 	if shown != "" {

@@ -34,9 +34,9 @@ export function Picture({ client, of, id, version, page, description }: Props): 
   }, [client, of, id]);
   useChange(() => {
     reload.current();
-    // A step is announced before the page that it left has been pictured, and no event says when it has.
-    const later = version === undefined ? [] : [500, 2000].map((ms) => setTimeout(() => reload.current(), ms));
-    return () => later.forEach(clearTimeout);
+    // The server waits only briefly for a step's picture, and no event says when a late one has come.
+    const later = version === undefined ? undefined : setTimeout(() => reload.current(), 2000);
+    return () => clearTimeout(later);
   }, [client, of, id, version]);
   useEffect(() => () => void (source && URL.revokeObjectURL(source)), [source]);
 

@@ -54,7 +54,7 @@ export const chinese: Texts = {
   "card.account": "账户",
   "card.noAccount": "未识别",
   "card.reason": "拦截原因",
-  "card.picture": "请求被拦截时的页面",
+  "card.picture": "请求被拦截前的最后画面",
   "card.enlarge": "放大截图",
   "card.below": "下方还有内容",
   "card.approve": "批准",

@@ -52,7 +52,7 @@ export const english = {
   "card.account": "Account",
   "card.noAccount": "Not identified",
   "card.reason": "Why held",
-  "card.picture": "The page when the request was held",
+  "card.picture": "The last view of the page before the request was held",
   "card.enlarge": "Enlarge the screenshot",
   "card.below": "More below",
   "card.approve": "Approve",
