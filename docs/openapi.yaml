@@ -20,7 +20,14 @@ paths:
       operationId: me
       summary: Who the token stands for
       responses:
-        "200": {description: The caller, content: {application/json: {schema: {$ref: "#/components/schemas/Identity"}}}}
+        "200":
+          description: The caller
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Identity"}]
+                required: [starts]
+                properties: {starts: {type: boolean, description: "False where the server only shows runs that others drive, as under `mcp`."}}
         default: {$ref: "#/components/responses/Error"}
   /v1/runs:
     post:

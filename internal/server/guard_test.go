@@ -33,7 +33,7 @@ func TestEveryRouteChecksTheTokenTheHostAndTheOrigin(t *testing.T) {
 			g.call(approver+"x", line, nil).is(401)
 		}
 	}
-	g.call(agent, "GET /v1/me", nil, "Origin", g.url).is(200, `{"name":"billing","role":"agent"}`)
+	g.call(agent, "GET /v1/me", nil, "Origin", g.url).is(200, `{"name":"billing","role":"agent","starts":true}`)
 	g.call(agent, "GET /v1/me", nil, "Host", "localhost:9").is(200)
 	preflight := g.call("", "OPTIONS /v1/agui", nil, "Origin", "https://app.example", "Access-Control-Request-Method", "POST").is(204)
 	if preflight.Header.Get("Access-Control-Allow-Origin") != "https://app.example" {
@@ -168,7 +168,7 @@ func TestAUserWorksInTheirOwnBrowserFromTheirOwnOrigin(t *testing.T) {
 	t.Parallel()
 	local, surface := &host.Host{Traces: t.TempDir(), Base: loop.Config{Model: scripted.New()}}, pages{make(chan string, 9)}
 	g := serve(t, Config{Runner: asking, Local: local, MaxRuns: 1}, surface)
-	g.call("user-ada", "GET /v1/me", nil, "Origin", appOrigin).is(200, `{"name":"ada","role":"user","origin":"https://app.example"}`)
+	g.call("user-ada", "GET /v1/me", nil, "Origin", appOrigin).is(200, `{"name":"ada","role":"user","origin":"https://app.example","starts":true}`)
 	g.call("user-ada", "GET /v1/me", nil, "Origin", "https://second.example").is(403)
 	g.call(approver, "GET /v1/me", nil, "Origin", appOrigin).is(403)
 	g.call("user-ada", "GET /metrics", nil).is(403)

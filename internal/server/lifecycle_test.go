@@ -225,6 +225,7 @@ func TestADurableRunKeepsItsApprovalOverARestart(t *testing.T) {
 func TestAnAdoptedRunIsDecidedAndStoppedHere(t *testing.T) {
 	t.Parallel()
 	g := serve(t, Config{})
+	g.call(approver, "GET /v1/me", nil).is(200, `"starts":false`)
 	g.call(approver, "POST /v1/runs", object{"task": "Order"}).is(503)
 	ctx, stop := context.WithCancel(t.Context())
 	hooks, finish, err := g.server.Adopt("mcp", host.Job{ID: "adopted", Task: "Order", URL: shopURL}, stop)

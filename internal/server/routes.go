@@ -20,7 +20,7 @@ type route struct {
 func (s *Server) routes() []route {
 	anyone, approvers := []Role{Agent, Approver, User}, []Role{Approver}
 	return []route{
-		{"GET", "/v1/me", anyone, me},
+		{"GET", "/v1/me", anyone, s.me},
 		{"POST", "/v1/runs", anyone, s.postRun},
 		{"GET", "/v1/runs", anyone, s.listRuns},
 		{"GET", "/v1/runs/{run}", anyone, s.getRun},
@@ -96,8 +96,11 @@ func (s *Server) admit(r *http.Request, roles []Role) (c caller, err error) {
 	return c, err
 }
 
-func me(w http.ResponseWriter, _ *http.Request, c caller) error {
-	return reply(w, http.StatusOK, c.Identity)
+func (s *Server) me(w http.ResponseWriter, _ *http.Request, c caller) error {
+	return reply(w, http.StatusOK, struct {
+		Identity
+		Starts bool `json:"starts"`
+	}{c.Identity, c.Role == User && s.config.Local != nil || c.Role != User && s.config.Runner != nil})
 }
 
 func openAPI(w http.ResponseWriter, _ *http.Request, _ caller) error {
