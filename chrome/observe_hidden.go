@@ -51,7 +51,7 @@ func (f *frame) uncover(ctx context.Context, seen *operate.Reading) bool {
 		})
 	}
 	if seen.Unhooked {
-		for _, listener := range w.pointerListeners(ctx) {
+		for _, listener := range f.ownListeners(ctx, w) {
 			tell(listener.BackendNodeID, fmt.Sprintf("browseragent.noteListener(this, %q)", listener.Type))
 		}
 	}
@@ -77,6 +77,24 @@ func (f *frame) closedRoot(ctx context.Context, w world, handle int) cdp.Backend
 	return 0
 }
 
+// ownListeners leaves out those in nested frames, which Chrome lists too. A node that is first resolved in its
+// parent's context keeps that context's prototypes, and its own frame's script would not know it for an element.
+func (f *frame) ownListeners(ctx context.Context, w world) []*domdebugger.EventListener {
+	nested := map[cdp.BackendNodeID]bool{}
+	for _, child := range f.children() {
+		if child.cdp() != w.session {
+			continue
+		}
+		if inner, err := child.world(ctx); err == nil {
+			for _, listener := range inner.pointerListeners(ctx) {
+				nested[listener.BackendNodeID] = true
+			}
+		}
+	}
+	listeners := slices.DeleteFunc(w.pointerListeners(ctx), func(l *domdebugger.EventListener) bool { return nested[l.BackendNodeID] })
+	return listeners[:min(len(listeners), maxListeners)]
+}
+
 func (w world) pointerListeners(ctx context.Context) []*domdebugger.EventListener {
 	document, err := run(ctx, w.session, runtime.EvaluateParams{Expression: "document", UniqueContextID: w.unique})
 	if err != nil {
@@ -88,8 +106,7 @@ func (w world) pointerListeners(ctx context.Context) []*domdebugger.EventListene
 	if err != nil {
 		return nil
 	}
-	listeners := slices.DeleteFunc(reply.Listeners, func(l *domdebugger.EventListener) bool {
+	return slices.DeleteFunc(reply.Listeners, func(l *domdebugger.EventListener) bool {
 		return l.BackendNodeID == 0 || !slices.Contains(pointerEvents, l.Type)
 	})
-	return listeners[:min(len(listeners), maxListeners)]
 }

@@ -15,8 +15,7 @@ const commands = words(`
   Page.setInterceptFileChooserDialog Page.setPrerenderingAllowed Page.stopLoading
   Runtime.addBinding Runtime.callFunctionOn Runtime.enable Runtime.evaluate Runtime.releaseObject
   Runtime.runIfWaitingForDebugger
-  Target.setAutoAttach
-  WebMCP.cancelInvocation WebMCP.enable WebMCP.invokeTool`);
+  Target.setAutoAttach`);
 
 const workerCommands = words("Debugger.disable Debugger.enable Debugger.resume Debugger.setInstrumentationBreakpoint");
 
@@ -26,8 +25,7 @@ const events = words(`
   Page.frameRequestedNavigation Page.frameStartedLoading Page.frameStartedNavigating Page.frameStoppedLoading
   Page.javascriptDialogClosed Page.javascriptDialogOpening Page.navigatedWithinDocument Page.windowOpen
   Runtime.bindingCalled Runtime.consoleAPICalled Runtime.exceptionThrown Runtime.executionContextCreated
-  Runtime.executionContextDestroyed Runtime.executionContextsCleared
-  WebMCP.toolResponded WebMCP.toolsAdded WebMCP.toolsRemoved`);
+  Runtime.executionContextDestroyed Runtime.executionContextsCleared`);
 
 // These carry headers, so only the fields that the driver reads are passed on.
 const networkEvents = words(

@@ -18,7 +18,7 @@ export function send<R = object>(to: Debuggee, method: string, params: object = 
 }
 
 /** Waits for work that may fail harmlessly, or hang behind a dialog or a busy page. */
-export async function attempt<R>(work: Promise<R>, patience = 2000): Promise<R | undefined> {
+export async function attempt<R>(work: Promise<R>, patience = 10_000): Promise<R | undefined> {
   let timer: number | undefined;
   const late = new Promise<undefined>((resolve) => {
     timer = setTimeout(resolve, patience);

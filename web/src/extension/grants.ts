@@ -16,14 +16,20 @@ export class Grants {
 
   /** Grants a tab at the origin that it shows. One that cannot be granted is left with no grant. */
   async grant(id: number, servers: string[]): Promise<void> {
-    const address = (await attempt(chrome.tabs.get(id)))?.url;
-    if (!grantable(address, servers)) return this.revoke(id);
-    this.origins[id] = new URL(address as string).origin;
+    const tab = await attempt(chrome.tabs.get(id));
+    if (!tab?.url || !grantable(tab.url, servers)) return this.revoke(id);
+    this.origins[id] = new URL(tab.url).origin;
+    // A tab that Chrome has discarded to save memory has no page to read.
+    await attempt(chrome.tabs.update(id, { autoDiscardable: false }));
+    if (tab.discarded) await attempt(chrome.tabs.reload(id));
     await keep({ grants: this.origins });
   }
 
   async revoke(...tabs: number[]): Promise<void> {
-    for (const tab of tabs) delete this.origins[tab];
+    for (const tab of tabs.filter((tab) => this.has(tab))) {
+      delete this.origins[tab];
+      void attempt(chrome.tabs.update(tab, { autoDiscardable: true }));
+    }
     await keep({ grants: this.origins });
   }
 

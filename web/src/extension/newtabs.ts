@@ -2,7 +2,6 @@
 // opens. One that a tab of the run opened joins it, and the request is made again where the gate sees it. Any other is
 // the user's, and is let go.
 import { webAddress } from "./address";
-import { attempt } from "./cdp";
 import type { Fence } from "./fence";
 
 const navigation = chrome.webNavigation;
@@ -10,7 +9,7 @@ const navigation = chrome.webNavigation;
 export interface Opener {
   owns(tab: number): boolean;
   /** Takes a tab into the run. `blocked` resolves, once its first navigation is over, to whether the fence stopped it. */
-  join(tab: number, opener: number, blocked: Promise<boolean>): void;
+  join(tab: number, opener: number, empty: boolean, blocked: Promise<boolean>): void;
 }
 
 /** Watches until the function that it returns is called. */
@@ -22,9 +21,7 @@ export function watchNewTabs(fence: Fence, run: Opener): () => void {
   const opened = (event: { sourceTabId: number; tabId: number; url: string }): void => {
     if (!run.owns(event.sourceTabId) && !joining.has(event.sourceTabId)) return;
     joining.add(event.tabId);
-    // A script that opens an empty window may send it somewhere at once.
-    const patience = webAddress(event.url) ? 10_000 : 150;
-    run.join(event.tabId, event.sourceTabId, attempt(outcome(event.tabId), patience).then(Boolean));
+    run.join(event.tabId, event.sourceTabId, !webAddress(event.url), outcome(event.tabId));
   };
   const leaving = ({ tabId }: { tabId: number }): void => {
     if (fence.knows(tabId) || joining.has(tabId)) return;

@@ -18,7 +18,7 @@ export function refuseOrphan(source: Debuggee, requestId: string): void {
 export async function recover(): Promise<void> {
   const traces = await recall("traces");
   if (traces) {
-    for (const [source, requestId] of traces.held) refuseOrphan(source, requestId);
+    for (const { source, requestId } of traces.held) refuseOrphan(source, requestId);
     await Promise.all([...refusals]);
     const tabs = traces.debuggees.filter((debuggee) => !debuggee.sessionId);
     await Promise.all(tabs.map((tab) => attempt(chrome.debugger.attach(tab, "1.3"))));

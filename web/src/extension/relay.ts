@@ -32,7 +32,8 @@ const children = {
 
 export class Relay {
   readonly targets: Targets;
-  private ending?: Promise<void>;
+  /** Set once the run is over, and resolved when its tabs are the user's again. */
+  ending?: Promise<void>;
   private begun = false;
 
   /** `released` is called once the tabs are the user's again, and the run is not over until it resolves. */

@@ -8,7 +8,7 @@ import { webAddress } from "./address";
 import { attempt } from "./cdp";
 import type { Session } from "./session";
 import { markResumed } from "./shim";
-import type { Debuggee } from "./state";
+import type { Held } from "./state";
 
 export interface Pause {
   requestId: string;
@@ -210,14 +210,14 @@ export class Requests {
 
   /** Resolves when Chrome has taken every answer given so far. */
   async flush(): Promise<void> {
-    await attempt(Promise.allSettled([...this.answers]), 5000);
+    await attempt(Promise.allSettled([...this.answers]));
   }
 
   /** The waiting requests that a restarted worker has to refuse. */
-  held(): [Debuggee, string][] {
+  held(): Held[] {
     return [...this.byName.values()]
-      .filter((r) => r.waiting && weighty(r.pause))
-      .map((r) => [r.session.debuggee, r.id]);
+      .filter((request) => request.waiting && weighty(request.pause))
+      .map(({ session, id, parked, next }) => ({ source: session.debuggee, requestId: id, parked: !!parked && !next }));
   }
 
   private find(holds: (request: Request) => boolean): Request | undefined {

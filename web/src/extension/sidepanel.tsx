@@ -21,7 +21,7 @@ let view: View;
 let running = false;
 let starting = false;
 let shown = false;
-let mounted: { server: string; panel: Panel } | undefined;
+let mounted: { server: string; served: boolean; panel: Panel } | undefined;
 let token = "";
 
 function Header(): VNode {
@@ -42,8 +42,15 @@ function Header(): VNode {
   );
 }
 
-function mount(server: string): Panel {
-  const client = new Client({ server, token: () => token });
+/** A token lasts as long as the worker's connection, so a refused one only means that the next has yet to come. */
+async function fetchWhileConnected(...args: Parameters<typeof fetch>): Promise<Response> {
+  const response = token ? await fetch(...args) : undefined;
+  if (!response || response.status === 401) throw new Error("the extension is not connected");
+  return response;
+}
+
+function mount(server: string, served: boolean): Panel {
+  const client = new Client({ server, token: () => token, fetch: fetchWhileConnected });
   const key = `panel ${server}`;
   return mountPanel(document.body, {
     client,
@@ -51,7 +58,7 @@ function mount(server: string): Panel {
     header,
     layout: "fill",
     memory: {
-      load: async () => (await chrome.storage.session.get(key))[key] as string | undefined,
+      load: async () => (served ? ((await chrome.storage.session.get(key))[key] as string) : undefined),
       save: (state) => void chrome.storage.session.set({ [key]: state }),
     },
     async start(task) {
@@ -80,10 +87,10 @@ function draw(): void {
   // While its server is away, the panel stays with it and with the run that it shows.
   const servers = view.pairing?.servers ?? [];
   const server = serving?.[0] ?? servers.find((one) => one === mounted?.server) ?? servers[0];
-  if (server !== mounted?.server) {
+  if (server !== mounted?.server || (serving && !mounted?.served)) {
     mounted?.panel.unmount();
     running = shown = false;
-    mounted = server ? { server, panel: mount(server) } : undefined;
+    mounted = server ? { server, served: !!serving, panel: mount(server, !!serving) } : undefined;
   }
   render(
     mounted ? null : (

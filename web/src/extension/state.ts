@@ -23,11 +23,19 @@ export interface Debuggee {
   sessionId?: string;
 }
 
+/** A paused request. */
+export interface Held {
+  source: Debuggee;
+  requestId: string;
+  /** Detaching would not send it. */
+  parked: boolean;
+}
+
 /** What has to be undone if the worker dies during a run. */
 export interface Traces {
   key: string;
   debuggees: Debuggee[];
-  held: [Debuggee, string][];
+  held: Held[];
   /** The tabs that the run opened and the user has not seen. */
   aside: number[];
 }

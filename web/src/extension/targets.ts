@@ -46,7 +46,7 @@ export class Targets {
   async begin(grants: [number, string][]): Promise<string[]> {
     this.unwatch = watchNewTabs(this.fence, {
       owns: (tab) => this.tabs.has(tab),
-      join: (tab, opener, blocked) => this.arriving(this.join(tab, opener, blocked)),
+      join: (...args) => this.arriving(this.join(...args)),
     });
     await this.fence.free(...(await chrome.tabs.query({})).flatMap((tab) => tab.id ?? []));
     const ids: string[] = [];
@@ -75,13 +75,15 @@ export class Targets {
     await chrome.tabs.remove(session.tab.id);
   }
 
-  private async join(id: number, opener: number, first: Promise<boolean>): Promise<void> {
+  private async join(id: number, opener: number, empty: boolean, first: Promise<boolean>): Promise<void> {
     this.listener.emit("Relay.tabComing", {});
-    const blocked = await first;
+    // A script that opens an empty window may send it somewhere at once.
+    const blocked = await attempt(first, empty ? 150 : silence);
     const openerId = this.sessions.get(sessionName({ tabId: opener }))?.info.targetId;
     const ready = (): void => {
-      const freed = this.fence.free(id).then(() => (blocked ? send({ tabId: id }, "Page.reload") : undefined));
-      freed.catch(() => undefined); // it has been closed
+      Promise.all([first, this.fence.free(id)])
+        .then(([again]) => (again ? send({ tabId: id }, "Page.reload") : undefined))
+        .catch(() => undefined); // it has been closed
     };
     // Until its request has been made again, it is an empty tab to the driver.
     const session = await this.adopt({ id, past: new Set(), ready }, { openerId, ...(blocked && { url: "" }) });

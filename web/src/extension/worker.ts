@@ -40,6 +40,7 @@ async function relink(next: Pairing | undefined): Promise<void> {
 
 /** Starts a run on those of the tabs that are granted, or says why not. */
 async function run(connect: () => WebSocket, wanted: number[]): Promise<string | undefined> {
+  await relay?.ending;
   const granted = await grants.list(servers());
   const tabs = wanted.flatMap((id) => granted.find((tab) => tab.id === id && grants.has(id)) ?? []);
   if (relay) return "another run is using this browser: wait for it to end, or stop it";
