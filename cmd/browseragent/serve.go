@@ -47,6 +47,7 @@ func serveParts() []servePart {
 	return []servePart{
 		extensionPart{},
 		consolePart{},
+		&tagPart{},
 	}
 }
 

@@ -3,10 +3,12 @@ package conformance
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/provenance"
 )
 
 // tell is a page's way to put its state on the server.
@@ -125,6 +127,22 @@ var acting = []behaviour{
 			r.received("POST /commit false,false")
 		} else {
 			r.received("POST /commit true,true")
+		}
+	}},
+
+	{"a secret is typed and never shown", []Difference{Secrets}, func(r *rig) {
+		r.config.Secrets = new(provenance.Secrets)
+		if err := r.config.Secrets.Add("CODE", "amber-wick-1815", strings.TrimPrefix(r.site.URL, "http://")); err != nil {
+			r.Fatal(err)
+		}
+		r.open(tell + `<input id=f aria-label=Code><button onclick="tell('code: ' + f.value)">Send</button>`)
+		r.try(actions.Action{Kind: actions.Type, Ref: r.ref("Code"), Text: "{{CODE}}"})
+		r.shows("!amber")
+		r.click("Send")
+		if r.differs(Secrets) {
+			r.received("POST /commit code:")
+		} else {
+			r.received("POST /commit code: amber-wick-1815")
 		}
 	}},
 

@@ -16,6 +16,7 @@ const (
 	Screenshots    Difference = "screenshots"     // none are taken
 	Downloads      Difference = "downloads"       // files go to the user, and the run cannot read them
 	Dialogs        Difference = "dialogs"         // a confirm() is first declined, and the action repeated to accept it
+	Secrets        Difference = "secrets"         // none is typed
 	VerifyScripts  Difference = "verify-scripts"  // a rule's verify page is read without running its scripts
 )
 
@@ -32,5 +33,6 @@ var declared = map[Difference][]Name{
 	Screenshots:    {ScriptTag},
 	Downloads:      {ScriptTag, Extension},
 	Dialogs:        {ScriptTag},
+	Secrets:        {ScriptTag},
 	VerifyScripts:  {ScriptTag},
 }

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/browseragent/browseragent/actions"
@@ -62,11 +63,20 @@ var seeing = []behaviour{
 		r.received("POST /commit")
 	}},
 
-	{"a screenshot is taken", []Difference{Screenshots}, func(r *rig) {
-		r.open(`<button>Go</button>`)
-		image, err := r.browser.Screenshot(r.ctx, func(snapshot.Control) int { return 1 }, func(string) bool { return false })
-		if err != nil || (len(image) == 0) != r.differs(Screenshots) {
-			r.Errorf("got %d bytes, %v", len(image), err)
+	{"a screenshot is taken, and is the same whatever a private region holds", []Difference{Screenshots}, func(r *rig) {
+		take := func(path, private, public string) []byte {
+			r.site.serve(path, `<p>`+public+`</p><p style="font-family:monospace" data-browseragent-private>`+private+`</p>`)
+			r.do("", actions.Action{Kind: actions.Open, URL: path})
+			image, err := r.browser.Screenshot(r.ctx, func(snapshot.Control) int { return 1 }, func(string) bool { return false })
+			if err != nil || (len(image) == 0) != r.differs(Screenshots) {
+				r.Fatalf("got %d bytes, %v", len(image), err)
+			}
+			return image
+		}
+		r.open("")
+		first := take("/a", "1111", "Ada")
+		if first != nil && (!bytes.Equal(first, take("/b", "2222", "Ada")) || bytes.Equal(first, take("/c", "1111", "Bo"))) {
+			r.Error("the picture shows the private text, or does not show the other")
 		}
 	}},
 }

@@ -2,7 +2,8 @@
 // task begins and stays until that task and its microtasks are over.
 
 export interface Cause {
-  origin: "input" | "load" | "idle" | "untraced";
+  /** Only the script tag can tell a person's own input, which is `user`, from the agent's. */
+  origin: "input" | "user" | "load" | "idle" | "untraced";
   /** When the chain of work began. */
   at: number;
   /** How many milliseconds of timers the chain has been through. */
@@ -45,9 +46,9 @@ export function begin(origin: Cause["origin"]): Cause {
 const born = begin("load");
 let touched = false;
 
-export function enterInput(): void {
+export function enterInput(origin: "input" | "user" = "input"): void {
   touched = true;
-  enter(begin("input"));
+  enter(begin(origin));
 }
 
 /** Until its first input, whatever a document does for no known reason is part of its loading. */

@@ -25,12 +25,6 @@ export function followEvents(): void {
     }
     enterInput();
   });
-  listen(globalThis, "DOMContentLoaded pageshow", (event) => event.isTrusted && enterLoad());
-  listen(
-    globalThis,
-    "pagehide visibilitychange beforeunload online offline",
-    (event) => event.isTrusted && enter(idle),
-  );
   for (const name of ["alert", "confirm", "prompt"]) {
     wrap(globalThis, name, (proceed) => {
       const answer = proceed();
@@ -38,6 +32,17 @@ export function followEvents(): void {
       return answer;
     });
   }
+  followPage();
+}
+
+/** Follows the events that are nobody's input. */
+export function followPage(): void {
+  listen(globalThis, "DOMContentLoaded pageshow", (event) => event.isTrusted && enterLoad());
+  listen(
+    globalThis,
+    "pagehide visibilitychange beforeunload online offline",
+    (event) => event.isTrusted && enter(idle),
+  );
   followScrolling();
 }
 

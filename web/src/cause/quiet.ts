@@ -4,7 +4,7 @@ import { type Cause, later, nextTask, now } from "./context";
 import { onNew, prototypeOf, wrap } from "./wrap";
 
 /** How much timer delay a chain may add up before it is no longer waited for. */
-const allowance: Record<Cause["origin"], number> = { input: 1150, untraced: 1150, load: 350, idle: -1 };
+const allowance: Record<Cause["origin"], number> = { input: 1150, untraced: 1150, load: 350, idle: -1, user: -1 };
 const longestAnimation = 1100;
 
 interface Work {
@@ -20,7 +20,7 @@ const Native = { Promise, MutationObserver: globalThis.MutationObserver };
 
 /** Records work to come, and returns the function that ends it. It ends by itself after `limit` milliseconds. */
 export function pend(cause: Cause, timer: number, limit?: number): () => void {
-  if (cause.origin === "idle") return () => {};
+  if (cause.origin === "idle" || cause.origin === "user") return () => {};
   const work = { cause, timer };
   const finish = (): void => {
     if (pending.delete(work)) wake?.();

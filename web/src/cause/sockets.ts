@@ -1,6 +1,6 @@
 // CDP cannot pause a WebSocket frame, so each one waits here for the gate's word.
 import { connected, disconnect, report } from "./channel";
-import { current, enter, idle } from "./context";
+import { type Cause, current, enter, idle } from "./context";
 import { pend } from "./quiet";
 import { listen, onNew, prototypeOf, wrap } from "./wrap";
 
@@ -36,9 +36,17 @@ function capture(data: unknown): { data: unknown; text?: string } {
   return { data: bytes, text: new TextDecoder().decode(bytes) };
 }
 
-export function followSockets(): void {
+/** Whoever decides on frames. Each one that it is asked about needs a call of `verdict`, in a later microtask or task. */
+export interface Judge {
+  holds(url: string, cause: Cause): boolean;
+  ask(url: string, cause: Cause, frame: { id: number; text?: string }): void;
+}
+
+const driver: Judge = { holds: () => connected, ask: (url, cause, frame) => report("WS", url, cause, frame) };
+
+export function followSockets(judge: Judge = driver): void {
   // It would be a way around the wrapper, and pages that use it fall back on WebSocket.
-  Reflect.deleteProperty(globalThis, "WebSocketStream");
+  if (judge === driver) Reflect.deleteProperty(globalThis, "WebSocketStream");
   onNew<WebSocket>("WebSocket", (ws) => {
     const cause = current();
     const opened = pend(cause, 0, 1000);
@@ -52,10 +60,10 @@ export function followSockets(): void {
   });
   wrap(prototypeOf("WebSocket"), "send", (proceed, args, self) => {
     const ws = self as WebSocket;
-    if (!connected || args.length === 0 || ws.readyState !== WebSocket.OPEN) return proceed();
+    const cause = current();
+    if (args.length === 0 || ws.readyState !== WebSocket.OPEN || !judge.holds(ws.url, cause)) return proceed();
     const socket = sockets.get(ws) ?? { waiting: 0 };
     const { data, text } = capture(args[0]);
-    const cause = current();
     const finish = pend(cause, 0);
     socket.waiting++;
     frames.set(++lastFrame, (send) => {
@@ -69,7 +77,7 @@ export function followSockets(): void {
       if (--socket.waiting === 0) socket.close?.();
       return written;
     });
-    report("WS", ws.url, cause, { id: lastFrame, text });
+    judge.ask(ws.url, cause, { id: lastFrame, text });
     return undefined;
   });
   wrap(prototypeOf("WebSocket"), "close", (proceed, _, self) => {

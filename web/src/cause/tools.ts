@@ -81,9 +81,17 @@ function formOf(name?: string): HTMLFormElement | undefined {
   return [...document.getElementsByTagName("form")].find((form) => (name ? named(form) === name : named(form)));
 }
 
+const added: Registry[] = [];
+
+/** Adds tools that come before the page's WebMCP ones. */
+export function addRegistry(registry: Registry): void {
+  added.push(registry);
+}
+
 async function registered(): Promise<[Listed, Registry][]> {
   const found = new Map<string, [Listed, Registry]>();
   const registries = [
+    ...added,
     Reflect.get(document, "modelContext"),
     Reflect.get(navigator, "modelContextTesting"),
     Reflect.get(navigator, "modelContext"),

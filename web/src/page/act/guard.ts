@@ -21,6 +21,13 @@ export interface Verdict {
 
 let current: { stop: AbortController; verdict: Verdict; invalid: () => string } | undefined;
 
+let isInput = (event: Event): boolean => event.isTrusted;
+
+/** Says which events are the agent's, on a surface where the trusted ones are a person's. */
+export function recogniseInput(test: (event: Event) => boolean): void {
+  isInput = test;
+}
+
 function swallow(event: Event): void {
   event.preventDefault();
   event.stopImmediatePropagation();
@@ -33,7 +40,7 @@ function watch(element: Element | null, types: string[], listener: (event: Event
   // The driver may never come back, as when a dialog opens, and a person may be using this browser too.
   const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(5000)]);
   for (const type of types) {
-    addEventListener(type, (event) => event.isTrusted && listener(event, verdict), { capture: true, signal });
+    addEventListener(type, (event) => isInput(event) && listener(event, verdict), { capture: true, signal });
   }
   current = { stop, verdict, invalid: watchValidation(element, signal) };
 }

@@ -1,12 +1,13 @@
 // Waits that end as soon as their cause does.
+import { onFrame, setTimer } from "../clock";
 import { middle } from "./geometry";
 import { lineage } from "./tree";
 
 /** Waits for the next frame. Chrome draws none for a hidden tab or an off-screen frame, hence the timer. */
 export function nextFrame(): Promise<void> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, 100);
-    requestAnimationFrame(() => {
+    const timer = setTimer(resolve, 100);
+    onFrame(() => {
       clearTimeout(timer);
       resolve();
     });

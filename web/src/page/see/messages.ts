@@ -1,4 +1,5 @@
 // Alerts, status lines and toasts, which may be gone again before the next look.
+import { setTimer } from "../clock";
 import { beginPass } from "./pass";
 import { isVisible, sightOf } from "./sight";
 import { hasWords, visibleText } from "./text";
@@ -41,10 +42,10 @@ function notice(records: MutationRecord[]): void {
     }
   }
   if (!idle || changed.size === 0) return;
-  setTimeout(() => {
+  setTimer(() => {
     const batch = [...changed].slice(0, 40);
     changed.clear();
-    for (const delay of READINGS) setTimeout(read, delay, batch);
+    for (const delay of READINGS) setTimer(read, delay, batch);
   });
 }
 

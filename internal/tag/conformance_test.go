@@ -1,0 +1,56 @@
+package tag
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"testing"
+
+	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"github.com/browseragent/browseragent/internal/conformance"
+	"github.com/browseragent/browseragent/loop"
+)
+
+// The suite holds its own Session, so a tab joins as one does after a navigation, and no task is typed.
+func TestScriptTagConforms(t *testing.T) {
+	t.Parallel()
+	hubs := make(map[string]*Hub)
+	guard := make(chan struct{}, 1)
+	hubOf := func(origin string) *Hub {
+		guard <- struct{}{}
+		defer func() { <-guard }()
+		if hubs[origin] == nil {
+			hubs[origin], _ = NewHub(secret, []string{origin})
+		}
+		return hubs[origin]
+	}
+	routes := http.NewServeMux()
+	routes.HandleFunc("/tag.js", serveScript)
+	routes.HandleFunc("/v1/tag", func(w http.ResponseWriter, r *http.Request) { hubOf(r.Header.Get("Origin")).connect(w, r) })
+	agent := httptest.NewServer(routes)
+	t.Cleanup(agent.Close)
+
+	conformance.Run(t, conformance.Surface{
+		Name: conformance.ScriptTag,
+		Head: func(string) string {
+			return fmt.Sprintf(`<script src="%s/tag.js" data-token=unused></script>`, agent.URL)
+		},
+		Open: func(t *testing.T, address string) loop.Browser {
+			start, _ := url.Parse(address)
+			hub := hubOf(originOf(start))
+			hub.mu.Lock()
+			b := hub.add(user{"ada", originOf(start)})
+			hub.mu.Unlock()
+			tab := newTab(t)
+			tab.must(hub.claim(b.user, b.place))
+			tab.must(chromedp.Call(tab.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: js(
+				`if (self === top && !sessionStorage.joined) sessionStorage.joined = sessionStorage["browseragent.tag"] = JSON.stringify({version: 1, server: %s, key: %s})`,
+				agent.URL, b.key)}))
+			tab.do(chromedp.Navigate(address))
+			return b
+		},
+	})
+}

@@ -1,0 +1,89 @@
+package tag
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+)
+
+const (
+	// maxLife is the furthest ahead that a token may expire.
+	maxLife = time.Hour
+	// leeway allows for an application's clock that is ahead of ours.
+	leeway  = time.Minute
+	maxName = 200
+)
+
+// user is whom a token stands for.
+type user struct{ name, origin string }
+
+var base64url = base64.RawURLEncoding
+
+// Mint returns a token as an application's backend does: a JSON Web Token, signed with HS256.
+func Mint(secret, name, origin string, expires time.Time) string {
+	claims, _ := json.Marshal(map[string]any{"sub": name, "aud": origin, "exp": expires.Unix()}) // strings and a number
+	signed := base64url.EncodeToString([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." + base64url.EncodeToString(claims)
+	return signed + "." + signature(secret, signed)
+}
+
+func signature(secret, signed string) string {
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write([]byte(signed))
+	return base64url.EncodeToString(mac.Sum(nil))
+}
+
+// verify reads a token. Only HS256 is computed, so the token's header has no say in how it is checked.
+func verify(secret, token string, now time.Time) (user, error) {
+	parts := strings.Split(token, ".")
+	if len(parts) != 3 || !hmac.Equal([]byte(parts[2]), []byte(signature(secret, parts[0]+"."+parts[1]))) {
+		return user{}, errors.New("the token is not a JSON Web Token signed with HS256 and the server's BROWSERAGENT_TAG_SECRET")
+	}
+	var claims struct {
+		Sub      string
+		Aud      any
+		Exp, Nbf float64
+	}
+	payload, err := base64url.DecodeString(parts[1])
+	if err != nil || json.Unmarshal(payload, &claims) != nil {
+		return user{}, errors.New("the token's claims cannot be read: sub and aud are strings, and exp is a number")
+	}
+	if list, ok := claims.Aud.([]any); ok && len(list) == 1 {
+		claims.Aud = list[0]
+	}
+	audience, _ := claims.Aud.(string)
+	origin, err := parseOrigin(audience)
+	switch seconds := float64(now.Unix()); {
+	case claims.Sub == "" || len(claims.Sub) > maxName || strings.ContainsFunc(claims.Sub, unicode.IsControl):
+		return user{}, fmt.Errorf("the token names no user: set sub to one line of up to %d bytes", maxName)
+	case err != nil:
+		return user{}, errors.New("the token names no origin: set aud to the application's, such as https://app.example.com")
+	case claims.Exp <= seconds:
+		return user{}, errors.New("the token has expired, or has no exp")
+	case claims.Exp > seconds+(maxLife+leeway).Seconds():
+		return user{}, errors.New("the token lasts too long: set exp, in seconds, to within an hour from now")
+	case claims.Nbf > seconds+leeway.Seconds():
+		return user{}, errors.New("the token is not valid yet")
+	}
+	return user{claims.Sub, origin}, nil
+}
+
+// parseOrigin writes an origin as a browser does in an Origin header.
+func parseOrigin(text string) (string, error) {
+	u, err := url.Parse(strings.TrimSuffix(text, "/"))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || strings.Contains(u.Host, "*") ||
+		*u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
+		return "", fmt.Errorf("%q is not an origin: give a scheme and a host with no path, such as https://app.example.com", text)
+	}
+	return originOf(u), nil
+}
+
+func originOf(u *url.URL) string {
+	return strings.TrimSuffix(u.Scheme+"://"+strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
+}

@@ -1,0 +1,66 @@
+package tag
+
+import (
+	"encoding/json"
+	"net/http"
+)
+
+// protocol is the version of the messages below. web/src/tag/wire.ts has the same.
+const protocol = 1
+
+// hello is a document's first message. It has a Token to ask for a new place, or a Key to go on in one.
+type hello struct {
+	Version    int
+	Token, Key string
+	URL        string
+	Status     int  // of the answer that the document came in
+	Redirected bool // that answer came after a redirect
+	Released   int  // the ask of the last document that this one answers, if the page is sure of it
+}
+
+// report is any later message from a page. All of it is the page's word.
+type report struct {
+	Type string // reply, ask, answer, leaving, dialog or chooser
+	ID   int    // of the call or the ask
+
+	Result json.RawMessage // reply
+	Error  string          // reply, answer
+
+	// ask
+	Method, URL, Page string
+	Header            map[string]string
+	Body              []byte // also of an answer
+	Incomplete        bool
+	Resource          string
+	Origin            string
+	Step              int   // of the input that Origin names; also of a dialog
+	Age               int64 // of its chain of work, in milliseconds
+
+	// answer
+	Status      int
+	Redirected  bool
+	ContentType string
+	NotSent     bool
+
+	// dialog
+	Kind, Message, Default string
+}
+
+// order is a message to a page.
+type order struct {
+	Type string `json:"type"` // welcome, refused, call, verdict or end
+	ID   int    `json:"id,omitempty"`
+
+	Place  string `json:"place,omitempty"`  // welcome: names the page in POST /v1/runs
+	Key    string `json:"key,omitempty"`    // welcome: lets the tab's next document go on
+	Reason string `json:"reason,omitempty"` // refused
+
+	Name string `json:"name,omitempty"` // call
+	Args []any  `json:"args,omitempty"`
+
+	// verdict
+	Send   bool        `json:"send,omitempty"`
+	Commit bool        `json:"commit,omitempty"` // its answer's body matters
+	Held   bool        `json:"held,omitempty"`   // it was more than a background request
+	Header http.Header `json:"header,omitempty"`
+}

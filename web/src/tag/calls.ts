@@ -1,0 +1,116 @@
+// The functions that the server calls.
+import { current, enter, idle, nextTask, now } from "../cause/context";
+import { changed, pend, quiet } from "../cause/quiet";
+import { callTool, listTools } from "../cause/tools";
+import { listen } from "../cause/wrap";
+import { act } from "../page/act/index";
+import { elementOf } from "../page/handles";
+import { PRIVATE } from "../page/private";
+import { describe } from "../page/see/describe";
+import { look } from "../page/see/look";
+import { highlight } from "../panel/highlight";
+import { type Primed, prime } from "./dialogs";
+import { edit } from "./editing";
+import { giveFile } from "./files";
+import { type Keying, strike } from "./keyboard";
+import { type Pointing, point } from "./mouse";
+import { nativeFetch, within } from "./native";
+import { back, open } from "./navigation";
+import { clearNotes, noted } from "./notes";
+import { beginStep, isRunning, start, stepBegan } from "./run";
+import { enterAgent } from "./whose";
+
+/** How long a parsed document gets to finish loading its images and frames. */
+const loadGrace = 1000;
+
+function reached(state: DocumentReadyState): Promise<void> {
+  return new Promise((resolve) => {
+    const check = (): void => {
+      if (document.readyState === state || document.readyState === "complete") resolve();
+    };
+    listen(document, "readystatechange", check);
+    check();
+  });
+}
+
+export const parsed: Promise<void> = reached("interactive");
+const loaded = parsed.then(() => within(loadGrace, reached("complete")));
+
+/** Has a step wait for the scripts and style sheets that it adds to the page. */
+const code = new MutationObserver((records) => {
+  if (!isRunning()) return code.disconnect();
+  for (const node of records.flatMap((record) => [...record.addedNodes])) {
+    if (!(node instanceof Element) || !node.matches("script[src],link[rel=stylesheet]")) continue;
+    const cause = current();
+    const finish = pend(cause, 0, 3000);
+    listen(node, "load error", () => {
+      finish();
+      enter(cause);
+    });
+  }
+});
+
+async function input(events: (Pointing | Keying | { text: string })[]): Promise<void> {
+  for (const event of events) {
+    if (!isRunning()) return;
+    enterAgent();
+    if ("x" in event) point(event);
+    else if ("type" in event) strike(event);
+    else edit("insertText", event.text);
+    // As with real input, the page's microtasks and urgent tasks run before the next event.
+    await new Promise<void>((resolve) => nextTask(resolve, true));
+  }
+}
+
+/** The text of a page that is fetched and parsed, but not run. */
+async function peek(address: string): Promise<string> {
+  const init: RequestInit = { mode: "same-origin", cache: "no-store", headers: { Accept: "text/html,*/*" } };
+  const response = await nativeFetch(address, init);
+  const text = response.ok ? await response.text() : "";
+  if (!/html/.test(response.headers.get("content-type") ?? "")) return text;
+  const { body } = new DOMParser().parseFromString(text, "text/html");
+  for (const unseen of body.querySelectorAll(`script,style,noscript,[hidden],${PRIVATE}`)) unseen.remove();
+  for (const block of body.querySelectorAll("p,div,li,tr,td,th,br,h1,h2,h3,h4,h5,h6,dt,dd")) block.after(" ");
+  return body.textContent.replace(/\s+/g, " ");
+}
+
+/** These only look. */
+const reading = {
+  start,
+  look,
+  describe,
+  listTools,
+  peek,
+  changed: () => within(200, changed()),
+  begin(step: number, node: number, answers: Primed[] | null): void {
+    beginStep(step);
+    clearNotes();
+    prime(answers ?? []);
+    for (const parent of [document.head, document.body]) if (parent) code.observe(parent, { childList: true });
+    highlight(elementOf(node) ?? null);
+  },
+  async quiet(limit: number): Promise<object> {
+    await loaded;
+    await within(limit, quiet(stepBegan(), 0, true));
+    return { url: location.href, notes: noted() };
+  },
+  linger: (since: number, longest: number) => quiet(now() - since, longest, false),
+  // The opening of the page that the run begins on is no input.
+  open(url: string, unlessHere: boolean): void {
+    if (!unlessHere) enterAgent();
+    open(url, unlessHere);
+  },
+};
+
+/** What these set going is the agent's doing. */
+const acting = { act, input, back, giveFile, callTool };
+
+export async function perform(name: string, args: unknown[]): Promise<unknown> {
+  await parsed;
+  const acts = Object.hasOwn(acting, name);
+  if (!acts && !Object.hasOwn(reading, name)) throw new Error(`there is no function ${name}`);
+  if (name !== "start" && !isRunning()) throw new Error("the page has no run");
+  if (acts) enterAgent();
+  else enter(idle);
+  return Reflect.apply(Reflect.get(acts ? acting : reading, name), undefined, args);
+}

@@ -1,0 +1,79 @@
+// Holds fetch, beacons and WebSocket frames.
+import { type Judge, verdict } from "../cause/sockets";
+import { wrap } from "../cause/wrap";
+import { answerOf, contentOf, failed, ofText, withdrawn } from "./body";
+import { nativeFetch } from "./native";
+import { ask, type Decision, holds, type Outgoing } from "./run";
+import { whose } from "./whose";
+
+export function absolute(url: unknown): string {
+  return URL.parse(String(url), document.baseURI)?.href ?? "";
+}
+
+/** Sends a request once. The gate hears of its answer before the page does, since the page may then leave. */
+async function release(request: Request, decision: Decision): Promise<Response> {
+  for (const [name, values] of Object.entries(decision.header ?? {})) request.headers.set(name, values.join(", "));
+  try {
+    const response = await nativeFetch(request);
+    decision.report(await answerOf(response, decision.commit));
+    return response;
+  } catch (error) {
+    decision.report(failed);
+    throw error;
+  }
+}
+
+export function holdFetch(): void {
+  wrap(globalThis, "fetch", (proceed, args) => {
+    const [input, init] = args as Parameters<typeof fetch>;
+    const given = input instanceof Request ? input : undefined;
+    const method = String(init?.method ?? given?.method ?? "GET").toUpperCase();
+    const outgoing: Outgoing = { method, url: absolute(given?.url ?? input), resource: "script", cause: whose() };
+    if (!holds(outgoing)) return proceed();
+    return new Promise((resolve, reject) => {
+      // A Request keeps its body as it is now, whatever the page does to its own copy while it waits.
+      const request = new Request(input, init);
+      const { signal } = request;
+      signal.throwIfAborted();
+      signal.addEventListener("abort", () => reject(signal.reason));
+      void ask({ ...outgoing, url: request.url }, contentOf(request.clone())).then((decision) => {
+        if (!decision.send) reject(new TypeError("Failed to fetch"));
+        else if (signal.aborted) decision.report(withdrawn);
+        else release(request, decision).then(resolve, reject);
+      });
+    });
+  });
+}
+
+export function holdBeacons(): void {
+  wrap(Navigator.prototype, "sendBeacon", (proceed, [url, data]) => {
+    const outgoing: Outgoing = { method: "POST", url: absolute(url), resource: "beacon", cause: whose() };
+    if (!holds(outgoing)) return proceed();
+    // It is sent as the fetch that a beacon is defined to be, whose answer can be read within the origin.
+    const plain =
+      !(data instanceof Blob) || /^(text\/plain|multipart\/form-data|application\/x-www-form|$)/.test(data.type);
+    const request = new Request(outgoing.url, {
+      method: "POST",
+      body: data as BodyInit | undefined,
+      keepalive: true,
+      credentials: "include",
+      mode: plain && new URL(outgoing.url).origin !== location.origin ? "no-cors" : "cors",
+    });
+    ask(outgoing, contentOf(request.clone()))
+      .then((decision) => (decision.send ? release(request, decision) : undefined))
+      .catch(() => {});
+    return true;
+  });
+}
+
+export const frames: Judge = {
+  holds: (url, cause) => holds({ method: "WS", url, resource: "message", cause: whose(cause) }),
+  ask(url, cause, { id, text }) {
+    const content = text === undefined ? { incomplete: true } : ofText(text);
+    void ask({ method: "WS", url, resource: "message", cause: whose(cause) }, content).then((decision) => {
+      const written = verdict(id, decision.send === true);
+      if (decision.commit)
+        decision.report(written ? { status: 200 } : { notSent: true, error: "the socket had closed" });
+    });
+  },
+};

@@ -1,0 +1,116 @@
+// The script tag. It belongs before the application's own scripts, since it has to wrap what they will use. Outside a
+// run the wrappers only pass calls on.
+import "./native";
+import { enter, idle, nextTask } from "../cause/context";
+import { followPage } from "../cause/events";
+import { installHints } from "../cause/hints";
+import { followMessages } from "../cause/messages";
+import { followShadowRoots } from "../cause/quiet";
+import { followRequests } from "../cause/requests";
+import { followSockets } from "../cause/sockets";
+import { followTimers } from "../cause/timers";
+import { followTools } from "../cause/tools";
+import { Client } from "../client/client";
+import { recogniseInput } from "../page/act/guard";
+import { highlight } from "../panel/highlight";
+import { mountPanel, type Panel, type Texts } from "../panel/panel";
+import { parsed, perform } from "./calls";
+import { answerDialogs } from "./dialogs";
+import { frames, holdBeacons, holdFetch } from "./fetches";
+import { catchChoosers } from "./files";
+import { attachShadow, ownFetch } from "./native";
+import { canHoldNavigations, holdNavigations } from "./navigation";
+import { isRunning, join, offer } from "./run";
+import { isSynthetic } from "./synthetic";
+import { keepTargets } from "./targets";
+import { Tokens } from "./token";
+import { offerTools, registerTool } from "./tools";
+import { followHands } from "./whose";
+import { holdXHR } from "./xhr";
+
+/** The gate's wrappers go on first, so that those which follow causes count the wait for a verdict as a step's work. */
+function install(): void {
+  holdFetch();
+  holdBeacons();
+  holdXHR();
+  holdNavigations();
+  keepTargets();
+  answerDialogs();
+  catchChoosers();
+  followHands();
+  followPage();
+  followTimers();
+  followMessages();
+  followRequests();
+  followSockets(frames);
+  followShadowRoots();
+  followTools();
+  installHints();
+  offerTools();
+  recogniseInput(isSynthetic);
+}
+
+function mount(server: string, settings: DOMStringMap): Panel {
+  const tokens = new Tokens(settings.token, settings.tokenUrl);
+  const client = new Client({
+    server,
+    token: () => tokens.get(),
+    fetch: ownFetch,
+    onUnauthorized: () => tokens.expire(),
+  });
+  const host = document.createElement("browseragent-panel");
+  const root = attachShadow.call(host, { mode: "closed" });
+  // Outside the body, it outlasts a router that replaces the body, and it adds no child for a style to count.
+  document.documentElement.append(host);
+  return mountPanel(root, {
+    client,
+    language: settings.language ?? (document.documentElement.lang || undefined),
+    theme: settings.theme === "light" || settings.theme === "dark" ? settings.theme : undefined,
+    async start(task) {
+      if (!canHoldNavigations)
+        throw new Error("this browser cannot hold a navigation for approval: use a current Chrome or Edge");
+      const begin = async (browser: string): Promise<string> =>
+        (await client.start({ task, url: location.href, browser })).run;
+      return offer(await tokens.get(), begin).catch((error: unknown) => {
+        tokens.expire();
+        throw error;
+      });
+    },
+    onRun: () => isRunning() || highlight(null),
+  });
+}
+
+function main(script: HTMLOrSVGScriptElement | null): void {
+  if (!(script instanceof HTMLScriptElement) || !script.src) {
+    throw new Error("browseragent: load tag.js with a plain <script src>, not as a module");
+  }
+  const settings = script.dataset;
+  if (!settings.token && !settings.tokenUrl)
+    throw new Error("browseragent: give the script data-token-url or data-token");
+  const server = new URL(".", script.src).href.replace(/\/$/, "");
+  // A frame that has the application's layout gets the same calls, and they do nothing.
+  let panel = new Promise<Panel>(() => {});
+  if (window === top) {
+    install();
+    join(server, perform);
+    panel = parsed.then(
+      () =>
+        new Promise((resolve) =>
+          nextTask(() => {
+            enter(idle);
+            resolve(mount(server, settings));
+          }, false),
+        ),
+    );
+  }
+  const browseragent = {
+    registerTool,
+    open: (): void => void panel.then((shown) => shown.open()),
+    close: (): void => void panel.then((shown) => shown.close()),
+    setTexts: (language?: string, texts?: Partial<Texts>): void =>
+      void panel.then((shown) => shown.setTexts(language, texts)),
+  };
+  Object.defineProperty(globalThis, "browseragent", { value: Object.freeze(browseragent) });
+}
+
+if (!Object.hasOwn(globalThis, "browseragent")) main(document.currentScript);

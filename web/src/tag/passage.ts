@@ -1,0 +1,68 @@
+// What one document of a tab leaves for the next, and what that one can tell of how it came.
+import { now } from "../cause/context";
+import type { Arrival } from "./wire";
+
+export interface Passage {
+  server: string;
+  /** Lets a document of this tab go on with the run. It is good for nothing else. */
+  key: string;
+  /** The navigation under way is the agent's or the page's, and not the person's. */
+  gated?: boolean;
+  /** The ask that it was released under. */
+  released?: { id: number; url: string; at: number };
+}
+
+const name = "browseragent.tag";
+
+export function recall(): Passage | undefined {
+  try {
+    const { version, ...passage } = JSON.parse(sessionStorage.getItem(name) ?? "");
+    return version === 1 ? passage : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where storage is blocked, a run ends with its first document. */
+export function remember(passage: Passage): void {
+  try {
+    sessionStorage.setItem(name, JSON.stringify({ version: 1, ...passage }));
+  } catch {}
+}
+
+export function forget(): void {
+  try {
+    sessionStorage.removeItem(name);
+  } catch {}
+}
+
+/** Notes whose navigation is about to begin. */
+export function depart(gated: boolean, ask?: { id: number; url: string }): void {
+  const passage = recall();
+  if (passage) remember({ ...passage, gated, released: ask && { ...ask, at: now() } });
+}
+
+const bare = (url: string): string | undefined => url.split("#")[0];
+
+/** The last answer that a window's document came in. */
+export function timingOf(view: Window, requested?: string): Arrival & { type?: string } {
+  const [entry] = view.performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  if (!entry) return {};
+  // Redirects by way of another origin are not counted.
+  const redirected = entry.redirectCount > 0 || (requested !== undefined && bare(entry.name) !== bare(requested));
+  return { status: entry.responseStatus, redirected, type: entry.type };
+}
+
+/**
+ * How this document came. It is taken for the answer to a released request only if its navigation began right after
+ * the release and was not the person's: the address bar, unlike a link, gives the old document no warning.
+ */
+export function arrival(passage?: Passage): Arrival {
+  const released = passage?.released;
+  const { type, status, redirected } = timingOf(window, released?.url);
+  if (!released) return { status };
+  const lag = performance.timeOrigin - released.at;
+  const referred = URL.parse(document.referrer)?.origin === location.origin;
+  const sure = type === "navigate" && lag > -1000 && lag < (referred ? 10_000 : 250);
+  return sure ? { status, redirected, released: released.id } : { status };
+}

@@ -1,0 +1,229 @@
+// This document's part in a run: its connection, and the requests that wait for the server's word.
+// Invariant: a request that was put to the server leaves only on its verdict. With no verdict, only routine reads go.
+import { type Cause, now } from "../cause/context";
+import { listen } from "../cause/wrap";
+import { Link } from "./link";
+import { arrival, forget, recall, remember } from "./passage";
+import { handBack, loadedByAgent } from "./whose";
+import type { Answer, Content, Order, Resource, Verdict } from "./wire";
+
+export interface Outgoing {
+  method: string;
+  url: string;
+  resource: Resource;
+  /** As `whose` gives it. */
+  cause: Cause;
+}
+
+export interface Decision extends Verdict {
+  /** Reports what became of a request that was to be sent. */
+  report(answer: Answer): void;
+}
+
+interface Waiting {
+  request: Outgoing;
+  content: Promise<Content>;
+  resolve: (decision: Decision) => void;
+}
+
+/** How long after a run the writes that its input set going are still refused. */
+const aftermath = 15_000;
+
+let server = "";
+let perform: (name: string, args: unknown[]) => Promise<unknown>;
+let link: Link | undefined;
+let running = false;
+let endedAt = Number.NEGATIVE_INFINITY;
+/** The step's input has been given a no that the model has yet to say, so nothing that follows from it may leave. */
+let suspended = false;
+let lastID = 0;
+let steps: { number: number; at: number }[] = [];
+const waiting = new Map<number, Waiting>();
+/** The bodies that were refused, by method and address. A page that retries one must not succeed once the run is over. */
+const refused = new Map<string, Set<string>>();
+
+export function isRunning(): boolean {
+  return running;
+}
+
+export function isWrite(method: string): boolean {
+  return !/^(GET|HEAD|OPTIONS)$/.test(method);
+}
+
+const endpoint = ({ method, url }: Outgoing): string => `${method} ${url}`;
+
+function isStraggler({ method, cause }: Outgoing): boolean {
+  return cause.origin === "input" && isWrite(method) && now() - endedAt < aftermath;
+}
+
+/** Whether a request has to wait for `ask`. */
+export function holds(request: Outgoing): boolean {
+  if (request.cause.origin === "user" || !/^(http|ws)/.test(request.url)) return false;
+  return running || isStraggler(request) || refused.has(endpoint(request));
+}
+
+/** A body without the boundary that each multipart encoding draws afresh. */
+function essence({ body = "", header }: Content): string {
+  const boundary = /boundary=(.+)/.exec(header?.["content-type"] ?? "")?.[1];
+  return boundary ? atob(body).replaceAll(boundary, "") : body;
+}
+
+/** The step that a chain of the agent's input began in. */
+export function stepOf(cause: Cause): number | undefined {
+  return steps.findLast(({ at }) => at <= cause.at)?.number;
+}
+
+export function ask(request: Outgoing, reading: Content | Promise<Content> = {}): Promise<Decision> {
+  const id = ++lastID;
+  const content = Promise.resolve(reading).catch((): Content => ({ incomplete: true }));
+  if (!running || !link) {
+    const known = refused.get(endpoint(request));
+    const barred = running || isStraggler(request);
+    return content.then((read) => ({ id, send: !barred && !known?.has(essence(read)), report: () => {} }));
+  }
+  const { cause, ...named } = request;
+  if (suspended && cause.origin === "input" && cause.at >= stepBegan())
+    return Promise.resolve({ id, report: () => {} });
+  const step = stepOf(cause);
+  const origin = cause.origin === "input" && step === undefined ? "idle" : cause.origin;
+  const page = location.href;
+  link.post(
+    content.then((read) => ({ type: "ask", id, ...named, ...read, page, origin, step, age: now() - cause.at })),
+  );
+  return new Promise((resolve) => waiting.set(id, { request, content, resolve }));
+}
+
+function decide(verdict: Verdict): void {
+  const { request, content, resolve } = waiting.get(verdict.id) ?? {};
+  if (!request || !content || !resolve) return;
+  waiting.delete(verdict.id);
+  const asked = link;
+  const decision = {
+    ...verdict,
+    report: (answer: Answer) => asked?.post({ type: "answer", id: verdict.id, ...answer }),
+  };
+  if (verdict.send || !(verdict.held || (request.cause.origin === "input" && isWrite(request.method)))) {
+    resolve(decision);
+    return;
+  }
+  const bodies = refused.get(endpoint(request)) ?? new Set();
+  refused.set(endpoint(request), bodies);
+  void content.then((read) => {
+    bodies.add(essence(read));
+    resolve(decision);
+  });
+}
+
+/** Tells the server something, in order with the requests. */
+export function tell(message: object): void {
+  link?.post(message);
+}
+
+export function beginStep(number: number): void {
+  steps.push({ number, at: now() });
+  suspended = false;
+}
+
+export function suspendStep(): void {
+  suspended = true;
+}
+
+/** When the current step began, or 0 in a document that it loaded. */
+export function stepBegan(): number {
+  return steps.at(-1)?.at ?? 0;
+}
+
+export function start(): void {
+  running = link !== undefined;
+}
+
+/** Drops the connection, and decides what waits without it. */
+function hangUp(send: (request: Outgoing) => boolean): void {
+  link?.close();
+  link = undefined;
+  for (const [id, { request }] of waiting) decide({ id, send: send(request), held: request.cause.origin !== "idle" });
+}
+
+function end(send: (request: Outgoing) => boolean): void {
+  if (running) endedAt = now();
+  [running, steps] = [false, []];
+  hangUp(send);
+  forget();
+  handBack();
+}
+
+function connect(hello: object): Promise<string> {
+  return new Promise((resolve, reject) => {
+    let welcomed = false;
+    // Before the welcome the server has judged nothing, and all that waits is a new document's loading.
+    const isRead = (request: Outgoing): boolean =>
+      !isWrite(request.method) && (!welcomed || /^(idle|load)$/.test(request.cause.origin));
+    const fail = (reason: string): void => {
+      end((request) => !welcomed && isRead(request));
+      reject(new Error(reason));
+    };
+    const onOrder = (order: Order): void => {
+      switch (order.type) {
+        case "welcome":
+          welcomed = true;
+          remember({ server, key: order.key });
+          resolve(order.place);
+          break;
+        case "verdict":
+          decide(order);
+          break;
+        case "call":
+          perform(order.name, order.args ?? []).then(
+            (result) => own.post({ type: "reply", id: order.id, result }),
+            (error: unknown) => own.post({ type: "reply", id: order.id, error: String(error) }),
+          );
+          break;
+        case "refused":
+          fail(order.reason);
+          break;
+        case "end":
+          end((request) => !welcomed || isRead(request));
+          reject(new Error("the run has ended"));
+      }
+    };
+    const own = new Link(server, hello, onOrder, () =>
+      fail(`no connection to ${server}: check that it is running, and that --tag-origin lists ${location.origin}`),
+    );
+    link = own;
+  });
+}
+
+/** Offers this page for a run. `start` asks the server for one, in the place that it is given, and returns its id. */
+export async function offer(token: string, start: (place: string) => Promise<string>): Promise<string> {
+  if (running) throw new Error("this page has a run already: stop it, or wait for it to end");
+  hangUp(() => false);
+  const place = await connect({ token, ...arrival() });
+  try {
+    return await start(place);
+  } catch (error) {
+    end(() => false);
+    throw error;
+  }
+}
+
+/** Goes on with the tab's run, if it has one. The gate holds from this moment, before the server has answered. */
+export function join(address: string, performer: typeof perform): void {
+  [server, perform] = [address, performer];
+  const resume = (restored: boolean): void => {
+    const passage = recall();
+    if (passage?.server !== server) {
+      if (running) end(() => false);
+      return;
+    }
+    if (passage.gated) loadedByAgent();
+    [running, steps] = [true, []];
+    connect({ key: passage.key, ...(restored ? {} : arrival(passage)) }).catch(() => {}); // the panel says how it ended
+  };
+  resume(false);
+  listen(
+    globalThis,
+    "pageshow",
+    (event) => event.isTrusted && (event as PageTransitionEvent).persisted && resume(true),
+  );
+  listen(globalThis, "pagehide", (event) => event.isTrusted && hangUp(() => false));
+}

@@ -1,0 +1,139 @@
+// Keeps the agent's links and forms in this window, where the navigate event shows them to the gate, and notes what
+// that event does not say: who submitted a form, and which frame was meant.
+import { type Cause, current, nextTask } from "../cause/context";
+import { pend } from "../cause/quiet";
+import { listen, wrap } from "../cause/wrap";
+import { absolute } from "./fetches";
+import { attribute } from "./native";
+import { note } from "./notes";
+import { holds, isRunning } from "./run";
+import { whose } from "./whose";
+
+export interface Departure {
+  source: Element;
+  submitter?: Element | null;
+  cause: Cause;
+  frame?: HTMLIFrameElement;
+  /** Ends the step's wait for the navigate event, which comes in a later task for a form. */
+  finish: () => void;
+}
+
+let last: Departure | undefined;
+
+/** The link or the form behind a navigate event, if it has one. */
+export function departureOf(source: Element | null | undefined, isForm: boolean): Departure | undefined {
+  const found = last;
+  const fits = source ? source === found?.source || source === found?.submitter : isForm;
+  if (!found || !fits) return undefined;
+  last = undefined;
+  found.finish();
+  return found;
+}
+
+function frameNamed(name: string): HTMLIFrameElement | undefined {
+  return [...document.getElementsByTagName("iframe")].find((frame) => name !== "" && frame.name === name);
+}
+
+/** Changes an attribute until the browser has acted on the current event. */
+function borrow(element: Element, name: string, value: string | null): void {
+  const { setAttribute, removeAttribute } = Element.prototype;
+  const set = (to: string | null): void =>
+    to === null ? removeAttribute.call(element, name) : setAttribute.call(element, name, to);
+  const before = attribute(element, name);
+  set(value);
+  nextTask(() => attribute(element, name) === value && set(before), true);
+}
+
+function keepHere(departure: Departure): void {
+  const { source, submitter, cause } = departure;
+  if (!holds({ method: "POST", url: location.href, resource: "navigation", cause })) return;
+  if (isLink(source) && !absolute(attribute(source, "href")).startsWith("http")) return;
+  const [owner, name] =
+    submitter && attribute(submitter, "formtarget") !== null ? [submitter, "formtarget"] : [source, "target"];
+  const target = attribute(owner, name) ?? attribute(document.querySelector("base[target]"), "target") ?? "";
+  if (attribute(source, "ping")) borrow(source, "ping", null);
+  if (/^(|_self|_top|_parent)$/i.test(target)) return;
+  departure.frame = frameNamed(target);
+  borrow(owner, name, "_self");
+}
+
+function begin(source: Element, submitter?: Element | null): Departure {
+  last?.finish();
+  const finish = source instanceof HTMLFormElement ? pend(current(), 0, 500) : () => {};
+  last = { source, submitter, cause: whose(), finish };
+  keepHere(last);
+  return last;
+}
+
+/** A handler may set the target, so it is checked again after the handlers of each node on the event's way up. */
+function follow(event: Event, departure: Departure): void {
+  if (!isRunning() || departure.cause.origin === "user") return;
+  const over = new AbortController();
+  const check = (seen: Event): void => void (seen === event && keepHere(departure));
+  for (const node of event.composedPath()) node.addEventListener(event.type, check, { signal: over.signal });
+  nextTask(() => {
+    over.abort();
+    if (event.defaultPrevented) departure.finish();
+  }, true);
+}
+
+function onSubmit(event: Event): void {
+  if (event.isTrusted && event.target instanceof HTMLFormElement) {
+    follow(event, begin(event.target, (event as SubmitEvent).submitter));
+  }
+}
+
+const isLink = (node: unknown): node is HTMLAnchorElement =>
+  node instanceof Element && /^(a|area)$/.test(node.localName) && node.hasAttribute("href");
+
+function onClick(event: Event): void {
+  const link = event.composedPath().find(isLink);
+  if (!link || !isRunning() || last?.source === link) return;
+  follow(event, begin(link));
+  const { ctrlKey, metaKey, shiftKey, altKey } = event as MouseEvent;
+  if (event.isTrusted || !(ctrlKey || metaKey || shiftKey || altKey)) return;
+  // With a modifier the browser would open the link beside this window.
+  const stay = (seen: Event): void => {
+    if (seen !== event || event.defaultPrevented || !(event.cancelBubble || event.currentTarget === window)) return;
+    event.preventDefault();
+    location.assign(absolute(attribute(link, "href")));
+  };
+  for (const node of event.composedPath()) node.addEventListener("click", stay, { once: true });
+}
+
+export function keepTargets(): void {
+  const watch = (root: EventTarget): void => {
+    listen(root, "submit", onSubmit);
+    listen(root, "click", (event) => {
+      onClick(event);
+      nextTask(() => {
+        if (last && isLink(last.source)) last = undefined;
+      }, true);
+    });
+  };
+  watch(window);
+  // A submit event does not leave its shadow root.
+  wrap(Element.prototype, "attachShadow", (proceed) => {
+    const root = proceed() as ShadowRoot;
+    watch(root);
+    return root;
+  });
+  wrap(HTMLFormElement.prototype, "submit", (proceed, _, form) => {
+    if (form instanceof HTMLFormElement) begin(form);
+    return proceed();
+  });
+  // Nothing hears the click of a link that is not in the document.
+  wrap(HTMLElement.prototype, "click", (proceed, _, element) => {
+    if (isLink(element) && !element.isConnected && isRunning()) begin(element);
+    return proceed();
+  });
+  wrap(globalThis, "open", (proceed, [url]) => {
+    const { origin } = whose();
+    if (!isRunning() || origin === "user") return proceed();
+    const address = url ? absolute(url) : "";
+    if (origin === "idle" || origin === "load") return null; // as the popup blocker would have it
+    if (address.startsWith("http")) location.assign(address);
+    else note("the page tried to open a window, which only the user can do");
+    return null;
+  });
+}

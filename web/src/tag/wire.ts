@@ -1,0 +1,43 @@
+// The messages of internal/tag/wire.go.
+export const protocol = 1;
+
+export type Resource = "navigation" | "frame" | "script" | "beacon" | "message";
+
+export interface Content {
+  /** In base64. */
+  body?: string;
+  header?: Record<string, string>;
+  incomplete?: boolean;
+}
+
+export interface Answer {
+  status?: number;
+  redirected?: boolean;
+  contentType?: string;
+  body?: string;
+  error?: string;
+  notSent?: boolean;
+}
+
+/** How a document came, as far as it can tell. */
+export interface Arrival {
+  status?: number;
+  redirected?: boolean;
+  /** The last document's ask that this one answers. */
+  released?: number;
+}
+
+export interface Verdict {
+  id: number;
+  send?: boolean;
+  commit?: boolean;
+  held?: boolean;
+  header?: Record<string, string[]>;
+}
+
+export type Order =
+  | { type: "welcome"; place: string; key: string }
+  | { type: "refused"; reason: string }
+  | { type: "call"; id?: number; name: string; args?: unknown[] }
+  | ({ type: "verdict" } & Verdict)
+  | { type: "end" };
