@@ -59,6 +59,7 @@ func (g *Gate) decide(h *hold) Decision {
 			return decision
 		}
 		if h.class == foreign {
+			g.note(h.parsed, h.ruling)
 			g.widen(h)
 			continue
 		}
@@ -68,6 +69,7 @@ func (g *Gate) decide(h *hold) Decision {
 			g.unlocked(func() { _ = g.await(g.ctx, func() bool { return !earlier.flying }) })
 			continue
 		}
+		g.note(h.parsed, h.ruling)
 		return g.decideCommit(h, r)
 	}
 }

@@ -1,6 +1,7 @@
 package story
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -68,7 +69,7 @@ func Diff(a, b *Run) Parting {
 }
 
 func (r *Run) ending() string {
-	return strings.TrimSuffix(Words(r.Status)+": "+strings.TrimSpace(r.Reason+" "+r.Answer), ": ")
+	return strings.TrimSuffix(Words(r.Status)+": "+provenance.Line(cmp.Or(r.Reason, r.Answer), 400), ": ")
 }
 
 func (r *Run) keyAt(i int) string {

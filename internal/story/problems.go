@@ -52,10 +52,10 @@ func (r *Run) problemsOf(step *Step) (problems []Problem) {
 	for _, request := range step.Requests {
 		// The model is told of a block that its action met, and not of a page's trackers.
 		told := slices.ContainsFunc(step.Notices, func(notice string) bool { return strings.HasPrefix(notice, "blocked "+request.Method) })
-		switch allowed := slices.ContainsFunc(step.Consents, func(c Consent) bool { return c.Intent.URL == request.URL && c.Consent.Verdict == confirm.Yes }); {
-		case request.Class == "blocked" || request.Class == "foreign" && !allowed:
+		switch request.Class {
+		case "blocked":
 			add(!told || step.Number == 0, "blocked %s %s: %s", request.Method, request.URL, request.Reason)
-		case request.Class == "withheld":
+		case "withheld":
 			add(true, "withheld %s %s: %s", request.Method, request.URL, request.Reason)
 		}
 	}
@@ -71,7 +71,9 @@ func (r *Run) problemsOf(step *Step) (problems []Problem) {
 	if step.Reply != nil && step.Reply.Warning != "" {
 		add(true, "%s", step.Reply.Warning)
 	}
-	if i := slices.IndexFunc(step.Console, func(m loop.ConsoleMessage) bool { return m.Level == "error" }); i >= 0 {
+	if i := slices.IndexFunc(step.Console, func(m loop.ConsoleMessage) bool {
+		return m.Level == "error" && (problems == nil || !strings.HasPrefix(m.Text, "Failed to load resource")) // that has been said
+	}); i >= 0 {
 		first, _, _ := strings.Cut(step.Console[i].Text, "\n")
 		add(true, "console: %s", first)
 	}

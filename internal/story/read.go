@@ -142,8 +142,13 @@ func (r *reader) committed(c confirm.Commit, at time.Time) {
 		step := r.numbered(c.Step)
 		i, r.Commits, step.Commits = len(r.Commits), append(r.Commits, new(Commit)), append(step.Commits, c.ID)
 	}
+	// A commit is journalled as unknown just before it leaves.
+	if c.Outcome == confirm.Unknown && len(r.Commits[i].History) == 0 {
+		r.Commits[i].History = []Change{{Time: at, Outcome: "released"}}
+	} else {
+		r.Commits[i].History = append(r.Commits[i].History, Change{at, c.Outcome, c.Detail})
+	}
 	r.Commits[i].Commit = c
-	r.Commits[i].History = append(r.Commits[i].History, Change{at, c.Outcome, c.Detail})
 }
 
 // learn moves the fragments' texts to the run.

@@ -151,7 +151,7 @@ type Commit struct {
 // Change is one state of a commit.
 type Change struct {
 	Time    time.Time       `json:"time"`
-	Outcome confirm.Outcome `json:"outcome"`
+	Outcome confirm.Outcome `json:"outcome"` // or "released"
 	Detail  string          `json:"detail,omitempty"`
 }
 

@@ -83,7 +83,8 @@ export function App(): JSX.Element {
     const marks = ["mark", ".card[aria-current=true]", ".aimed", ".here"].map((mark) =>
       body.current?.querySelector(mark),
     );
-    reveal(marks.find(Boolean), body.current);
+    // A prompt opens at its top, where the trusted parts are.
+if (query || place.tab !== "prompt") reveal(marks.find(Boolean), body.current);
     // The focus goes along with the selection, if it was on a step.
     document.activeElement
       ?.closest(".film, .list")

@@ -61,6 +61,7 @@ export interface Step {
     output?: string;
     requests?: { method: string; url: string; status?: number; error?: string }[];
   };
+  target?: { name: string };
   did: string;
   result: string;
   notices?: string[];
@@ -138,8 +139,24 @@ export function lastWith(run: Run, index: number, has: (step: Step) => unknown):
   return run.steps.slice(0, index + 1).findLast(has);
 }
 
+export interface Origin {
+  /** The step that used the value. */
+  key: string;
+  value: string;
+  fragment: Fragment;
+  line: string;
+}
+
+/** The origin of a step's own value, and of those that earlier steps entered and its commits carry. */
+export function originsOf(run: Run, step: Step): Origin[] {
+  const sent = commitsOf(run, step).flatMap((commit) => Object.values(commit.fields ?? {}));
+  const earlier = run.steps.slice(0, run.steps.indexOf(step));
+  const entered = sent.flatMap((value) => earlier.findLast(({ action }) => action.kind === "type" && action.text === value) ?? []);
+  return [...new Set([step, ...entered])].flatMap((candidate) => originOf(run, candidate) ?? []);
+}
+
 /** Where the value that a step typed, chose or opened stands in its prompt, the most trusted place first. */
-export function originOf(run: Run, step: Step): { value: string; fragment: Fragment; line: string } | undefined {
+export function originOf(run: Run, step: Step): Origin | undefined {
   const { kind, url, text, option } = step.action;
   const given = kind === "open" ? url : kind === "type" ? text : option?.[0];
   const order: Level[] = ["user", "preference", "page", "external"];
@@ -151,7 +168,7 @@ export function originOf(run: Run, step: Step): { value: string; fragment: Fragm
       const line = textOf(run, fragment)
         .split("\n")
         .find((candidate) => candidate.toLowerCase().includes(value.toLowerCase()));
-      if (line) return { value, fragment, line };
+      if (line) return { key: step.key, value, fragment, line };
     }
   }
   return undefined;

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { clock, local, words } from "./format";
 import { Empty, Facts, Pill, Text } from "./parts";
 import { linkTo } from "./place";
-import type { Commit, Consent, Run, Step } from "./run";
+import type { Commit, Run, Step } from "./run";
 
 interface Props {
   run: Run;
@@ -135,9 +135,9 @@ export function LedgerPanel({ run, step }: Props): JSX.Element {
 function Entry({ run, commit, current }: { run: Run; commit: Commit; current: boolean }): JSX.Element {
   const { approval } = commit;
   const at = run.steps.find(({ key }) => key === commit.step_key);
-  const asked: Consent["intent"] | undefined = at?.consents?.find(
-    ({ intent }) => intent.digest === commit.digest,
-  )?.intent;
+  const question = at?.consents?.find(({ intent }) => intent.digest === commit.digest);
+const asked = question?.intent;
+const refusal = question ? `no: ${question.consent.by} (${question.consent.channel}) was asked` : "no";
   const held = at?.requests?.find(({ method, url }) => method === commit.method && url === commit.url);
   const fields = Object.entries(commit.fields ?? {});
   const unsettled = commit.outcome === "unknown" && "None. Check on the site before trying again.";
@@ -146,7 +146,7 @@ function Entry({ run, commit, current }: { run: Run; commit: Commit; current: bo
       <h3>
         <Pill name={commit.outcome} />
         <code>
-          <Text of={`${commit.method} ${commit.url}`} />
+          <Text of={`${commit.method} ${local(commit.url, run.url)}`} />
         </code>
         <a href={linkTo({ key: commit.step_key, tab: "ledger" })}>step {commit.step_key}</a>
       </h3>
@@ -160,10 +160,7 @@ function Entry({ run, commit, current }: { run: Run; commit: Commit; current: bo
                   <th scope="row">
                     <Text of={name} />
                   </th>
-                  <td>
-                    <Text of={value} />
-                  </td>
-                  <td class="muted">{from && <Text of={`from ${from}`} />}</td>
+                  <td><span><Text of={value} /></span>{from && <small class="muted"><Text of={`from ${from}`} /></small>}</td>
                 </tr>
               );
             })}
@@ -172,13 +169,13 @@ function Entry({ run, commit, current }: { run: Run; commit: Commit; current: bo
       )}
       <Facts
         rows={[
-          ["Action", commit.tool],
+          ["To", commit.url], ["Action", commit.tool],
           ["Held because", asked?.reason ?? held?.reason],
           [
             "Approved",
             approval
               ? `by ${approval.by} (${[approval.channel, approval.rule].filter(Boolean).join(" ")}) at ${clock(approval.time)}`
-              : "by nobody",
+              : refusal,
           ],
           [
             "Evidence",
@@ -188,7 +185,7 @@ function Entry({ run, commit, current }: { run: Run; commit: Commit; current: bo
           [
             "History",
             commit.history
-              .map((change) => `${clock(change.time)}  ${words(change.outcome)}: ${change.detail ?? ""}`)
+              .map((change) => `${clock(change.time)}  ${[words(change.outcome), change.detail].filter(Boolean).join(": ")}`)
               .join("\n"),
           ],
         ]}

@@ -1,9 +1,10 @@
 // One step: its picture, and why it was taken.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { cost, count, duration, levels, local, number } from "./format";
+import { cost, duration, levels, local, number } from "./format";
 import { Choice, Empty, Facts, Text } from "./parts";
-import { type Box, lastWith, originOf, type Picture, type Run, type Step } from "./run";
+import { linkTo } from "./place";
+import { type Box, lastWith, originsOf, type Picture, type Run, type Step } from "./run";
 import { addressOf } from "./source";
 
 export type Moment = "before" | "after";
@@ -65,7 +66,7 @@ export function Stage({ run, step, moment, setMoment }: Props): JSX.Element {
             />
             {[step.action.ref, step.action.to].map((ref, i) => {
               const box = picture.boxes?.[ref ?? 0];
-              return box && <Target key={i} box={box} picture={picture} name={i ? "drop" : step.action.kind} />;
+              return box && <Target key={i} box={box} picture={picture} drop={i > 0} />;
             })}
           </div>
         </figure>
@@ -77,25 +78,9 @@ export function Stage({ run, step, moment, setMoment }: Props): JSX.Element {
   );
 }
 
-function Target({
-  box: [left, top, width, height],
-  picture,
-  name,
-}: {
-  box: Box;
-  picture: Picture;
-  name: string;
-}): JSX.Element {
-  const across = (n: number): string => `${(100 * n) / picture.width}%`;
-  const down = (n: number): string => `${(100 * n) / picture.height}%`;
-  return (
-    <div
-      class={top < 40 ? "target under" : "target"}
-      style={{ left: across(left), top: down(top), width: across(width), height: down(height) }}
-    >
-      <span>{name}</span>
-    </div>
-  );
+function Target({ box, picture, drop }: { box: Box; picture: Picture; drop: boolean }): JSX.Element {
+  const [left, top, width, height] = box.map((n, i) => `${(100 * n) / (i % 2 ? picture.height : picture.width)}%`);
+  return <div class={drop ? "target drop" : "target"} style={{ left, top, width, height }} />;
 }
 
 function CopyLink(): JSX.Element {
@@ -112,7 +97,6 @@ function CopyLink(): JSX.Element {
 
 function Account({ run, step }: { run: Run; step: Step }): JSX.Element {
   const { reply, spent, usage } = step;
-  const origin = originOf(run, step);
   const times = Object.entries({ model: spent.model_ns, browser: spent.browser_ns, person: spent.person_ns }).filter(
     ([, n]) => n > 0,
   );
@@ -134,14 +118,13 @@ function Account({ run, step }: { run: Run; step: Step }): JSX.Element {
   return (
     <Facts
       rows={[
-        [
-          "Value from",
-          origin && (
-            <blockquote key="origin" class={`level ${origin.fragment.level}`}>
-              <b>{levels[origin.fragment.level]}</b> <Text of={origin.line} mark={origin.value} />
-            </blockquote>
-          ),
-        ],
+        ...originsOf(run, step).map((origin): [string, JSX.Element] => [
+ "Value from",
+ <blockquote key={origin.value} class={`level ${origin.fragment.level}`}>
+   <a href={linkTo({ key: origin.key, tab: "prompt" })}><b>{levels[origin.fragment.level]}{origin.key !== step.key && `, at step ${origin.key}`}</b></a>{" "}
+   <Text of={origin.line} mark={origin.value} />
+ </blockquote>,
+]),
         ["Model's note", step.action.note],
         ["Outcome", step.result],
         ["Output", code(step.outcome.output ?? "")],
@@ -149,7 +132,6 @@ function Account({ run, step }: { run: Run; step: Step }): JSX.Element {
         ["Raw reply", code(raw)],
         ["Time", times.map(([name, n]) => `${name} ${duration(n)}`).join(", ")],
         ["Tokens", usage && usage.input_tokens > 0 && tokens?.filter(Boolean).join(", ")],
-        ["Console", step.console && count(step.console.length, "message")],
         ...(step.other ?? []).map(({ type, data }): [string, JSX.Element | ""] => [type, code(plainly(data))]),
       ]}
     />

@@ -41,10 +41,12 @@ function useRows(
 
 function useRevealed<T extends HTMLElement>({ current, matches }: Props): { current: T | null } {
   const scroller = useRef<T>(null);
-  useLayoutEffect(
-    () => reveal(scroller.current?.querySelector("[aria-current=true]"), scroller.current),
-    [current, matches],
-  );
+  useLayoutEffect(() => {
+ const show = (): void => reveal(scroller.current?.querySelector("[aria-current=true]"), scroller.current);
+ show();
+ addEventListener("resize", show);
+ return () => removeEventListener("resize", show);
+}, [current, matches]);
   return scroller;
 }
 
@@ -85,7 +87,7 @@ export function Timeline(props: Props): JSX.Element {
     >
       {run.steps.some(({ picture }) => picture) && <Thumbnail file={files.get(step) ?? ""} reused={!step.picture} />}
       <span>
-        <b>{step.key}</b> <Text of={step.action.kind || step.did} />
+        <b>{step.key}</b> <Text of={step.target ? `${step.action.kind} ${step.target.name}` : local(step.did, run.url)} />
       </span>
     </button>
   ));

@@ -1,0 +1,45 @@
+package loop_test
+
+import (
+	"context"
+	"sync/atomic"
+	"testing"
+
+	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// stuck is a site whose camera delivers its first picture, and then only answers when it is too late.
+type stuck struct {
+	*site
+	stills atomic.Int32
+}
+
+func (s *stuck) Start(ctx context.Context, gate loop.Gate) (loop.Traits, error) {
+	traits, err := s.site.Start(ctx, gate)
+	traits.Camera = s
+	return traits, err
+}
+
+func (s *stuck) Still(ctx context.Context, _ []snapshot.Handle, _ func(string) bool) *loop.Still {
+	if s.stills.Add(1) > 1 {
+		<-ctx.Done()
+	}
+	return &loop.Still{JPEG: []byte("dots")}
+}
+
+func (*stuck) Console() []loop.ConsoleMessage { return nil }
+
+func TestASlowCameraHoldsNoRunUpAndItsLatePicturesAreDropped(t *testing.T) {
+	t.Parallel()
+	var pictures atomic.Int32
+	var last loop.Step
+	result, err := loop.Run(t.Context(), loop.Config{
+		Task: "Look", URL: "https://shop.test/", Trace: t.TempDir(), Browser: &stuck{site: newSite()},
+		Model:  &model{turns: []turn{click("Nothing"), click("Nothing"), raw("done", `{"success":true,"answer":"ok"}`)}},
+		OnStep: func(step loop.Step) { last = step }, OnPicture: func(int, string) { pictures.Add(1) },
+	})
+	if err != nil || result.Status != loop.Done || pictures.Load() != 1 || last.Screenshot == "" {
+		t.Errorf("%v, %+v, %d pictures, the last step's %q", err, result, pictures.Load(), last.Screenshot)
+	}
+}
