@@ -34,10 +34,15 @@ func TestASlowCameraHoldsNoRunUpAndItsLatePicturesAreDropped(t *testing.T) {
 	t.Parallel()
 	var pictures atomic.Int32
 	var last loop.Step
+	first := make(chan struct{}, 4)
+	thinking := func(ctx context.Context, prompt loop.Prompt) (loop.Reply, error) {
+		<-first // a picture is taken while the model thinks
+		return click("Nothing")(ctx, prompt)
+	}
 	result, err := loop.Run(t.Context(), loop.Config{
 		Task: "Look", URL: "https://shop.test/", Trace: t.TempDir(), Browser: &stuck{site: newSite()},
-		Model:  &model{turns: []turn{click("Nothing"), click("Nothing"), raw("done", `{"success":true,"answer":"ok"}`)}},
-		OnStep: func(step loop.Step) { last = step }, OnPicture: func(int, string) { pictures.Add(1) },
+		Model:  &model{turns: []turn{thinking, click("Nothing"), raw("done", `{"success":true,"answer":"ok"}`)}},
+		OnStep: func(step loop.Step) { last = step }, OnPicture: func(int, string) { pictures.Add(1); first <- struct{}{} },
 	})
 	if err != nil || result.Status != loop.Done || pictures.Load() != 1 || last.Screenshot == "" {
 		t.Errorf("%v, %+v, %d pictures, the last step's %q", err, result, pictures.Load(), last.Screenshot)

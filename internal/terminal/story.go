@@ -124,6 +124,14 @@ func (s *Screen) Story(run *story.Run) {
 	for _, c := range run.Commits {
 		page.commit(c)
 	}
+	// These writes pass the gate without a line in the ledger.
+	for _, step := range run.Steps {
+		for _, r := range step.Requests {
+			if whose := map[string]string{"start": "the start page's own", "person": "a person's", "sign-in": "a sign-in"}[r.Class]; whose != "" && r.Method != "GET" {
+				page.row("also sent", fmt.Sprintf("%s %s at step %s (%s)", r.Method, r.URL, step.Key, whose))
+			}
+		}
+	}
 	s.print(page.String())
 }
 
