@@ -12,6 +12,7 @@ import (
 
 	"github.com/browseragent/browseragent/internal/console"
 	"github.com/browseragent/browseragent/internal/scripted"
+	"github.com/browseragent/browseragent/internal/server"
 )
 
 func TestThePageCannotBeFramedAndRunsOnlyItsOwnScript(t *testing.T) {
@@ -205,4 +206,19 @@ func TestAnAgentsTokenSeesTheCardWithoutAnswersAndALinkLeadsToIt(t *testing.T) {
 	b.click(".refuse")
 	b.see(".result", "Refused", "Not sent")
 	r.received(0)
+}
+
+func TestAServerThatStartsNoRunsOffersNoForm(t *testing.T) {
+	t.Parallel()
+	routes, err := server.New(server.Config{Tokens: []server.Token{{Name: "owner", Role: server.Approver, Secret: approverToken}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	routes.Handle("/", console.Handler())
+	listening := httptest.NewServer(routes)
+	t.Cleanup(func() { routes.Close(); listening.CloseClientConnections(); listening.Close() })
+	b := newTab(t)
+	b.do(chromedp.Navigate(listening.URL + "/#token=" + approverToken))
+	b.see("main", "Nothing waits for you")
+	b.check(`!one("form, .new")`, "a task can be entered that could not start")
 }
