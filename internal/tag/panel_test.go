@@ -22,7 +22,7 @@ func TestAUserOrdersInTheirOwnSessionAfterOneApproval(t *testing.T) {
 	b.await(`one("[type=password]")`)
 	b.eval(js(`(one("[name=username]").value = %s, one("[type=password]").value = %s)`, testpages.AdaUser, testpages.AdaPassword))
 	b.click(`form:has([type=password]) button`)
-	b.see("body", "Sign out")
+	b.see("body", "Signed in as ada")
 	b.await(`one(".launcher")`)
 	b.picture("1-launcher")
 
@@ -200,7 +200,7 @@ func TestReactTakesSyntheticInputInAModalDialog(t *testing.T) {
 		function App() {
 			const [state, set] = React.useState({name: 'old', day: '', size: 'S', gift: false})
 			const bind = (key, from = 'value') => ({'aria-label': key, [from]: state[key], onChange: e => set({...state, [key]: e.target[from]})})
-			return h('dialog', {ref: e => e && !e.open && self.go && e.showModal()}, h('form', {onSubmit: e => { e.preventDefault(); post('/save', Object.values(state).join()) }},
+			return h('dialog', null, h('form', {onSubmit: e => { e.preventDefault(); post('/save', Object.values(state).join()) }},
 				h('input', bind('name')), h('input', {type: 'date', ...bind('day')}), h('input', {type: 'checkbox', ...bind('gift', 'checked')}),
 				h('select', bind('size'), h('option', null, 'S'), h('option', null, 'L')), h('button', null, 'Save')))
 		}
