@@ -21,11 +21,6 @@ import (
 func (s *Session) act(ctx context.Context, step *Step) (actions.Outcome, error) {
 	command := actions.Command{Action: step.Action, Step: step.Number, Target: step.Target, Drop: s.vouched(step.Action.To), Timeout: s.config.ActionTimeout}
 	info := confirm.Step{Number: step.Number}
-	if s.parked != nil && command.Kind == actions.Open {
-		if err := s.wake(ctx); err != nil {
-			return actions.Outcome{}, err
-		}
-	}
 	if s.page != nil {
 		refusal, err := s.gather(ctx, &command, &info)
 		if refusal == "" && err == nil {
@@ -39,6 +34,11 @@ func (s *Session) act(ctx context.Context, step *Step) (actions.Outcome, error) 
 	info.Action.URL, info.Action.File = command.URL, command.File
 	if refusal, err := s.gate.Begin(ctx, info); refusal != "" || err != nil {
 		return notDispatched("%s", refusal), err
+	}
+	if s.parked != nil && command.Kind == actions.Open {
+		if err := s.wake(ctx); err != nil {
+			return actions.Outcome{}, err
+		}
 	}
 	return s.config.Browser.Act(ctx, command)
 }

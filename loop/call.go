@@ -30,6 +30,7 @@ type Tools interface {
 type Offer struct {
 	snapshot.Tool
 	Effect Effect
+	Named  bool // the user chose it by name, so it is listed ahead of those that were only discovered
 }
 
 // Effect says how a tool's calls meet the gate. A deny rule blocks any of them.
@@ -189,7 +190,7 @@ func (s *Session) callable() (all []offered) {
 	if s.page != nil {
 		for _, tool := range s.page.Tools {
 			taken := func(o offered) bool { return o.Name == tool.Name }
-			if tool.Source = cmp.Or(tool.Source, s.page.URL); toolName.MatchString(tool.Name) && !slices.ContainsFunc(all, taken) {
+			if tool.Source = cmp.Or(tool.Source, s.page.URL); toolName(tool.Name) && !slices.ContainsFunc(all, taken) {
 				all = append(all, offered{Offer: Offer{Tool: tool}})
 			}
 		}

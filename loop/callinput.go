@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -19,8 +21,13 @@ import (
 	"github.com/browseragent/browseragent/snapshot"
 )
 
-// toolName is what a page may call a tool, and a model an action that nobody declared.
-var toolName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.:-]{0,127}$`)
+// toolName says whether a page may call a tool so, or a model an action that nobody declared.
+func toolName(name string) bool {
+	foreign := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.:-", r)
+	}
+	return name != "" && utf8.RuneCountInString(name) <= 128 && !strings.ContainsFunc(name, foreign)
+}
 
 // pick finds a tool by name. It forgives another separator after the service, and a missing service if only one fits.
 func pick(all []offered, name string) (offered, error) {
@@ -35,7 +42,7 @@ func pick(all []offered, name string) (offered, error) {
 		}
 		switch {
 		case action == "*":
-			if within && toolName.MatchString(rest) {
+			if within && toolName(rest) {
 				o.Name = service + "/" + rest
 				open = append(open, o)
 			}

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
@@ -64,7 +65,9 @@ func (s *Session) describeTools(all []offered, topic string, budget int, detail 
 func listTools(heading string, tools []offered, topic []string, budget int, detail bool) string {
 	scores := make(map[string]int, len(tools))
 	for _, o := range tools {
-		scores[o.Name] = relevance(o, topic)
+		if scores[o.Name] = relevance(o, topic); o.Named && !detail {
+			scores[o.Name] += 40
+		}
 	}
 	slices.SortStableFunc(tools, func(a, b offered) int { return scores[b.Name] - scores[a.Name] })
 	const closing = 20 // tokens for the count
@@ -107,11 +110,11 @@ func toolLine(tool snapshot.Tool, detail bool) string {
 	return line
 }
 
-var term = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+|\pN+`)
+var term = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+|\pN+`) })
 
 // terms are the words of a text or an identifier, in lower case and without a plural's s.
 func terms(text string) (all []string) {
-	for _, word := range term.FindAllString(text[:min(len(text), 2000)], -1) {
+	for _, word := range term().FindAllString(text[:min(len(text), 2000)], -1) {
 		if word = strings.ToLower(word); len(word) > 3 {
 			word = strings.TrimSuffix(word, "s")
 		}

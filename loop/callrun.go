@@ -69,6 +69,10 @@ func (s *Session) endWith(step Step) {
 		s.ending.status, s.ending.reason = Error, outcome.Detail
 	case outcome.Status == actions.NotDispatched || outcome.Failed:
 		s.ending.status, s.ending.reason = Failed, cmp.Or(outcome.Detail, "the tool reported an error")
+	case s.schema != nil:
+		if _, err := s.checkAnswer(actions.Action{Success: true, Answer: answer}); err != nil {
+			s.ending.status, s.ending.reason = Failed, "the call was carried out, but "+err.Error()
+		}
 	}
 }
 

@@ -47,7 +47,7 @@ func (s *Session) watch(ctx context.Context, p *progress, step *Step) error {
 		}
 	}
 	// Work through a list comes back to the same button again and again, but sees something new on each round.
-	page := sha256.Sum256([]byte(s.fingerprint(s.view)))
+	page := sha256.Sum256([]byte(s.fingerprint(s.view) + s.output)) // a call's result is something seen too
 	if !p.seen[page] {
 		p.seen[page] = true
 		clear(p.repeats)
@@ -55,7 +55,7 @@ func (s *Session) watch(ctx context.Context, p *progress, step *Step) error {
 	if last := len(s.history) - 1; step.Action.Kind == actions.Screenshot && last >= 0 {
 		action += " after " + s.history[last].Did // a picture shows changes that the text does not
 	}
-	key, scale := sha256.Sum256(fmt.Append(page[:], action, place)), 1
+	key, scale := sha256.Sum256(fmt.Append(page[:], action, place, string(step.Action.Input))), 1
 	if step.Action.Kind == actions.Wait {
 		scale = patience
 	}

@@ -222,7 +222,7 @@ func (d *api) commit(ctx context.Context, a *attempt, request *confirm.Request, 
 // read sends a request that changes nothing, and again if the service is busy or drops it.
 func (d *api) read(ctx context.Context, a *attempt, request *confirm.Request) (answer, error) {
 	key := fmt.Sprintf("%s %s %v %s", request.Method, request.URL, request.Header, request.Body)
-	return shared(ctx, a, key, func(ctx context.Context) (got answer, keep bool) {
+	return shared(ctx, &a.service.pace, a.readKey(key), func(ctx context.Context) (got answer, keep bool) {
 		for try := 0; ; try++ {
 			_ = a.service.pace.wait(ctx) // the context cannot end
 			limited, cancel := within(ctx, a.Timeout)

@@ -187,9 +187,9 @@ func (r *Router) Audit(ctx context.Context, since time.Time) (Audit, error) {
 
 func (r *Router) auditAction(ctx context.Context, s *service, action string, entries []entry) ActionAudit {
 	plan := r.plan(ctx, s, action, nil)
-	a := ActionAudit{Name: action, Declared: s.actions[action] != nil, Interfaces: []Kind{}, Route: plan.Interface, Usage: count(entries)}
+	a := ActionAudit{Name: action, Declared: s.declares(action), Interfaces: []Kind{}, Route: plan.Interface, Usage: count(entries)}
 	for _, c := range s.capabilities {
-		if a.Declared = a.Declared || c.declared[action] != nil; c.known(action) != nil {
+		if c.known(action) != nil {
 			a.Interfaces = append(a.Interfaces, c.kind)
 		}
 	}

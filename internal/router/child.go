@@ -190,7 +190,7 @@ func (a *attempt) guarded(ctx context.Context, request *confirm.Request, values 
 			own = outcome.Output
 			return outcome
 		}
-		outcome, _ = shared(ctx, a, a.action+" "+word(values), func(ctx context.Context) (actions.Outcome, bool) {
+		outcome, _ = shared(ctx, &a.service.pace, a.readKey(a.action+" "+word(values)), func(ctx context.Context) (actions.Outcome, bool) {
 			outcome := paced(ctx, a.op, values, "")
 			return outcome, outcome.Status == actions.NoChange && !outcome.Failed
 		}) // a context that ended is reported below

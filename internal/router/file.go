@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/browseragent/browseragent/internal/strictyaml"
 	"github.com/browseragent/browseragent/internal/textfile"
@@ -78,16 +80,23 @@ type operation struct {
 
 var (
 	serviceName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,62}$`)
-	actionName  = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.:-]{0,127}$`)
-	surrogates  = regexp.MustCompile(`(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}`)
+	jsonEscapes = regexp.MustCompile(`(?i)\\[\\/]|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}`)
 )
 
-// asYAML respells the JSON that YAML would refuse: tabs, and characters that are written as two escapes.
+func notInName(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.:-", r)
+}
+
+func actionName(name string) bool {
+	return strings.Trim(name, ".:-") != "" && utf8.RuneCountInString(name) <= 128 && !strings.ContainsFunc(name, notInName)
+}
+
+// asYAML respells the JSON that YAML would refuse: tabs, escaped slashes, and characters that are written as two escapes.
 func asYAML(text string) string {
 	if !json.Valid([]byte(text)) {
 		return text
 	}
-	return surrogates.ReplaceAllStringFunc(strings.ReplaceAll(text, "\t", " "), func(escape string) string {
+	return jsonEscapes.ReplaceAllStringFunc(strings.ReplaceAll(text, "\t", " "), func(escape string) string {
 		if escape != `\\` {
 			_ = json.Unmarshal([]byte(`"`+escape+`"`), &escape) // the expression admits only valid ones
 		}
@@ -178,7 +187,7 @@ func readActions(into map[string]*operation, more func(*operation) strictyaml.Ke
 	return func(n strictyaml.Node) error {
 		pairs, err := n.Pairs()
 		for _, pair := range pairs {
-			if !actionName.MatchString(pair.Name) {
+			if !actionName(pair.Name) {
 				return pair.Key.Errorf("%q cannot name an action; use letters, digits, _, - and dots", pair.Name)
 			}
 			op := new(operation)

@@ -126,14 +126,12 @@ func stringKeys(value any) any {
 	return value
 }
 
-var notInName = regexp.MustCompile(`[^\pL\pN_.:-]+`)
-
 func nameOf(id, method, path string) string {
-	if actionName.MatchString(id) {
+	if actionName(id) {
 		return id
 	}
 	for _, name := range []string{id, strings.ToLower(method) + path} {
-		if name = strings.Trim(notInName.ReplaceAllString(name, "_"), "_.:-"); name != "" {
+		if name = strings.Trim(strings.Join(strings.FieldsFunc(name, notInName), "_"), "_.:-"); name != "" {
 			return string([]rune(name)[:min(len([]rune(name)), 120)])
 		}
 	}
@@ -207,7 +205,7 @@ func (s spec) operation(method, path string, item, described object) *operation 
 	consumes := cmp.Or(strings.Join(words(described["consumes"]), " "), strings.Join(words(s.root["consumes"]), " "))
 	for _, entry := range slices.Concat(item.list("parameters"), described.list("parameters")) {
 		p := s.follow(entry)
-		name, place, schema := p.text("name"), p.text("in"), s.schema(p)
+		name, place, schema := p.text("name"), p.text("in"), s.schema(entry)
 		if p["schema"] != nil {
 			schema = s.schema(p["schema"])
 			if text := p.text("description"); text != "" {

@@ -91,24 +91,29 @@ func (p *pace) write() (ended func()) {
 	return func() { turn(-1) }
 }
 
-// shared answers a read from the cache, from an identical one in progress, or by fetch, which says whether to keep it.
-// A read never joins one that began before a write, nor before a commit that its run made in any other way.
-func shared[T any](ctx context.Context, a *attempt, key string, fetch func(context.Context) (answer T, keep bool)) (answer T, err error) {
-	p := &a.service.pace
+// readKey names a read on one interface. A run that has made a commit, in whatever way, shares nothing from before it.
+func (a *attempt) readKey(what string) string {
 	if commits := a.Commits(); commits > 0 {
-		key = fmt.Sprint(a.Run(), " ", commits, " ", key)
+		what = fmt.Sprint(a.Run(), " ", commits, " ", what)
 	}
+	return fmt.Sprintf("%p %s", a.capability, what)
+}
+
+// shared answers a read from the cache, from an identical one in progress, or by fetch, which says whether to keep it.
+// A read never joins one that began before a write.
+func shared[T any](ctx context.Context, p *pace, key string, fetch func(context.Context) (answer T, keep bool)) (answer T, err error) {
 	p.mu.Lock()
 	epoch := p.epoch
-	key = fmt.Sprintf("%d %p %s", epoch, a.capability, key)
-	kept, found := p.cache[key]
+	key = fmt.Sprint(epoch, " ", key)
 	p.mu.Unlock()
-	if found && time.Now().Before(kept.until) {
-		answer, _ = kept.answer.(T)
-		return answer, nil
-	}
 	select {
 	case result := <-p.merged.DoChan(key, func() (any, error) {
+		p.mu.Lock()
+		kept := p.cache[key]
+		p.mu.Unlock()
+		if time.Now().Before(kept.until) {
+			return kept.answer, nil
+		}
 		answer, keep := fetch(context.WithoutCancel(ctx)) // others may be waiting for it
 		if keep {
 			p.keep(key, answer, epoch)

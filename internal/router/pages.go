@@ -63,7 +63,7 @@ func (d *pages) readScope(r reader, n strictyaml.Node) error {
 			d.actions = []string{} // an empty list allows none
 			return strictyaml.Each(func(n strictyaml.Node) error {
 				name, err := n.Text()
-				if d.actions = append(d.actions, name); err == nil && !actionName.MatchString(strings.ReplaceAll(name, "*", "x")) {
+				if d.actions = append(d.actions, name); err == nil && !actionName(strings.ReplaceAll(name, "*", "x")) {
 					return n.Errorf("%q cannot name an action; use letters, digits, _, - and dots, and * for any run of them", name)
 				}
 				return err

@@ -51,7 +51,7 @@ func (r *Router) Plan(ctx context.Context, service, action string, requires []st
 	if err != nil {
 		return nil, err
 	}
-	if !actionName.MatchString(action) {
+	if !actionName(action) {
 		return nil, fmt.Errorf("%q cannot name an action: use letters, digits, _, - and dots", provenance.Line(action, 80))
 	}
 	return r.plan(ctx, s, action, requires), nil
@@ -182,6 +182,11 @@ func (s *service) takesUndeclared(c *capability) bool {
 	return scoped != nil && scoped.open() && (c.driver.discovers(c) || c.kind == Browser && s.fallback == permissive)
 }
 
+// declares says whether the file names an action.
+func (s *service) declares(action string) bool {
+	return s.actions[action] != nil || slices.ContainsFunc(s.capabilities, func(c *capability) bool { return c.declared[action] != nil })
+}
+
 // general is what the service says of an action, whichever interface carries it.
 func (s *service) general(action string) *operation { return cmp.Or(s.actions[action], new(operation)) }
 
@@ -233,7 +238,7 @@ func (p *Plan) offer() loop.Offer {
 		tool.Description = "(reads) " + tool.Description
 	}
 	tool.Description = a.router.secrets.Redact(tool.Description)
-	return loop.Offer{Tool: tool, Effect: loop.Routes}
+	return loop.Offer{Tool: tool, Effect: loop.Routes, Named: p.service.declares(p.Action)}
 }
 
 // Err says why no interface can be used, or is nil.

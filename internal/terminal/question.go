@@ -44,7 +44,7 @@ func (s *Screen) question(intent confirm.Intent, whole bool) (text string, cut b
 	row := func(label, value string) { text += s.block(s.paint(pad("  "+label, 12), faint), 12, value) }
 	from := provenance.Line(intent.Page, 150)
 	if intent.Control != "" {
-		from = intent.Control + " on " + from
+		from = strings.TrimSuffix(intent.Control+" on "+from, " on ")
 	}
 	row("From", from)
 	if intent.Host == "" {
