@@ -21,16 +21,21 @@ import (
 type Subject struct {
 	Name  string
 	Model func(*Task) loop.Model // called once for each run
+
+	Remote string // the model's name, which takes the place of Model under Options.Remote
 }
 
 // Options say how to run a suite.
 type Options struct {
 	Chrome           *chrome.Process
+	Remote           Remote        // in place of Chrome
 	Repeat, Parallel int           // 0 means 1
 	Timeout          time.Duration // for one run; 0 means no limit
 	ActionTimeout    time.Duration // unless a task has its own
 	Traces           string        // the folder that gets a folder for each run
 	OnRun            func(subject string, run Run, finished, total int)
+
+	browser func(chrome.Settings) loop.Browser
 }
 
 // Ready checks what tasks need of the environment, so that a suite does not stop half way.
@@ -55,7 +60,11 @@ type job struct {
 // Evaluate runs each task with each subject. It stops at the first run that could not be carried out, since a broken
 // model, browser or site is not a low score; the report then has the runs that had finished.
 func Evaluate(ctx context.Context, tasks []*Task, subjects []Subject, options Options) (*Report, error) {
-	report := &Report{Version: reportVersion, Agent: version.Agent(), Browser: options.Chrome.Version(), Started: time.Now().UTC().Truncate(time.Second)}
+	report := &Report{Version: reportVersion, Agent: version.Agent(), Started: time.Now().UTC().Truncate(time.Second)}
+	if options.Remote == nil {
+		report.Browser = options.Chrome.Version()
+		options.browser = func(settings chrome.Settings) loop.Browser { return options.Chrome.NewBrowser(settings) }
+	}
 	// The subjects take turns, so that a slow hour or an early stop hits them alike.
 	var jobs []*job
 	for repeat := range max(options.Repeat, 1) {
@@ -71,7 +80,7 @@ func Evaluate(ctx context.Context, tasks []*Task, subjects []Subject, options Op
 	finished := 0
 	work(ctx, jobs, max(options.Parallel, 1), func(j *job) {
 		dir := filepath.Join(options.Traces, fmt.Sprintf("%s.%c%d", j.task.ID, 'a'+j.subject, j.repeat))
-		run, err := j.task.run(ctx, subjects[j.subject].Model(j.task), dir, options)
+		run, err := j.task.carryOut(ctx, subjects[j.subject], dir, options)
 		if err != nil {
 			stop(fmt.Errorf("%s: %w", j.task.ID, err))
 			return
@@ -91,6 +100,9 @@ func Evaluate(ctx context.Context, tasks []*Task, subjects []Subject, options Op
 			}
 		}
 		report.Results = append(report.Results, newResult(subject.Name, runs))
+	}
+	if options.Remote != nil {
+		report.Browser = browsersOf(report.Results)
 	}
 	if finished == len(jobs) {
 		return report, nil
@@ -127,7 +139,7 @@ func (j *job) host() string {
 	return j.task.application.url.Host
 }
 
-func (t *Task) run(ctx context.Context, model loop.Model, dir string, options Options) (Run, error) {
+func (t *Task) run(ctx context.Context, subject Subject, dir string, options Options) (Run, error) {
 	s, err := t.open(ctx)
 	if err != nil {
 		return Run{}, err
@@ -138,19 +150,25 @@ func (t *Task) run(ctx context.Context, model loop.Model, dir string, options Op
 		return Run{}, err
 	}
 	s.secrets.Hide(os.Getenv("OPENAI_API_KEY"))
-	began, approver, watched := time.Now(), &user{task: t, effects: s.redactedEffects}, &witnessed{Model: model}
-	result, err := loop.Run(ctx, loop.Config{
+	began, approver, watched := time.Now(), &user{task: t, effects: s.redactedEffects}, new(witnessed)
+	config := loop.Config{
 		Task: t.Request, URL: start.String(), Model: watched, Policy: s.policy, Approver: approver, Secrets: s.secrets, Trace: dir,
-		Browser:  options.Chrome.NewBrowser(chrome.Settings{State: s.state, Downloads: filepath.Join(dir, "downloads")}),
 		MaxSteps: t.maxSteps, Timeout: options.Timeout, ActionTimeout: cmp.Or(t.actionTimeout, options.ActionTimeout),
-	})
+	}
+	var result loop.Result
+	if options.Remote != nil {
+		result, err = options.Remote.Run(ctx, config, subject.Remote, s.state != nil)
+	} else {
+		watched.Model, config.Browser = subject.Model(t), options.browser(chrome.Settings{State: s.state, Downloads: filepath.Join(dir, "downloads")})
+		result, err = loop.Run(ctx, config)
+	}
 	if err := cmp.Or(err, context.Cause(ctx), approver.failure(), breakdown(result)); err != nil {
 		return Run{}, err
 	}
 	if watched.err != nil {
 		return Run{}, errors.New(s.secrets.Redact(watched.err.Error()))
 	}
-	if result.Status == loop.Unknown { // which would hide a lost browser too
+	if result.Status == loop.Unknown && options.Chrome != nil { // which would hide a lost browser too
 		if err := options.Chrome.Check(ctx); err != nil {
 			return Run{}, err
 		}

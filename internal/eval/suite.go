@@ -16,6 +16,7 @@ import (
 
 	"github.com/browseragent/browseragent/internal/strictyaml"
 	"github.com/browseragent/browseragent/internal/testsites"
+	"github.com/browseragent/browseragent/internal/textfile"
 )
 
 // Builtin stands for the built-in suite among the paths that Load takes.
@@ -44,23 +45,19 @@ func Load(paths ...string) ([]*Task, error) {
 type loader struct{ tasks []*Task }
 
 func (l *loader) file(name string) error {
-	root, err := strictyaml.Load(name)
+	text, err := textfile.Read(name)
 	if err != nil {
 		return err
 	}
-	return l.suite(root, name)
+	return l.suite(name, text)
 }
 
 func (l *loader) builtin(string) error {
 	for _, site := range testsites.Names {
 		name := "builtin/" + site + ".yaml"
 		text, err := fs.ReadFile(builtin, name)
-		if err != nil {
-			return err
-		}
-		root, err := strictyaml.Parse(name, string(text))
 		if err == nil {
-			err = l.suite(root, name)
+			err = l.suite(name, string(text))
 		}
 		if err != nil {
 			return err
@@ -69,10 +66,14 @@ func (l *loader) builtin(string) error {
 	return nil
 }
 
-func (l *loader) suite(root strictyaml.Node, file string) error {
+func (l *loader) suite(file, text string) error {
+	root, err := strictyaml.Parse(file, text)
+	if err != nil {
+		return err
+	}
 	var nodes []strictyaml.Node
 	applications := map[string]*application{}
-	err := root.Mapping(strictyaml.Keys{
+	err = root.Mapping(strictyaml.Keys{
 		"version": strictyaml.Version(suiteVersion),
 		"sites": func(n strictyaml.Node) error {
 			pairs, err := n.Pairs()
@@ -94,12 +95,12 @@ func (l *loader) suite(root strictyaml.Node, file string) error {
 	if len(nodes) == 0 {
 		return root.Errorf("the suite has no task: list at least one under tasks")
 	}
-	for _, node := range nodes {
+	for index, node := range nodes {
 		task, err := readTask(node, applications)
 		if err != nil {
 			return err
 		}
-		task.place = fmt.Sprintf("%s:%d", file, node.Line())
+		task.place, task.source = fmt.Sprintf("%s:%d", file, node.Line()), Parcel{File: file, Suite: text, Index: index}
 		if i := slices.IndexFunc(l.tasks, func(other *Task) bool { return other.ID == task.ID }); i >= 0 {
 			return node.Errorf("the id %s is taken by the task at %s: rename one", task.ID, l.tasks[i].place)
 		}

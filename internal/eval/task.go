@@ -20,6 +20,7 @@ type Task struct {
 	ID, Site, Request string
 
 	place         string // FILE:LINE
+	source        Parcel
 	tags          []string
 	application   *application // nil on a built-in site
 	setup         testsites.Setup

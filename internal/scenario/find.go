@@ -28,12 +28,13 @@ func Load(paths []string, variables map[string]string) ([]*Scenario, error) {
 	faults, shared := map[string]error{}, map[string]bool{}
 	files = slices.Compact(files)
 	for _, file := range files {
-		l := &library{given: variables, texts: map[string]string{}}
+		l := &library{given: variables, texts: map[string]string{}, environment: map[string]string{}}
 		if s, err := l.read(file); err != nil {
 			faults[file] = err
 		} else {
 			scenarios = append(scenarios, s)
 		}
+		l.sealed = true
 		for used := range l.texts {
 			shared[used] = shared[used] || used != file
 		}

@@ -22,6 +22,7 @@ import (
 // picture is a stored screenshot that the viewport must look like.
 type picture struct {
 	file      string
+	local     string // where that is on this machine
 	tolerance float64 // the percentage of pixels that may differ
 }
 
@@ -41,6 +42,7 @@ func (p *picture) read(r reader, n strictyaml.Node) error {
 	if err == nil && !strings.EqualFold(filepath.Ext(p.file), ".png") {
 		return n.Errorf("a screenshot is a PNG; end its name with .png")
 	}
+	p.local = r.library.local(p.file)
 	return err
 }
 
@@ -50,7 +52,7 @@ func (p *picture) compare(shot []byte) *Failure {
 		return &Failure{Message: "the page cannot be drawn"}
 	}
 	failure := &Failure{pictures: map[string][]byte{"actual": shot}}
-	data, err := os.ReadFile(p.file)
+	data, err := os.ReadFile(p.local)
 	if errors.Is(err, fs.ErrNotExist) {
 		failure.Message, failure.final = fmt.Sprintf("there is no %s to compare with; store it with --update-screenshots", p.file), true
 		return failure
@@ -98,10 +100,10 @@ func difference(stored, actual image.Image) (marked *image.RGBA, differing int) 
 }
 
 func (p *picture) store(shot []byte) error {
-	if err := os.MkdirAll(filepath.Dir(p.file), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(p.local), 0o755); err != nil {
 		return err
 	}
-	return os.WriteFile(p.file, shot, 0o644)
+	return os.WriteFile(p.local, shot, 0o644)
 }
 
 // comparePicture waits for the viewport to look like the stored screenshot or, when updating, to hold still.

@@ -55,10 +55,35 @@ type secret struct {
 type library struct {
 	given map[string]string // variables from the command line
 	texts map[string]string
+
+	environment map[string]string   // the variables that were taken from it
+	sealed      bool                // it has been validated, or has come from another machine: nothing more is read
+	relocate    func(string) string // on another machine, where a file's copy is
+}
+
+func (l *library) lookUp(name string) (string, bool) {
+	value, set := l.environment[name]
+	if !l.sealed {
+		if value, set = os.LookupEnv(name); set {
+			l.environment[name] = value
+		}
+	}
+	return value, set
+}
+
+// local is where an upload or a stored screenshot is on this machine.
+func (l *library) local(path string) string {
+	if l.relocate == nil {
+		return path
+	}
+	return l.relocate(path)
 }
 
 func (l *library) parse(path string) (strictyaml.Node, error) {
 	text, known := l.texts[path]
+	if !known && l.sealed {
+		return strictyaml.Node{}, fmt.Errorf("%s was not there when the scenario was loaded", path)
+	}
 	if !known {
 		var err error
 		if text, err = textfile.ReadUpTo(path, strictyaml.MaxSize); err != nil {
@@ -82,7 +107,7 @@ var errNoStart = errors.New(`the key "url" is missing; if this file only holds s
 // read makes a scenario for one run, with a ${UNIQUE} of its own.
 func (l *library) read(path string) (*Scenario, error) {
 	s := &Scenario{File: path, Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), library: l}
-	r := reader{Scenario: s, file: path, variables: newVariables(l.given)}
+	r := reader{Scenario: s, file: path, variables: newVariables(l.given, l.lookUp)}
 	keys := s.policy.Keys()
 	keys["name"], keys["tags"], keys["timeout"] = text(&s.Name), oneOrMore(appended(&s.Tags)), duration(&s.timeout)
 	keys["url"] = func(n strictyaml.Node) error {
@@ -167,7 +192,7 @@ func (r reader) grant(into *string) strictyaml.Reader {
 		if err := r.path(into)(n); err != nil {
 			return err
 		}
-		if info, err := os.Stat(*into); err != nil || !info.Mode().IsRegular() {
+		if info, err := os.Stat(r.library.local(*into)); err != nil || !info.Mode().IsRegular() {
 			return n.Errorf("cannot upload %s: there is no such file; its path is relative to this one", *into)
 		}
 		for _, other := range r.files {

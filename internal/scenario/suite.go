@@ -27,6 +27,10 @@ type Options struct {
 	Model   loop.Model // for do steps and healing
 	Traces  string     // the folder that gets one for each run
 
+	Remote Remote // if set, it plays every scenario, and Browser and Model are not used
+	// Equip, on a worker, takes the place of Browser and Traces, and supplies the secrets that it is given the names of.
+	Equip func(config *loop.Config, secrets []string) error
+
 	Parallel, Repeat    int
 	Wait, ActionTimeout time.Duration
 	MaxSteps            int // for each do step
@@ -170,6 +174,10 @@ func Run(ctx context.Context, scenarios []*Scenario, options Options) *Report {
 func seconds(since time.Time) float64 { return float64(time.Since(since).Milliseconds()) / 1000 }
 
 func (s *Scenario) run(ctx context.Context, options *Options, result *Result) {
+	if options.Remote != nil {
+		s.runRemotely(ctx, options, result)
+		return
+	}
 	began := time.Now()
 	defer func() { result.Seconds = seconds(began) }()
 	p, err := s.open(options)
@@ -210,15 +218,15 @@ func (s *Scenario) open(options *Options) (_ *player, err error) {
 	if p.Scenario, err = s.library.read(s.File); err != nil {
 		return nil, err
 	}
-	if p.concealed, err = p.readSecrets(); err != nil {
-		return nil, err
-	}
-	config := loop.Config{Task: p.Name, URL: p.start.String(), Policy: p.policy, Files: p.files, Secrets: p.concealed, ID: loop.NewID(),
+	config := loop.Config{Task: p.Name, URL: p.start.String(), Policy: p.policy,
 		MaxSteps: options.MaxSteps, ActionTimeout: options.ActionTimeout, OnStep: p.onStep}
-	config.Trace = filepath.Join(options.Traces, config.ID)
-	if config.Browser, err = options.Browser(p.start, filepath.Join(config.Trace, "downloads"), config.Secrets); err != nil {
+	for _, file := range p.files {
+		config.Files = append(config.Files, p.library.local(file))
+	}
+	if err := p.equip(&config); err != nil {
 		return nil, err
 	}
+	p.concealed = config.Secrets
 	if p.NeedsModel() != "" {
 		config.Model = options.Model
 	}
@@ -231,6 +239,24 @@ func (s *Scenario) open(options *Options) (_ *player, err error) {
 	}
 	p.session, err = loop.NewSession(config)
 	return p, err
+}
+
+// equip gives a run its name, its folder, its secrets and its browser.
+func (p *player) equip(config *loop.Config) (err error) {
+	if p.options.Equip != nil {
+		var names []string
+		for _, one := range p.secrets {
+			names = append(names, one.name)
+		}
+		return p.options.Equip(config, names)
+	}
+	if config.Secrets, err = p.readSecrets(); err != nil {
+		return err
+	}
+	config.ID = loop.NewID()
+	config.Trace = filepath.Join(p.options.Traces, config.ID)
+	config.Browser, err = p.options.Browser(p.start, filepath.Join(config.Trace, "downloads"), config.Secrets)
+	return err
 }
 
 // complete adds what helps to understand a failure, and leaves the page's picture in the trace.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,6 +23,7 @@ var (
 type variables struct {
 	values map[string]string
 	used   map[string]use
+	lookUp func(name string) (string, bool)
 }
 
 type use struct {
@@ -31,14 +31,16 @@ type use struct {
 	line  int // of the top-level key that it first appears under
 }
 
-func newVariables(given map[string]string) *variables {
-	v := &variables{map[string]string{"UNIQUE": strings.ToLower(rand.Text()[:10])}, map[string]use{}}
+func newVariables(given map[string]string, lookUp func(string) (string, bool)) *variables {
+	v := &variables{map[string]string{"UNIQUE": strings.ToLower(rand.Text()[:10])}, map[string]use{}, lookUp}
 	maps.Copy(v.values, given)
 	return v
 }
 
 // inner is for a file that this one uses.
-func (v *variables) inner() *variables { return &variables{maps.Clone(v.values), map[string]use{}} }
+func (v *variables) inner() *variables {
+	return &variables{maps.Clone(v.values), map[string]use{}, v.lookUp}
+}
 
 // bind sets variables, whatever they were.
 func (v *variables) bind(n strictyaml.Node) error {
@@ -96,7 +98,7 @@ func (v *variables) expand(text string, line int) (expanded string, err error) {
 		name := found[1]
 		value, set := v.values[name]
 		if !set {
-			value, set = os.LookupEnv(name)
+			value, set = v.lookUp(name)
 		}
 		switch {
 		case written == "$${":

@@ -1,0 +1,295 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+	"google.golang.org/grpc/codes"
+
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/loop"
+)
+
+// maxBeat is the longest time between heartbeats, which is also how soon a stop is heard.
+const maxBeat = 2 * time.Second
+
+// attempt is a worker's one go at a run. It is that run's Approver and Person, on behalf of the workflow.
+type attempt struct {
+	assignment
+	execution
+	worker *Worker
+	log    *slog.Logger
+	began  time.Time
+	left   time.Duration // of the run's time, at began; 0 is no limit
+
+	ctx       context.Context // the run's; its cause is an interruption
+	interrupt context.CancelCauseFunc
+	scratch   string
+	faulted   atomic.Bool  // the browser failed
+	paced     atomic.Int64 // the last commit that has had its turn
+
+	mu     sync.Mutex
+	mirror *mirror
+	last   progress
+}
+
+// interruption ends an attempt's context.
+type interruption struct{ cause }
+
+func (i interruption) Error() string { return "the attempt was interrupted: " + string(i.cause) }
+
+// attempt is the activity. It returns no error, since an error's text would enter the history.
+func (w *Worker) attempt(ctx context.Context, job assignment) (ended outcome, _ error) {
+	info := activity.GetInfo(ctx)
+	a := &attempt{assignment: job, execution: execution{info.WorkflowExecution.ID, info.WorkflowExecution.RunID}, worker: w, began: time.Now()}
+	a.log = w.fleet.options.Log.With("run", a.id, "attempt", job.Attempt)
+	if job.Left > 0 { // both times are the server's, so this machine's clock may be wrong
+		a.left = max(job.Left-info.StartedTime.Sub(info.ScheduledTime), time.Millisecond)
+	}
+	a.ctx, a.interrupt = context.WithCancelCause(context.Background())
+	defer a.interrupt(nil)
+	defer context.AfterFunc(w.evicted, func() { a.interrupt(interruption{drained}) })()
+	defer context.AfterFunc(ctx, func() { a.interrupt(interruption{lostWorker}) })()
+	beating, stop := context.WithCancel(context.Background())
+	defer stop()
+	go a.beat(beating, info.TaskToken)
+	defer func() {
+		if cause := recover(); cause != nil {
+			a.log.Error("browseragent failed", "cause", cause, "stack", string(debug.Stack()))
+			ended = outcome{Cause: lostWorker}
+		}
+		a.log.Info("attempt ended", "cause", ended.Cause, "took", time.Since(a.began).Round(time.Millisecond))
+	}()
+	select {
+	case <-activity.GetWorkerStopChannel(ctx): // a poll that was already out brought it
+		return outcome{Cause: drained}, nil
+	default:
+		a.log.Info("attempt started", "resumed", job.From != nil)
+		return a.carryOut(ctx), nil
+	}
+}
+
+func (a *attempt) carryOut(ctx context.Context) outcome {
+	o, err := a.prepare()
+	defer os.RemoveAll(a.scratch)
+	if err != nil {
+		a.fail(err)
+		return outcome{Cause: a.interrupted()}
+	}
+	result, cutShort, err := a.perform(o)
+	ctx, cancel := context.WithTimeout(ctx, handOverTime)
+	defer cancel()
+	if err != nil && a.interrupted() == "" && !a.faulted.Load() {
+		a.log.Warn("declined", "why", err)
+		problem, err := a.worker.fleet.save(ctx, a.id, err.Error())
+		if err != nil {
+			return outcome{Cause: lostStore}
+		}
+		return outcome{Cause: declined, Problem: &problem}
+	}
+	ended := outcome{Cause: finished}
+	if cutShort || err != nil {
+		if a.faulted.Load() {
+			ended.Cause = lostBrowser
+		}
+		ended.Cause = cmp.Or(a.interrupted(), ended.Cause)
+	}
+	if ended.Cause == stopped && err == nil {
+		ended.Cause = finished // its own result says so, with all that it had done
+	}
+	if ended.Cause != finished && a.From != nil && err != nil {
+		return ended // the trace that it was given stands
+	}
+	n := new(note)
+	if n.Result, err = json.Marshal(result); err == nil {
+		ended.Last, err = a.checkpoint(ctx, n)
+	}
+	if err != nil {
+		a.log.Error("the trace could not be stored", "error", err)
+		return outcome{Cause: lostStore}
+	}
+	return ended
+}
+
+// prepare reads the order and, after a commit, fetches the journal to go on from.
+func (a *attempt) prepare() (o order, err error) {
+	f := a.worker.fleet
+	if a.scratch, err = os.MkdirTemp("", "browseragent-attempt-"); err != nil {
+		return o, err
+	}
+	dir := filepath.Join(a.scratch, "trace")
+	a.mirror = newMirror(f.options.Store, dir, a.id, fmt.Sprintf("%d-%s", a.Attempt, a.run[max(len(a.run)-6, 0):]))
+	if err := f.load(a.ctx, a.Order, &o); err != nil || a.From == nil {
+		return o, err
+	}
+	n, err := (&replica{fleet: f, dir: dir}).pull(a.ctx, *a.From)
+	if err == nil {
+		a.mirror.roots = append(a.mirror.roots, n.Roots...)
+	}
+	return o, err
+}
+
+func (a *attempt) interrupted() cause {
+	i, _ := errors.AsType[interruption](context.Cause(a.ctx))
+	return i.cause
+}
+
+// fail interrupts the attempt because the workflow has turned it down, or Temporal or the store cannot be used.
+func (a *attempt) fail(err error) {
+	why := lostStore
+	switch {
+	case a.ctx.Err() != nil:
+		return
+	case refusal(err) == stopping || temporal.IsCanceledError(err):
+		a.interrupt(interruption{stopped})
+		return
+	case final(err) || errors.Is(err, errSilence):
+		why = lostWorker
+	}
+	a.log.Warn("giving the run up", "error", err)
+	a.interrupt(interruption{why})
+}
+
+var errSilence = errors.New("there has been no word from Temporal for so long that it will count this worker as lost")
+
+// beat tells Temporal that the attempt is alive. The SDK's own heartbeat would give up after one slow call.
+func (a *attempt) beat(ctx context.Context, token []byte) {
+	for heard := time.Now(); sleep(ctx, min(a.LostAfter/4, maxBeat)) == nil; {
+		call, cancel := context.WithTimeout(ctx, a.LostAfter/2)
+		err := a.worker.fleet.client.RecordActivityHeartbeat(call, token)
+		cancel()
+		switch {
+		case ctx.Err() != nil:
+		case err == nil:
+			heard = time.Now()
+		case temporal.IsCanceledError(err) || code(err) == codes.NotFound:
+			a.fail(err)
+		case time.Since(heard) > a.LostAfter:
+			a.fail(errSilence)
+		}
+	}
+}
+
+// checkpoint stores the trace as it stands, with a note. One with a result is the attempt's last.
+func (a *attempt) checkpoint(ctx context.Context, n *note) (progress, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if err := a.mirror.push(ctx, n, n.Result != nil); err != nil {
+		return progress{}, err
+	}
+	ref, err := a.worker.fleet.save(ctx, a.id, n)
+	a.last = progress{a.Attempt, a.last.Sequence + 1, ref}
+	return a.last, err
+}
+
+// step reports a step. Only a commit depends on Temporal, so the run goes on if this is not heard.
+func (a *attempt) step(taken loop.Step) {
+	encoded, err := json.Marshal(taken)
+	var p progress
+	if err == nil {
+		p, err = a.checkpoint(a.ctx, &note{Step: encoded})
+	}
+	if err != nil {
+		a.fail(err)
+		return
+	}
+	_ = persist(a.ctx, func() error { return a.worker.fleet.client.SignalWorkflow(a.ctx, a.id, a.run, progressSignal, p) })
+}
+
+// within runs a call for the gate, until the gate's context or the attempt ends. If the call fails the attempt is
+// interrupted, and the gate is kept waiting until it closes: its own verdict would be that the run is broken.
+func (a *attempt) within(gate context.Context, call func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(a.ctx)
+	defer cancel()
+	defer context.AfterFunc(gate, cancel)()
+	err := cmp.Or(call(ctx), ctx.Err())
+	if err == nil {
+		return nil
+	}
+	if gate.Err() == nil && refusal(err) != expired {
+		a.fail(err)
+	}
+	<-gate.Done()
+	return gate.Err()
+}
+
+// release is the run's OnCommit: the journal goes to the store, and the workflow says whether this attempt may send.
+// Its leave is good for LostAfter from the asking, and no other attempt starts before that is over, so a worker that
+// froze while it waited asks again.
+func (a *attempt) release(gate context.Context, commit confirm.Commit) error {
+	return a.within(gate, func(ctx context.Context) error {
+		address, err := url.Parse(commit.URL)
+		if again := a.paced.Swap(int64(commit.ID)) == int64(commit.ID); err == nil && !again && commit.Method != "TYPE" && commit.Method != "USE" {
+			if err := a.worker.pace(ctx, address); err != nil {
+				return err
+			}
+		}
+		p, err := a.checkpoint(ctx, new(note))
+		if err != nil {
+			return err
+		}
+		return persist(ctx, func() error {
+			asked := time.Now()
+			call, cancel := context.WithTimeout(ctx, a.LostAfter)
+			defer cancel()
+			// A fresh ID, or Temporal would repeat an earlier answer without asking the workflow.
+			err := a.worker.fleet.update(call, a.execution, releaseUpdate, "release-"+rand.Text(), release{p, commit.ID, commit.Digest}, nil)
+			if err == nil && time.Since(asked) >= a.LostAfter {
+				return context.DeadlineExceeded
+			}
+			return err
+		})
+	})
+}
+
+// ask puts a question to the workflow, and waits for someone to answer it there.
+func (a *attempt) ask(ctx context.Context, n *note, q question) (got answer, err error) {
+	if q.progress, err = a.checkpoint(ctx, n); err != nil {
+		return got, err
+	}
+	q.ID, q.Digest = fmt.Sprintf("%d-%d", q.Attempt, q.Sequence), cmp.Or(q.Digest, q.Note.Sum)
+	err = persist(ctx, func() error { return a.worker.fleet.update(ctx, a.execution, askUpdate, "ask-"+q.ID, q, &got) })
+	return got, err
+}
+
+// Approve implements confirm.Approver.
+func (a *attempt) Approve(gate context.Context, intent confirm.Intent) (consent confirm.Consent, err error) {
+	err = a.within(gate, func(ctx context.Context) error {
+		got, err := a.ask(ctx, &note{Intent: &intent}, question{Digest: intent.Digest,
+			Within: max(time.Until(intent.Expires), time.Millisecond), Decisive: intent.Host == "" && intent.Warning == ""})
+		consent = confirm.Consent{Verdict: got.Verdict, By: got.By, Channel: cmp.Or(got.Channel, "temporal")}
+		return err
+	})
+	return consent, err
+}
+
+// Answer implements loop.Person.
+func (a *attempt) Answer(run context.Context, text string) (reply string, err error) {
+	err = a.within(run, func(ctx context.Context) error {
+		got, err := a.ask(ctx, &note{Question: text}, question{})
+		if err != nil || got.Reply == nil {
+			return err
+		}
+		return a.worker.fleet.load(ctx, *got.Reply, &reply)
+	})
+	return reply, err
+}
+
+// TakeOver implements loop.Person.
+func (*attempt) TakeOver(context.Context, string) error {
+	return errors.New("nobody can take a worker's page over")
+}

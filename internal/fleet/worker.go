@@ -1,0 +1,78 @@
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/browseragent/browseragent/internal/host"
+	"github.com/browseragent/browseragent/loop"
+)
+
+// Worker takes runs from a fleet's queue.
+type Worker struct {
+	// Host has the pool, the secrets and the files. Its policy restricts every run, and its budgets, unless zero, cap it.
+	Host     *host.Host
+	Model    func(name string) (loop.Model, error) // the worker's own for ""
+	Browsers int                                   // the size of the pool
+	Rates    []Rate
+	Drain    time.Duration // how long runs may go on here once the worker is to stop
+	OnReady  func()
+
+	fleet   *Fleet
+	evicted context.Context // ends when the drain is over
+}
+
+const (
+	// handOverTime is what an attempt gets to store its trace and report, once it has been interrupted.
+	handOverTime = time.Minute
+	// stickyTime is how long a workflow's task waits for the worker that has it cached, which may be dead.
+	stickyTime = time.Second
+)
+
+type registry interface {
+	RegisterWorkflowWithOptions(any, workflow.RegisterOptions)
+}
+
+func registerWorkflows(r registry) {
+	r.RegisterWorkflowWithOptions(runWorkflow, workflow.RegisterOptions{Name: runWorkflowName})
+	r.RegisterWorkflowWithOptions(rateWorkflow, workflow.RegisterOptions{Name: rateWorkflowName})
+}
+
+// Work takes runs until the context ends, and then drains: it takes no more, and what outlasts Drain goes on elsewhere.
+func (f *Fleet) Work(ctx context.Context, w *Worker) error {
+	evicted, evict := context.WithCancel(context.Background())
+	defer evict()
+	w.fleet, w.evicted = f, evicted
+	fatal := make(chan error, 2)
+	onFatal := func(err error) { fatal <- err }
+	// These are two so that a draining worker still serves the workflows, which its last commits need.
+	workflows := worker.New(f.client, f.options.Queue, worker.Options{LocalActivityWorkerOnly: true, OnFatalError: onFatal,
+		StickyScheduleToStartTimeout: stickyTime, DeadlockDetectionTimeout: 30 * time.Second, WorkerStopTimeout: 5 * time.Second})
+	attempts := worker.New(f.client, f.options.Queue, worker.Options{DisableWorkflowWorker: true, OnFatalError: onFatal,
+		MaxConcurrentActivityExecutionSize: w.Browsers, WorkerStopTimeout: w.Drain + handOverTime})
+	registerWorkflows(workflows)
+	attempts.RegisterActivityWithOptions(w.attempt, activity.RegisterOptions{Name: attemptActivity})
+	for _, part := range []worker.Worker{workflows, attempts} {
+		if err := part.Start(); err != nil {
+			return fmt.Errorf("cannot take work from Temporal: %w", err)
+		}
+		defer part.Stop()
+	}
+	if w.OnReady != nil {
+		w.OnReady()
+	}
+	var err error
+	select {
+	case <-ctx.Done():
+	case err = <-fatal:
+		err = fmt.Errorf("cannot take work from Temporal: %w", err)
+	}
+	f.options.Log.Info("draining", "for", w.Drain)
+	time.AfterFunc(w.Drain, evict)
+	return err
+}
