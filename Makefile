@@ -14,6 +14,7 @@ demo: build ## Order a lamp in the embedded shop
 test: $(MODULES) ## Run every test; TESTFLAGS goes to go test
 	@sh scripts/chrome.sh --tests
 	@sh scripts/node.sh >/dev/null
+	@sh scripts/temporal.sh >/dev/null
 	go test $(TESTFLAGS) ./...
 
 lint: $(MODULES) ## Lint the Go and the TypeScript

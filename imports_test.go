@@ -50,6 +50,9 @@ var rules = []struct {
 			return under(to, "github.com/sashabaranov/go-openai") && from != "llm"
 		},
 		[2]string{"loop", "github.com/sashabaranov/go-openai"}},
+	{"only internal/fleet knows Temporal, so that one machine needs none of it and a run is the same wherever it happens",
+		func(from, to string, _ bool) bool { return under(to, "go.temporal.io") && from != "internal/fleet" },
+		[2]string{"internal/server", "go.temporal.io/sdk/client"}},
 	{"only commands parse flags, so that a program that embeds the library can do all that they can",
 		func(from, to string, _ bool) bool { return under(to, "github.com/spf13") && !under(from, "cmd") },
 		[2]string{"internal/terminal", "github.com/spf13/cobra"}},

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/internal/eval"
+	"github.com/browseragent/browseragent/internal/fleet"
 	"github.com/browseragent/browseragent/internal/home"
 	"github.com/browseragent/browseragent/internal/terminal"
 	"github.com/browseragent/browseragent/llm"
@@ -22,6 +24,7 @@ import (
 type evalFlags struct {
 	model, against modelFlags
 	browser        browserFlags
+	fleet          temporalFlags
 	report         reportFlags
 	options        eval.Options
 	filter         []string
@@ -57,6 +60,7 @@ func evalCommand() *cobra.Command {
 	flags.StringVar(&f.save, "save", "", "also write the report as JSON to `FILE`")
 	flags.StringVar(&f.options.Traces, "trace", "", "keep the runs' traces in a new folder in `DIR` (default: among the traces)")
 	f.browser.registerLaunch(flags)
+	f.fleet.register(flags)
 	cmd.AddCommand(evalReportCommand())
 	return cmd
 }
@@ -77,7 +81,7 @@ func (f *evalFlags) run(cmd *cobra.Command, suites []string) error {
 		return err
 	}
 	thresholds, err := f.report.thresholds(cmd.Flags(), f.baseline != "" || f.against != modelFlags{})
-	if err := cmp.Or(err, f.check(), eval.Ready(tasks)); err != nil {
+	if err := cmp.Or(err, f.fleet.check("base-url", "against-url"), f.check(), eval.Ready(tasks)); err != nil {
 		return err
 	}
 	var baseline *eval.Report
@@ -140,6 +144,9 @@ func (f *evalFlags) check() error {
 }
 
 func (f *evalFlags) subjects(screen *terminal.Screen) ([]eval.Subject, error) {
+	if f.fleet.given() {
+		return f.remoteSubjects(screen)
+	}
 	subject := func(client *llm.Client) eval.Subject {
 		return eval.Subject{Name: client.Name(), Model: func(*eval.Task) loop.Model { return client }}
 	}
@@ -166,13 +173,38 @@ func (f *evalFlags) subjects(screen *terminal.Screen) ([]eval.Subject, error) {
 	return []eval.Subject{subject(model), baseline}, nil
 }
 
-func (f *evalFlags) evaluate(cmd *cobra.Command, screen *terminal.Screen, tasks []*eval.Task, subjects []eval.Subject) (_ *eval.Report, err error) {
-	screen.Status("starting the browser")
-	defer screen.Clear()
-	if f.options.Chrome, err = chrome.Launch(cmd.Context(), f.browser.options); err != nil {
-		return nil, err
+// remoteSubjects are only names: the workers have the server and its key.
+func (f *evalFlags) remoteSubjects(screen *terminal.Screen) ([]eval.Subject, error) {
+	name, against := strings.TrimSpace(f.model.config(screen).Model), strings.TrimSpace(f.against.name)
+	subjects := []eval.Subject{{Name: name, Remote: name}, {Name: against, Remote: against}}
+	switch {
+	case name == "":
+		return nil, errors.New("the report must name its model: give --model, as the workers' server knows it")
+	case against == "":
+		return subjects[:1], nil
+	case against == name:
+		subjects[1].Name += " (baseline)"
 	}
-	defer f.options.Chrome.Close()
+	return subjects, nil
+}
+
+func (f *evalFlags) evaluate(cmd *cobra.Command, screen *terminal.Screen, tasks []*eval.Task, subjects []eval.Subject) (_ *eval.Report, err error) {
+	defer screen.Clear()
+	if f.fleet.given() {
+		screen.Status("connecting to Temporal")
+		connection, err := f.fleet.dial(cmd.Context(), nil)
+		if err != nil {
+			return nil, err
+		}
+		defer connection.Close()
+		f.options.Remote = fleet.Suites{Fleet: connection}
+	} else {
+		screen.Status("starting the browser")
+		if f.options.Chrome, err = chrome.Launch(cmd.Context(), f.browser.options); err != nil {
+			return nil, err
+		}
+		defer f.options.Chrome.Close()
+	}
 	screen.Status("working")
 	f.options.OnRun = func(subject string, run eval.Run, finished, total int) {
 		screen.Say("%*d/%d  %s  %s", len(fmt.Sprint(total)), finished, total, subject, run.Summary())

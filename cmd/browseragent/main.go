@@ -75,6 +75,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(evalCommand())
 	root.AddCommand(traceCommand())
 	root.AddCommand(extensionCommand())
+	root.AddCommand(workerCommand())
 	root.AddCommand(mcpCommand(), consoleCommand())
 	root.AddCommand(serveCommand())
 	return root

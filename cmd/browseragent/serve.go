@@ -46,6 +46,7 @@ func (noPart) mount(*server.Server) error                                { retur
 func serveParts() []servePart {
 	return []servePart{
 		extensionPart{},
+		new(temporalPart),
 		consolePart{},
 		&tagPart{},
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -18,6 +19,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/fleet"
 	"github.com/browseragent/browseragent/internal/home"
 	"github.com/browseragent/browseragent/internal/scenario"
 	"github.com/browseragent/browseragent/internal/terminal"
@@ -28,6 +30,7 @@ import (
 type testFlags struct {
 	model   modelFlags
 	browser browserFlags
+	fleet   temporalFlags
 
 	options              scenario.Options
 	selection            scenario.Selection
@@ -81,6 +84,7 @@ func (f *testFlags) register(flags *pflag.FlagSet) {
 	f.browser.registerScreenshots(flags)
 	flags.StringVar(&f.browser.state, "state", "", "start signed in, from a `FILE` that login or Playwright saved")
 	flags.BoolVar(&f.browser.options.Headed, "headed", false, "show the browser's windows")
+	f.fleet.register(flags)
 }
 
 // load checks the flags and every file, and returns the scenarios to run.
@@ -131,25 +135,37 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	screen := terminal.NewScreen(cmd.ErrOrStderr())
 	launch, _, errBrowser := f.browser.configure(new(url.URL), "", new(provenance.Secrets))
-	if err := cmp.Or(errBrowser, f.chooseModel(scenarios, screen), f.chooseTraces(), canWrite("--junit", f.junit)); err != nil {
+	if err := cmp.Or(f.fleet.check("base-url"), errBrowser, f.chooseModel(scenarios, screen), f.chooseTraces(), canWrite("--junit", f.junit)); err != nil {
 		return err
 	}
 	// A reader that goes away must not end the program in the middle of a commit.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	screen.Status("starting the browser")
-	process, err := chrome.Launch(cmd.Context(), launch)
+	release, err := f.connect(cmd.Context(), launch, screen)
 	if err != nil {
 		screen.Clear()
 		return exit{map[bool]loop.Status{true: loop.Error, false: loop.Stopped}[cmd.Context().Err() == nil], err.Error()}
 	}
+	f.options.Progress = liveSummary(screen, len(scenarios)*f.options.Repeat)
+	report := scenario.Run(cmd.Context(), scenarios, f.options)
+	screen.Clear()
+	return f.conclude(cmd, screen, report, release())
+}
+
+// connect readies what plays the scenarios: a fleet, or a Chrome here.
+func (f *testFlags) connect(ctx context.Context, launch chrome.Options, screen *terminal.Screen) (release func() error, err error) {
+	if f.fleet.given() {
+		screen.Status("connecting to Temporal")
+		connection, err := f.fleet.dial(ctx, nil)
+		f.options.Remote = fleet.Suites{Fleet: connection, Wishes: f.fleet.wishes()}
+		return func() error { connection.Close(); return nil }, err
+	}
+	screen.Status("starting the browser")
+	process, err := chrome.Launch(ctx, launch)
 	f.options.Browser = func(start *url.URL, downloads string, secrets *provenance.Secrets) (loop.Browser, error) {
 		_, settings, err := f.browser.configure(start, downloads, secrets)
 		return process.NewBrowser(settings), err
 	}
-	f.options.Progress = liveSummary(screen, len(scenarios)*f.options.Repeat)
-	report := scenario.Run(cmd.Context(), scenarios, f.options)
-	screen.Clear()
-	return f.conclude(cmd, screen, report, process.Close())
+	return process.Close, err
 }
 
 func (f *testFlags) chooseModel(scenarios []*scenario.Scenario, screen *terminal.Screen) (err error) {
@@ -159,7 +175,7 @@ func (f *testFlags) chooseModel(scenarios []*scenario.Scenario, screen *terminal
 			why = cmp.Or(why, at+": a do step")
 		}
 	}
-	if why == "" {
+	if why == "" || f.fleet.given() {
 		return nil
 	}
 	if f.options.Model, err = f.model.client(screen); err != nil {

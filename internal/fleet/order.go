@@ -75,7 +75,7 @@ func taskOf(c loop.Config) *task {
 
 // config is the reverse of taskOf, with what a worker grants.
 func (t *task) config(base loop.Config) (c loop.Config, err error) {
-	c = loop.Config{Task: t.Request, URL: t.URL, Schema: t.Schema, Preferences: t.Preferences, Files: base.Files, Memory: base.Memory,
+	c = loop.Config{Task: t.Request, URL: t.URL, Schema: t.Schema, Preferences: t.Preferences, Files: base.Files, Memory: base.Memory, Tools: base.Tools,
 		MaxSteps: t.MaxSteps, MaxTokens: t.MaxTokens, Budget: t.Budget, ActionTimeout: t.ActionTimeout, ApprovalTimeout: t.ApprovalTimeout}
 	if c.Preferences.Text == "" {
 		c.Preferences = base.Preferences

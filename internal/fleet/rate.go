@@ -83,14 +83,19 @@ func rateWorkflow(ctx workflow.Context, next time.Time) error {
 	return err
 }
 
+func rateID(queue, name string) string {
+	sum := sha256.Sum256([]byte(name))
+	return fmt.Sprintf("%s/rate/%x", queue, sum[:8])
+}
+
 // pace returns when it is a request's turn. A turn that is taken twice, after a lost answer, only leaves a gap.
 func (w *Worker) pace(ctx context.Context, address *url.URL) error {
 	name, interval := rateOf(w.Rates, address)
 	if interval == 0 {
 		return nil
 	}
-	f, sum := w.fleet, sha256.Sum256([]byte(name))
-	start := client.StartWorkflowOptions{ID: fmt.Sprintf("%s/rate/%x", f.options.Queue, sum[:8]), TaskQueue: f.options.Queue,
+	f := w.fleet
+	start := client.StartWorkflowOptions{ID: rateID(f.options.Queue, name), TaskQueue: f.options.Queue,
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING}
 	var wait time.Duration
 	err := persist(ctx, func() error {

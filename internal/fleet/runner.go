@@ -13,7 +13,7 @@ import (
 // Runner is the host.Runner whose runs happen on workers. Their traces are copied to where Local would have put them.
 type Runner struct {
 	*Fleet
-	Local  *host.Host // the ceiling, and the host of a job that brings its own Browser
+	Local  *host.Host // the ceiling, and the host of a job that brings its own Browser or Tools
 	Wishes Wishes
 }
 
@@ -22,7 +22,7 @@ func (r Runner) Check(job host.Job) error { return r.Local.Check(job) }
 
 // Run implements host.Runner. After Detach it returns ErrDetached, and the run goes on.
 func (r Runner) Run(ctx context.Context, job host.Job, hooks host.Hooks) (loop.Result, error) {
-	if hooks.Browser != nil {
+	if hooks.Browser != nil || hooks.Tools != nil {
 		return r.Local.Run(ctx, job, hooks)
 	}
 	config, err := r.Local.Config(job, hooks)

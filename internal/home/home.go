@@ -59,6 +59,9 @@ func (h Home) AuditLog() string { return filepath.Join(h.state, "audit.jsonl") }
 // KnownServices is the list of the services files that the user has given, one path on a line.
 func (h Home) KnownServices() string { return filepath.Join(h.state, "services.known") }
 
+// Store is the folder that a fleet on this one machine shares.
+func (h Home) Store() string { return filepath.Join(h.state, "store") }
+
 // Run finds the folder of a run that is named by its id, by its folder, or as "last".
 func (h Home) Run(name string) (string, error) {
 	written := func(dir string) int64 {

@@ -22,7 +22,7 @@ import (
 // picture is a stored screenshot that the viewport must look like.
 type picture struct {
 	file      string
-	local     string // where that is on this machine
+	local     string  // where that is on this machine
 	tolerance float64 // the percentage of pixels that may differ
 }
 
