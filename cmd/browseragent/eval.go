@@ -192,7 +192,7 @@ func (f *evalFlags) evaluate(cmd *cobra.Command, screen *terminal.Screen, tasks 
 	defer screen.Clear()
 	if f.fleet.given() {
 		screen.Status("connecting to Temporal")
-		connection, err := f.fleet.dial(cmd.Context(), nil)
+		connection, err := f.fleet.join(cmd.Context(), nil, screen.Say)
 		if err != nil {
 			return nil, err
 		}

@@ -111,6 +111,15 @@ func (f *temporalFlags) dial(ctx context.Context, log *slog.Logger) (_ *fleet.Fl
 	return fleet.Dial(ctx, o)
 }
 
+// join is dial for a command that hands runs over, which would otherwise wait for a worker without a word.
+func (f *temporalFlags) join(ctx context.Context, log *slog.Logger, warn func(format string, args ...any)) (*fleet.Fleet, error) {
+	connection, err := f.dial(ctx, log)
+	if err == nil && connection.Deserted(ctx) {
+		warn("no worker is taking runs from the queue %s, so they will wait: start one with `browseragent worker`", f.options.Queue)
+	}
+	return connection, err
+}
+
 func (f *temporalFlags) tls() (*tls.Config, error) {
 	if !f.secure && f.root+f.cert+f.key == "" {
 		return nil, nil
@@ -155,7 +164,7 @@ func (p *temporalPart) configure(ctx context.Context, config *server.Config) (fu
 	if err := p.fleet.check(); err != nil || !p.fleet.given() {
 		return nil, err
 	}
-	f, err := p.fleet.dial(ctx, config.Log)
+	f, err := p.fleet.join(ctx, config.Log, func(format string, args ...any) { config.Log.Warn(fmt.Sprintf(format, args...)) })
 	if err != nil {
 		return nil, err
 	}

@@ -119,6 +119,7 @@ func (f *testFlags) load(paths []string) (_ []*scenario.Scenario, err error) {
 	if err != nil {
 		return nil, err
 	}
+	f.selection.Remote = f.fleet.given()
 	return f.selection.Of(all)
 }
 
@@ -155,7 +156,7 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 func (f *testFlags) connect(ctx context.Context, launch chrome.Options, screen *terminal.Screen) (release func() error, err error) {
 	if f.fleet.given() {
 		screen.Status("connecting to Temporal")
-		connection, err := f.fleet.dial(ctx, nil)
+		connection, err := f.fleet.join(ctx, nil, screen.Say)
 		f.options.Remote = fleet.Suites{Fleet: connection, Wishes: f.fleet.wishes()}
 		return func() error { connection.Close(); return nil }, err
 	}

@@ -52,7 +52,7 @@ func builtinTask(t *testing.T, id string) *Task {
 
 func runScript(t *testing.T, task *Task, script steps) Run {
 	t.Helper()
-	report, err := Evaluate(t.Context(), []*Task{task}, []Subject{{"script", func(*Task) loop.Model { return play(script) }}}, options(t))
+	report, err := Evaluate(t.Context(), []*Task{task}, []Subject{{Name: "script", Model: func(*Task) loop.Model { return play(script) }}}, options(t))
 	if err != nil {
 		t.Fatal(err)
 	}

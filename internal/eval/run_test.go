@@ -50,7 +50,7 @@ func notesSuite(t *testing.T, app *notes, keys string) []*Task {
 }
 
 func scriptNamed(name string, script steps) Subject {
-	return Subject{name, func(*Task) loop.Model { return play(script) }}
+	return Subject{Name: name, Model: func(*Task) loop.Model { return play(script) }}
 }
 
 func TestRunsOnAUsersApplicationTakeTurnsAndSeeOnlyTheirOwnEffects(t *testing.T) {

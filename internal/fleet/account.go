@@ -13,8 +13,8 @@ import (
 	"github.com/browseragent/browseragent/trace"
 )
 
-// unreachable is the cause that a watch gives a run whose end it could not see.
-const unreachable cause = "unreachable"
+// unseen is the cause that a watch gives a run whose end it could not read.
+const unseen cause = "unseen"
 
 var errTaken = serviceerror.NewAlreadyExists("another workflow has that ID")
 
@@ -30,8 +30,8 @@ var endings = map[cause]struct {
 	drained:     {loop.Error, "its worker was shut down, and the run could not go on elsewhere"},
 	lostWorker:  {loop.Error, "its worker was lost, and the run could not go on elsewhere: see the workers' logs"},
 	lostBrowser: {loop.Error, "its browser was lost, and the run could not go on elsewhere: see the workers' logs"},
-	lostStore:   {loop.Error, "its worker could not use the store: give every command the same --store, and see the workers' logs"},
-	unreachable: {loop.Unknown, errUnreachable.Error()},
+	lostStore:   {loop.Error, "the store could not be used: give every command the same --store, and see the workers' logs"},
+	unseen:      {loop.Unknown, "what the run sent cannot be told, so check on the site before trying again"},
 }
 
 // own decodes the result that the last attempt gave, if it ran to its end.
@@ -62,6 +62,9 @@ func (w *watch) reconstruct() (loop.Result, error) {
 	ending := endings[w.ended.Cause]
 	result := loop.Result{Version: 1, Run: w.id, Status: ending.status, Reason: ending.reason, Answer: json.RawMessage(`""`),
 		Downloads: []string{}, Commits: []confirm.Commit{}, Withheld: []confirm.Stopped{}, Blocked: []confirm.Stopped{}}
+	if w.unseen != nil {
+		result.Reason += ": " + w.unseen.Error()
+	}
 	if w.ended.Problem != nil {
 		var problem string
 		if err := w.load(w.attached, *w.ended.Problem, &problem); err != nil {
@@ -83,6 +86,7 @@ func (w *watch) reconstruct() (loop.Result, error) {
 	for _, step := range steps {
 		u := &result.Usage
 		result.Steps, u.Input, u.Cached, u.Output = max(result.Steps, step.Number), u.Input+step.Usage.Input, u.Cached+step.Usage.Cached, u.Output+step.Usage.Output
+		u.Cost += step.Usage.Cost
 	}
 	for _, change := range changes {
 		if i := slices.IndexFunc(result.Commits, func(c confirm.Commit) bool { return c.ID == change.ID }); i >= 0 {

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"sync"
@@ -38,7 +37,7 @@ type attempt struct {
 
 	ctx       context.Context // the run's; its cause is an interruption
 	interrupt context.CancelCauseFunc
-	scratch   string
+	scratch   scratch
 	faulted   atomic.Bool  // the browser failed
 	paced     atomic.Int64 // the last commit that has had its turn
 
@@ -85,7 +84,7 @@ func (w *Worker) attempt(ctx context.Context, job assignment) (ended outcome, _ 
 
 func (a *attempt) carryOut(ctx context.Context) outcome {
 	o, err := a.prepare()
-	defer os.RemoveAll(a.scratch)
+	defer a.scratch.remove()
 	if err != nil {
 		a.fail(err)
 		return outcome{Cause: a.interrupted()}
@@ -128,10 +127,10 @@ func (a *attempt) carryOut(ctx context.Context) outcome {
 // prepare reads the order and, after a commit, fetches the journal to go on from.
 func (a *attempt) prepare() (o order, err error) {
 	f := a.worker.fleet
-	if a.scratch, err = os.MkdirTemp("", "browseragent-attempt-"); err != nil {
+	if a.scratch, err = newScratch(); err != nil {
 		return o, err
 	}
-	dir := filepath.Join(a.scratch, "trace")
+	dir := filepath.Join(a.scratch.dir, "trace")
 	a.mirror = newMirror(f.options.Store, dir, a.id, fmt.Sprintf("%d-%s", a.Attempt, a.run[max(len(a.run)-6, 0):]))
 	if err := f.load(a.ctx, a.Order, &o); err != nil || a.From == nil {
 		return o, err

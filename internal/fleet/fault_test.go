@@ -146,16 +146,12 @@ func TestACommitIsNotSentWhenTheStoreFails(t *testing.T) {
 	script, reached, goOn := pausing("click")
 	r.work(server.Address, r.newWorker(script))
 	job := r.job(1)
-	results := make(chan loop.Result)
-	runner := r.runner()
-	go func() { result, _ := runner.Run(t.Context(), job, host.Hooks{}); results <- result }()
+	ended := r.start(t.Context(), r.runner(), job, host.Hooks{})
 	receive(r, reached)
 	parts := filepath.Join(r.store, job.ID, "parts")
 	r.must(errors.Join(os.Rename(parts, parts+".gone"), os.WriteFile(parts, nil, 0o600)))
 	goOn()
-	if result := receive(r, results); result.Status == loop.Done {
-		t.Errorf("got %+v", result)
-	}
+	r.wantText(ended(loop.Error).Reason, "--store")
 	r.wantOrders(1, 0)
 }
 

@@ -18,6 +18,7 @@ import (
 	"log/slog"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
@@ -101,6 +102,12 @@ func remedy(err error) string {
 		return "check --temporal-namespace"
 	}
 	return "check that it is up, and the --temporal flags for TLS"
+}
+
+// Deserted says whether Temporal is sure that no worker has polled the queue in the last few minutes.
+func (f *Fleet) Deserted(ctx context.Context) bool {
+	described, err := f.client.DescribeTaskQueue(ctx, f.options.Queue, enums.TASK_QUEUE_TYPE_WORKFLOW)
+	return err == nil && len(described.GetPollers()) == 0
 }
 
 // Detach makes every wait for a run end with ErrDetached, and leaves the runs going.

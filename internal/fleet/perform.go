@@ -79,7 +79,7 @@ func (a *attempt) playScenario(parcel *scenario.Parcel, wishes Wishes) (played s
 			return played, err
 		}
 	}
-	return parcel.Play(a.ctx, filepath.Join(a.scratch, "files"), options)
+	return parcel.Play(a.ctx, filepath.Join(a.scratch.dir, "files"), options)
 }
 
 // equip puts a run under the worker's restrictions, and gives it the worker's secrets, a browser and the fence.

@@ -196,8 +196,11 @@ func TestARunOutlivesWhoeverStartedIt(t *testing.T) {
 		}
 	}
 	r.wantOrders(1, 1)
-	if _, err := r.runner().Attach(t.Context(), r.job(2), hooks); err == nil || !strings.Contains(err.Error(), "never handed over") {
-		t.Errorf("got %v for a run that does not exist", err)
+	r.must(os.RemoveAll(filepath.Join(r.store, job.ID)))
+	for want, job := range map[string]host.Job{"never handed over": r.job(2), "no such file": job} {
+		if result, err := r.runner().Attach(t.Context(), job, hooks); err != nil || result.Status != loop.Unknown || !strings.Contains(result.Reason, want) {
+			t.Errorf("a run that Temporal or the store lacks gave %+v, %v", result, err)
+		}
 	}
 }
 

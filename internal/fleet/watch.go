@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,6 @@ import (
 	"go.temporal.io/sdk/converter"
 	"google.golang.org/grpc/codes"
 
-	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/blob"
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/loop"
@@ -37,12 +37,14 @@ type watch struct {
 	begun  atomic.Bool // an attempt has been scheduled
 
 	attempt    int
+	released   bool     // a commit has had leave to go
 	last, told progress // the latest of the current history, and the latest step passed on
 	open       map[string]question
 	asked      map[string]context.CancelFunc
 
 	ended  outcome
 	final  *note
+	unseen error // why its end, or its trace, cannot be read
 	broken error // the approver's failure, for which the run was stopped
 }
 
@@ -93,82 +95,39 @@ func (w *watch) follow(ctx context.Context, start func(context.Context) error) e
 	defer func() { w.end(nil); w.stop(nil); w.asking.Wait() }()
 	var err error
 	if start != nil {
-		err = w.start(ctx, start)
+		switch err = w.start(ctx, start); {
+		case errors.Is(err, errNotStarted):
+			w.ended.Cause = stopped
+			return nil
+		case final(err):
+			return fmt.Errorf("cannot hand the run over: %w", err)
+		}
 	}
 	if err == nil {
 		w.asking.Go(func() { w.stopWith(ctx) })
 		err = persist(w.life, w.read)
-	} else if errors.Is(err, errNotStarted) {
-		w.ended.Cause, err = stopped, nil
 	}
 	if failed, ok := errors.AsType[approverError](context.Cause(ctx)); ok {
 		w.broken = failed.error
 	}
-	switch cause := context.Cause(w.life); {
+	if err == nil && w.ended.Last.Note != (blob.Ref{}) {
+		if w.final, err = w.trace.pull(w.attached, w.ended.Last.Note); err != nil && !w.released && w.attached.Err() == nil {
+			w.ended.Cause, w.unseen, err = lostStore, err, nil
+		}
+	}
+	// An error would say that nothing ran, and the trace that is here may lack a commit.
+	switch {
 	case err == nil:
-	case errors.Is(cause, errUnreachable):
-		w.ended.Cause = unreachable
 		return nil
-	case cause != nil:
-		return cause
+	case w.attached.Err() != nil:
+		return ErrDetached
+	case errors.Is(err, errTaken):
+		return fmt.Errorf("cannot hand run %s over: %w", w.id, err)
 	case code(err) == codes.NotFound:
-		return fmt.Errorf("run %s is not in Temporal: it was never handed over, or the namespace no longer keeps it", w.id)
-	default:
-		return fmt.Errorf("cannot follow run %s: %w", w.id, err)
+		err = errors.New("it was never handed over, or the namespace no longer keeps it")
 	}
-	if w.ended.Last.Note != (blob.Ref{}) {
-		w.final, err = w.trace.pull(w.life, w.ended.Last.Note)
-	}
-	return err
-}
-
-// start keeps trying while Temporal is down. A try that got no answer may have worked, so giving up means a stop.
-func (w *watch) start(ctx context.Context, start func(context.Context) error) error {
-	trying, cancel := context.WithCancel(w.life)
-	defer cancel()
-	defer context.AfterFunc(ctx, cancel)()
-	err := persist(trying, func() error { return start(trying) })
-	if err == nil || final(err) || w.life.Err() != nil {
-		return err
-	}
-	if err = w.terminate(); code(err) == codes.NotFound {
-		return errNotStarted
-	}
-	return err
-}
-
-// stopWith asks the run to stop when a context ends. If no worker sees to that, the workflow is ended, which fences
-// its attempt as surely.
-func (w *watch) stopWith(ctx context.Context) {
-	select {
-	case <-ctx.Done():
-	case <-w.life.Done():
-	}
-	if w.life.Err() != nil {
-		return
-	}
-	grace, cancel := context.WithTimeout(w.life, 2*w.options.LostAfter)
-	defer cancel()
-	_ = persist(grace, func() error { return w.client.CancelWorkflow(grace, w.id, w.run) }) // terminate follows
-	if w.order != (blob.Ref{}) && !w.begun.Load() {
-		_ = sleep(grace, time.Second) // there may be no worker at all
-	}
-	if w.order == (blob.Ref{}) || w.begun.Load() {
-		<-grace.Done()
-	}
-	if w.life.Err() == nil {
-		_ = w.terminate() // the history says how the run ended
-	}
-}
-
-func (w *watch) terminate() error {
-	ctx, cancel := context.WithTimeout(w.life, w.options.LostAfter)
-	defer cancel()
-	err := persist(ctx, func() error { return w.client.TerminateWorkflow(ctx, w.id, w.run, "stopped") })
-	if err != nil && code(err) != codes.NotFound {
-		w.end(errUnreachable)
-	}
-	return err
+	w.ended.Cause, w.unseen = unseen, cmp.Or(context.Cause(w.life), err)
+	return nil
 }
 
 // read goes through the history from its beginning, and waits for more until it ends.
@@ -208,7 +167,7 @@ func (w *watch) take(event *history.HistoryEvent) error {
 			return errTaken
 		}
 		if req.Earlier != nil {
-			w.last.Note = *req.Earlier
+			w.last.Note, w.released = *req.Earlier, true
 		}
 	case enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED:
 		w.attempt++
@@ -226,6 +185,7 @@ func (w *watch) take(event *history.HistoryEvent) error {
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_UPDATE_ACCEPTED:
 		switch input := event.GetWorkflowExecutionUpdateAcceptedEventAttributes().GetAcceptedRequest().GetInput(); input.GetName() {
 		case releaseUpdate:
+			w.released = true
 			w.advance(payload[release](input.GetArgs()).progress)
 		case askUpdate:
 			q := payload[question](input.GetArgs())
@@ -271,61 +231,4 @@ func (w *watch) tell(p progress) {
 	} else if w.life.Err() == nil {
 		w.options.Log.Warn("a step could not be read", "run", w.id, "error", err)
 	}
-}
-
-// putQuestions asks what has opened, and withdraws what has closed.
-func (w *watch) putQuestions() {
-	for id, withdraw := range w.asked {
-		if _, open := w.open[id]; !open {
-			withdraw()
-			delete(w.asked, id)
-		}
-	}
-	for id, q := range w.open {
-		if w.asked[id] != nil {
-			continue
-		}
-		ctx, withdraw := context.WithCancel(w.life)
-		w.asked[id] = withdraw
-		n, err := w.trace.pull(ctx, q.Note)
-		w.asking.Go(func() {
-			if err == nil {
-				err = w.put(ctx, q, n)
-			}
-			if err != nil && ctx.Err() == nil && !errors.Is(err, context.DeadlineExceeded) {
-				w.stop(approverError{err})
-			}
-		})
-	}
-}
-
-// put asks a person, and gives the workflow their answer. With nobody to ask here, the question is left to expire.
-func (w *watch) put(ctx context.Context, q question, n *note) error {
-	a := answer{Question: q.ID, Digest: q.Digest}
-	switch {
-	case n.Intent != nil && w.hooks.Approver != nil:
-		waiting, cancel := context.WithDeadline(ctx, n.Intent.Expires)
-		defer cancel()
-		consent, err := w.hooks.Approver.Approve(waiting, *n.Intent)
-		if err != nil || waiting.Err() != nil {
-			return errors.Join(err, waiting.Err())
-		}
-		if a.Verdict, a.By, a.Channel = consent.Verdict, consent.By, consent.Channel; !known(a.Verdict) {
-			a.Verdict = confirm.No
-		}
-	case n.Intent == nil && w.hooks.Person != nil:
-		reply, err := w.hooks.Person.Answer(ctx, n.Question)
-		if err != nil {
-			reply = "" // as in a local run
-		}
-		ref, err := w.save(ctx, w.id, reply)
-		if a.Reply = &ref; err != nil {
-			return err
-		}
-	default:
-		return nil
-	}
-	// An answer that is turned down came too late, and the history is about to say so.
-	_ = persist(ctx, func() error { return w.update(ctx, w.execution, answerUpdate, "answer-"+q.ID, a, nil) })
-	return nil
 }

@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -48,6 +49,7 @@ func (f *Fleet) Work(ctx context.Context, w *Worker) error {
 	evicted, evict := context.WithCancel(context.Background())
 	defer evict()
 	w.fleet, w.evicted = f, evicted
+	sweep(os.TempDir())
 	fatal := make(chan error, 2)
 	onFatal := func(err error) { fatal <- err }
 	// These are two so that a draining worker still serves the workflows, which its last commits need.

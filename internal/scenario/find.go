@@ -98,6 +98,8 @@ type Selection struct {
 	Filter         *regexp.Regexp // for the name or the path
 	Tags, SkipTags []string       // any one of each list is enough
 	Shard, Shards  int            // Shard counts from 1
+
+	Remote bool // they will be played on workers, so their secrets need not be set here
 }
 
 // Of returns the chosen scenarios. The shards of one suite never overlap, and one of them may be empty.
@@ -113,8 +115,10 @@ func (s Selection) Of(all []*Scenario) (chosen []*Scenario, err error) {
 	var errs []error
 	for i, one := range wanted {
 		if s.Shards == 0 || i%s.Shards == s.Shard-1 {
-			_, err := one.readSecrets()
-			chosen, errs = append(chosen, one), append(errs, err)
+			if chosen = append(chosen, one); !s.Remote {
+				_, err := one.readSecrets()
+				errs = append(errs, err)
+			}
 		}
 	}
 	return chosen, errors.Join(errs...)
