@@ -33,9 +33,15 @@ type note struct {
 	Roots   []string            `json:"roots"` // the folders that the trace has been in, which its paths still name
 
 	Step     json.RawMessage `json:"step,omitempty"`
+	Picture  *picture        `json:"picture,omitempty"`
 	Intent   *confirm.Intent `json:"intent,omitempty"`
 	Question string          `json:"question,omitempty"`
 	Result   json.RawMessage `json:"result,omitempty"`
+}
+
+type picture struct {
+	Step int    `json:"step"`
+	File string `json:"file"`
 }
 
 // decode reads a part of the note as if its trace had always been in dir.

@@ -58,8 +58,10 @@ type task struct {
 	ActionTimeout   time.Duration `json:"action_timeout_ns,omitempty"`
 	ApprovalTimeout time.Duration `json:"approval_timeout_ns,omitempty"`
 
-	Secrets  []string `json:"secrets,omitempty"` // the names of those that the worker must have
-	Files    []string `json:"files,omitempty"`   // likewise
+	Secrets  []string `json:"secrets,omitempty"`  // the names of those that the worker must have
+	Files    []string `json:"files,omitempty"`    // likewise
+	Services bool     `json:"services,omitempty"` // and it must have some
+	Pictures bool     `json:"pictures,omitempty"`
 	Approver bool     `json:"approver,omitempty"`
 	Person   bool     `json:"person,omitempty"`
 }
@@ -70,7 +72,8 @@ func taskOf(c loop.Config) *task {
 	return &task{Request: c.Secrets.Redact(c.Task), URL: c.URL, Schema: c.Schema, Preferences: c.Preferences,
 		Policy: string(p.YAML()), Draft: p.Draft, ApproveAll: p.ApproveAll, RemoteStart: p.RemoteStart, PublicOnly: p.PublicOnly,
 		MaxSteps: c.MaxSteps, MaxTokens: c.MaxTokens, Budget: c.Budget, ActionTimeout: c.ActionTimeout, ApprovalTimeout: c.ApprovalTimeout,
-		Secrets: secretNames(c.Secrets), Files: baseNames(c.Files), Approver: c.Approver != nil, Person: c.Person != nil}
+		Secrets: secretNames(c.Secrets), Files: baseNames(c.Files), Services: len(c.Tools) > 0,
+		Pictures: c.OnPicture != nil, Approver: c.Approver != nil, Person: c.Person != nil}
 }
 
 // config is the reverse of taskOf, with what a worker grants.
@@ -90,6 +93,9 @@ func (t *task) config(base loop.Config) (c loop.Config, err error) {
 	}
 	if slices.Contains(t.Inherit, "reads") {
 		p.Reads = base.Policy.Reads
+	}
+	if t.Services && len(base.Tools) == 0 {
+		return c, errors.New("the worker has no services: give the file to every worker with --services")
 	}
 	return c, lacking("--file", t.Files, baseNames(base.Files))
 }

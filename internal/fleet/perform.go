@@ -52,6 +52,9 @@ func (a *attempt) runTask(t *task, wishes Wishes) (result loop.Result, err error
 		return result, err
 	}
 	config.Resume, config.OnStep = a.From != nil, a.step
+	if t.Pictures {
+		config.OnPicture = a.picture
+	}
 	if t.Approver {
 		config.Approver = a
 	}

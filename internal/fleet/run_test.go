@@ -37,16 +37,18 @@ func TestARunOnAWorkerIsAsItIsHereAndLeavesNoTextInTheHistory(t *testing.T) {
 	w.Host.Base.Model, w.Host.Traces = fleettest.Script{}, t.TempDir()
 	w.Host.Prepare = func(start *url.URL, _ string) (*provenance.Secrets, chrome.Settings, error) {
 		secrets := new(provenance.Secrets)
-		return secrets, chrome.Settings{}, secrets.Add("VOUCHER", voucher, start.Host)
+		return secrets, chrome.Settings{Screenshots: loop.ScreenshotsAll}, secrets.Add("VOUCHER", voucher, start.Host)
 	}
 	r.work(server.Address, w)
 	runner, job := r.runner(), r.job(1)
 	job.Task += ". Ask first."
 	var told [2][]string
+	var pictures [2]string
 	var results [2]loop.Result
 	for i, runner := range []host.Runner{w.Host, runner} {
 		hooks := saying(confirm.Yes)
 		hooks.Person, hooks.OnStep = person("Vermilion"), func(step loop.Step) { told[i] = append(told[i], step.Did) }
+		hooks.OnPicture = func(_ int, file string) { pictures[i] = file }
 		results[i] = r.start(t.Context(), runner, job, hooks)(loop.Done)
 	}
 	r.wantOrders(1, 2)
@@ -54,6 +56,9 @@ func TestARunOnAWorkerIsAsItIsHereAndLeavesNoTextInTheHistory(t *testing.T) {
 	if !slices.Equal(told[0], told[1]) || len(told[1]) != 6 || there.Text() != here.Text() || there.Run != job.ID || there.Trace != r.local.Trace(job.ID) ||
 		len(there.Commits) != 1 || there.Commits[0].Digest != here.Commits[0].Digest || there.Commits[0].Approval.By != "the test" {
 		t.Errorf("here %q, %+v\nthere %q, %+v", told[0], here, told[1], there)
+	}
+	if info, err := os.Stat(filepath.Join(there.Trace, pictures[1])); err != nil || info.IsDir() {
+		t.Errorf("the picture %q is not here: %v", pictures[1], err)
 	}
 	if got := r.site.Orders(1)[1].Get("voucher"); got != voucher {
 		t.Errorf("the site got the voucher %q", got)

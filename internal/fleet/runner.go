@@ -52,7 +52,7 @@ func (f *Fleet) runTask(ctx context.Context, config loop.Config, t *task, wishes
 		}
 		req.Earlier = &earlier
 	}
-	w := f.newWatch(config.ID, config.Trace, host.Hooks{Approver: config.Approver, Person: config.Person, OnStep: config.OnStep})
+	w := f.newWatch(config.ID, config.Trace, host.Hooks{Approver: config.Approver, Person: config.Person, OnStep: config.OnStep, OnPicture: config.OnPicture})
 	if err := w.submit(ctx, order{Wishes: wishes, Task: t}, req); err != nil {
 		return loop.Result{}, err
 	}

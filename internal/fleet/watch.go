@@ -216,19 +216,23 @@ func (w *watch) advance(p progress) bool {
 	return p.Attempt == w.attempt
 }
 
-// tell passes a step on, once the local trace has it. The final trace has any step that the store could not give now.
+// tell passes a step or a picture on, once the local trace has it. The final trace has any step that the store could not give now.
 func (w *watch) tell(p progress) {
-	if w.told = p; w.hooks.OnStep == nil {
+	if w.told = p; w.hooks.OnStep == nil && w.hooks.OnPicture == nil {
 		return
 	}
 	var step loop.Step
 	n, err := w.trace.pull(w.life, p.Note)
-	if err == nil {
+	if err == nil && n.Step != nil {
 		err = n.decode(n.Step, w.trace.dir, &step)
 	}
-	if err == nil {
-		w.hooks.OnStep(step)
-	} else if w.life.Err() == nil {
+	switch {
+	case w.life.Err() != nil:
+	case err != nil:
 		w.options.Log.Warn("a step could not be read", "run", w.id, "error", err)
+	case n.Step != nil && w.hooks.OnStep != nil:
+		w.hooks.OnStep(step)
+	case n.Picture != nil && w.hooks.OnPicture != nil:
+		w.hooks.OnPicture(n.Picture.Step, n.Picture.File)
 	}
 }
