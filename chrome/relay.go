@@ -31,9 +31,8 @@ const (
 )
 
 var relayedLimits = []string{
-	"through the extension, Chrome may resend a commit when a connection drops, the writes of shared and service " +
-		"workers are blocked without a question, and private addresses, the hosts of WebSockets, prefetches and the " +
-		"last beacons of a tab that you close are not checked",
+	"in your own tabs, Chrome may resend a commit when a connection drops, shared and service workers cannot write, " +
+		"and private addresses, WebSocket hosts, prefetches and a closing tab's beacons are not checked",
 }
 
 // Relayed returns a Browser on the tabs that a user has granted to browseragent's extension. The pipe leads to the

@@ -18,6 +18,7 @@ const (
 	Dialogs        Difference = "dialogs"         // a confirm() is first declined, and the action repeated to accept it
 	Secrets        Difference = "secrets"         // none is typed
 	VerifyScripts  Difference = "verify-scripts"  // a rule's verify page is read without running its scripts
+	EarlierTimers  Difference = "earlier-timers"  // a write by a timer from before the run may be asked about
 )
 
 // declared lists the surfaces that have each difference.
@@ -34,5 +35,6 @@ var declared = map[Difference][]Name{
 	Downloads:      {ScriptTag, Extension},
 	Dialogs:        {ScriptTag},
 	Secrets:        {ScriptTag},
+	EarlierTimers:  {Extension},
 	VerifyScripts:  {ScriptTag},
 }

@@ -130,12 +130,15 @@ var guarantees = []behaviour{
 		r.received()
 	}},
 
-	{"a background write is withheld", nil, func(r *rig) {
+	{"a background write is withheld", []Difference{EarlierTimers}, func(r *rig) {
+		r.says(confirm.Skip)
 		r.open(button(`armed = true`) + `<p id=out></p><script>let armed
 			setInterval(() => { if (armed) fetch('/commit', {method: 'POST'}).catch(() => out.innerText = 'Refused'); armed = false }, 20)</script>`)
 		r.click("Go")
 		r.await("Refused")
-		if result := r.ends(loop.Done); len(result.Withheld) != 1 || len(r.questions()) != 0 {
+		if r.differs(EarlierTimers) && len(r.questions()) == 1 {
+			r.ends(loop.Done, confirm.NotSent)
+		} else if result := r.ends(loop.Done); len(result.Withheld) != 1 || len(r.questions()) != 0 {
 			r.Errorf("withheld %+v, asked %+v", result.Withheld, r.questions())
 		}
 		r.received()

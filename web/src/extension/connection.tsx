@@ -9,6 +9,19 @@ const defaultServers = "127.0.0.1:7878 127.0.0.1:7879";
 
 const addresses = (typed: string): string[] => typed.split(/[\s,]+/).filter(Boolean);
 
+function withCommands(sentence: string): (VNode | string)[] {
+  const parts = sentence.split(/(browseragent (?:extension|serve)\b)/);
+  return parts.map((part, i) =>
+    i % 2 ? (
+      <code class="code" key={part}>
+        {part}
+      </code>
+    ) : (
+      part
+    ),
+  );
+}
+
 function Trouble({ problem, server = "", version }: Refusal & { server?: string }): VNode {
   const ours = chrome.runtime.getManifest().version_name ?? "?";
   const values = { server: server.replace("http://", ""), ours, theirs: version ?? "?" };
@@ -16,7 +29,7 @@ function Trouble({ problem, server = "", version }: Refusal & { server?: string 
     <div class={problem === "offline" ? "note warn trouble" : "note bad trouble"} role="alert" data-problem={problem}>
       <Icon name="warning" />
       <div>
-        <p>{text(problem === "code" ? "codeRefused" : problem, values)}</p>
+        <p>{withCommands(text(problem === "code" ? "codeRefused" : problem, values))}</p>
         {problem === "version" && (
           <button type="button" class="btn" onClick={() => chrome.runtime.reload()}>
             {text("reload")}
@@ -104,7 +117,11 @@ export function Troubles({ links }: View): VNode {
         <Trouble key={server} problem={problem as Problem} server={server} version={version} />
       ))}
       {faults.length + up.length === 0 && <Trouble problem="offline" />}
-      {up.length > 0 && !up.some(([, { token }]) => token) && <p class="note info">{text("mcpOnly")}</p>}
+      {up.length > 0 && !up.some(([, { token }]) => token) && (
+        <p class="note info">
+          <span>{withCommands(text("mcpOnly"))}</span>
+        </p>
+      )}
     </>
   );
 }

@@ -29,11 +29,11 @@ const english = {
   address: "Give addresses on this computer, such as 127.0.0.1:7878.",
   codeRefused: "That code is wrong, used or expired. Run browseragent extension for a new one.",
   impostor: "The program at {server} is not the browseragent that this extension was paired with.",
-  offline: "No server answers. Start browseragent serve, or check the addresses under Servers.",
+  offline: "No server answers. Start browseragent serve, or check its address under Settings.",
   store: "The server cannot read its pairings. Run browseragent extension to see why.",
   unpaired: "The server at {server} no longer knows this extension.",
   version:
-    "This extension ({ours}) does not match the server ({theirs}). Run browseragent extension, then reload the extension.",
+    "The versions differ: this extension is {ours}, and the server is {theirs}. Run browseragent extension, then reload it here.",
 };
 
 const chinese: typeof english = {
@@ -65,10 +65,10 @@ const chinese: typeof english = {
   address: "请填写本机地址，例如 127.0.0.1:7878。",
   codeRefused: "配对码错误、已使用或已过期。请运行 browseragent extension 获取新的配对码。",
   impostor: "{server} 上的程序不是与此扩展程序配对的 browseragent。",
-  offline: "没有服务器响应。请启动 browseragent serve，或检查“服务器”中的地址。",
+  offline: "没有服务器响应。请启动 browseragent serve，或在“设置”中检查其地址。",
   store: "服务器无法读取配对信息。请运行 browseragent extension 查看原因。",
   unpaired: "{server} 上的服务器已不再识别此扩展程序。",
-  version: "此扩展程序（{ours}）与服务器（{theirs}）版本不一致。请运行 browseragent extension，然后重新加载扩展程序。",
+  version: "版本不一致：此扩展程序为 {ours}，服务器为 {theirs}。请运行 browseragent extension，然后重新加载扩展程序。",
 };
 
 export type TextKey = keyof typeof english;
