@@ -69,7 +69,7 @@ var capabilities = []capability{
 	{Dialog, "Answer the open alert, confirm or prompt dialog.", []parameter{must("accept", flag), may("text", text)}},
 	{Call, "Call a listed tool; its result is shown to you. Its commits are held like any other.", []parameter{must("tool", text), may("input", object)}},
 	{Find, "Search the whole page for text; shows each match with its controls.", []parameter{must("text", text)}},
-	{Read, "Read the whole page, one control's area or a downloaded file, a part at a time.",
+	{Read, "Read the whole page, one control's area or a granted or downloaded file, a part at a time.",
 		[]parameter{may("ref", number), may("file", text), may("part", number)}},
 	{Inspect, "Show a control's details: address, full value, all options.", []parameter{ref}},
 	{Screenshot, "See the viewport, with refs drawn on it.", nil},

@@ -40,7 +40,7 @@ type Config struct {
 
 	Preferences provenance.Fragment // its Level is ignored
 	Secrets     *provenance.Secrets
-	Files       []string        // the paths that may be uploaded
+	Files       []string        // the paths that may be read and uploaded
 	Schema      json.RawMessage // a JSON Schema that the answer must meet
 
 	MaxSteps      int           // 0 means 50

@@ -1,11 +1,14 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/browseragent/browseragent/actions"
@@ -20,7 +23,7 @@ const (
 	maxDocument                = 64 << 20
 )
 
-// document is the text of a download.
+// document is the text of a download or of a granted file.
 type document struct{ source, text string }
 
 var unchanged = actions.Outcome{Status: actions.NoChange}
@@ -43,7 +46,7 @@ func (s *Session) look(ctx context.Context, step *Step) (outcome actions.Outcome
 	}
 	step.Result = "shown after the page"
 	if action.File != "" {
-		if s.document, err = s.readDownload(action.File); err != nil {
+		if s.document, err = s.readFile(action.File); err != nil {
 			return notDispatched("%v", err), nil
 		}
 	}
@@ -80,16 +83,29 @@ func (s *Session) showDocument(query snapshot.Query) {
 	s.add(s.show(s.page, view))
 }
 
-func (s *Session) readDownload(name string) (*document, error) {
-	i := slices.IndexFunc(s.downloads, func(d actions.Download) bool { return filepath.Base(d.Path) == name })
-	if i < 0 {
-		return nil, fmt.Errorf("no file named %q has been downloaded", provenance.Line(name, 100))
+// readFile reads a file that the user has granted, or else a download, so that no site can put its own in their place.
+func (s *Session) readFile(name string) (*document, error) {
+	if granted, ok := s.files[name]; ok {
+		return readDocument(name, granted)
 	}
-	download := s.downloads[i]
-	if download.Size > maxDocument {
+	var names []string
+	for _, download := range s.downloads {
+		if names = append(names, filepath.Base(download.Path)); filepath.Base(download.Path) == name {
+			return readDocument(download.URL, file{download.Path, download.Size})
+		}
+	}
+	names = slices.AppendSeq(names, maps.Keys(s.files))
+	slices.Sort(names)
+	return nil, fmt.Errorf("no file named %q has been granted or downloaded; the files are: %s",
+		provenance.Line(name, 100), provenance.Line(cmp.Or(strings.Join(names, ", "), "none"), 300))
+}
+
+func readDocument(source string, f file) (*document, error) {
+	name := filepath.Base(f.path)
+	if f.size > maxDocument {
 		return nil, fmt.Errorf("%s is too large to read", name)
 	}
-	data, err := os.ReadFile(download.Path)
+	data, err := os.ReadFile(f.path)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +113,7 @@ func (s *Session) readDownload(name string) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &document{download.URL, text}, nil
+	return &document{source, text}, nil
 }
 
 // keepDownloads lists a step's files, and shows the start of the last one if it is a document.
@@ -111,9 +127,8 @@ func (s *Session) keepDownloads(step *Step) {
 		if s.ending != nil {
 			continue
 		}
-		name := filepath.Base(download.Path)
 		var err error
-		if s.document, err = s.readDownload(name); err != nil {
+		if s.document, err = readDocument(download.URL, file{download.Path, download.Size}); err != nil {
 			step.Notices = append(step.Notices, "it is saved, but cannot be read: "+provenance.Line(err.Error(), 200))
 			continue
 		}

@@ -77,7 +77,7 @@ func (s *Session) settings() string {
 		add(true, "Sites in scope: %s.", cmp.Or(strings.Join(sites, ", "), "none"))
 	}
 	add(len(secrets) > 0, "Secrets: %s.", strings.Join(secrets, ", "))
-	add(len(s.files) > 0, "Files that you may upload: %s.", strings.Join(slices.Sorted(maps.Keys(s.files)), ", "))
+	add(len(s.files) > 0, "Files that you may read or upload: %s.", strings.Join(slices.Sorted(maps.Keys(s.files)), ", "))
 	add(policy.ReadOnly, "This run is read-only: every commit is refused.")
 	add(policy.Draft, "This run is a draft: fill in everything, then trigger the commit as usual. It is not sent, and the run ends there.")
 	add(s.config.Person == nil, "Nobody can answer questions.")

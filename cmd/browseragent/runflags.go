@@ -116,7 +116,7 @@ func (f *runFlags) registerShared(flags *pflag.FlagSet) {
 	f.policy.register(flags)
 	f.services.register(flags)
 	flags.StringArrayVar(&f.secrets, "secret", nil, "let the model type {{NAME}} for the variable `NAME[@HOST]`, on the start site or HOST (repeatable)")
-	flags.StringArrayVar(&f.config.Files, "file", nil, "grant the file at `PATH` for upload (repeatable)")
+	flags.StringArrayVar(&f.config.Files, "file", nil, "let the model read and upload the file at `PATH` (repeatable)")
 	flags.StringVar(&f.preferences, "preferences", "", "a text `FILE` of standing wishes (default: the one that doctor names)")
 	f.browser.register(flags)
 	f.browser.registerScreenshots(flags)

@@ -137,7 +137,7 @@ func (s *Server) briefing(config loop.Config) []string {
 	policy, secrets := config.Policy, config.Secrets.Names()
 	add(len(policy.Allow) > 0, "Sites in scope: %s.", strings.Join(policy.Allow, ", "))
 	add(len(secrets) > 0, "Secrets, which you type as {{NAME}} and never see: %s.", strings.Join(secrets, ", "))
-	add(len(files) > 0, "Files that you may upload: %s.", strings.Join(files, ", "))
+	add(len(files) > 0, "Files that you may read or upload: %s.", strings.Join(files, ", "))
 	add(policy.ReadOnly, "The browser is read-only: every commit is refused.")
 	add(policy.Draft, "Only drafts can be made: no commit is sent.")
 	if preferences := config.Preferences; strings.TrimSpace(preferences.Text) != "" {
