@@ -6,8 +6,19 @@ const entryPoints = readdirSync("src").flatMap((name) =>
   [`src/${name}/main.ts`, `src/${name}/main.tsx`].filter(existsSync).map((path) => ({ in: path, out: name })),
 );
 // The extension is a folder: its static files, its service worker and its side panel.
-entryPoints.push({ in: "src/extension/worker.ts", out: "extension/worker" }, { in: "src/extension/sidepanel.tsx", out: "extension/sidepanel" });
+entryPoints.push(
+  { in: "src/extension/worker.ts", out: "extension/worker" },
+  { in: "src/extension/sidepanel.tsx", out: "extension/sidepanel" },
+);
 
 rmSync("dist", { recursive: true, force: true });
-await build({ entryPoints, bundle: true, minify: true, target: "chrome120", format: "iife", outdir: "dist", logLevel: "warning" });
+await build({
+  entryPoints,
+  bundle: true,
+  minify: true,
+  target: "chrome120",
+  format: "iife",
+  outdir: "dist",
+  logLevel: "warning",
+});
 cpSync("src/extension/static", "dist/extension", { recursive: true });

@@ -36,7 +36,7 @@ const page = `<!doctype html>
 const icon = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="9" fill="#4f46c8"/>` +
 	`<path d="M9 8l15 6.6-6.6 2.8L14.6 24z" fill="#fff"/></svg>`
 
-// Handler serves the console at the root of a server that has the routes of docs/openapi.yaml.
+// Handler serves the console at the root of a server that has the routes of internal/server/openapi.yaml.
 func Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", file("text/html", page))

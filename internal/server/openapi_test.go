@@ -16,13 +16,11 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
-
-	"github.com/browseragent/browseragent/docs"
 )
 
 var (
 	description = sync.OnceValue(func() (document map[string]any) {
-		if err := yaml.Unmarshal([]byte(docs.OpenAPI), &document); err != nil {
+		if err := yaml.Unmarshal([]byte(description), &document); err != nil {
 			panic(err)
 		}
 		return document
@@ -101,7 +99,7 @@ func TestTheDescriptionHasEveryRouteAndNoOther(t *testing.T) {
 	if slices.Sort(served); !slices.Equal(served, slices.Sorted(slices.Values(listed))) {
 		t.Errorf("served:\n%s\ndescribed:\n%s", served, slices.Sorted(slices.Values(listed)))
 	}
-	if body := serve(t, Config{}).call("", "GET /openapi.yaml", nil).is(200).body; string(body) != docs.OpenAPI {
+	if body := serve(t, Config{}).call("", "GET /openapi.yaml", nil).is(200).body; string(body) != description {
 		t.Error("the server gives another description than the manual's")
 	}
 }

@@ -44,7 +44,7 @@ const (
 // patience only makes a hang name its test.
 const patience = 2 * time.Minute
 
-// rig is a server on loopback. Every answer that it gives is checked against docs/openapi.yaml.
+// rig is a server on loopback. Every answer that it gives is checked against openapi.yaml.
 type rig struct {
 	*testing.T
 	server *Server

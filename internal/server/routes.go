@@ -1,16 +1,18 @@
 package server
 
 import (
+	_ "embed"
 	"io"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
-
-	"github.com/browseragent/browseragent/docs"
 )
 
-// route is one operation of docs/openapi.yaml.
+//go:embed openapi.yaml
+var description string
+
+// route is one operation of openapi.yaml.
 type route struct {
 	method, path string
 	roles        []Role // nil needs no token
@@ -105,7 +107,7 @@ func (s *Server) me(w http.ResponseWriter, _ *http.Request, c caller) error {
 
 func openAPI(w http.ResponseWriter, _ *http.Request, _ caller) error {
 	w.Header().Set("Content-Type", "application/yaml")
-	_, _ = io.WriteString(w, docs.OpenAPI)
+	_, _ = io.WriteString(w, description)
 	return nil
 }
 

@@ -37,8 +37,14 @@ async function twoApprovals() {
   const last = await turn(agent, resolved(second.interrupt, { approved: true, digest }));
   assert.equal(last.result.status, "done");
   assert.equal(agent.messages.at(-1).content, "Finished twice");
-  assert.deepEqual(toolNames(agent), ["open", "type", "click", "click", "done"].map((kind) => `browser_${kind}`));
-  assert.deepEqual(agent.state.browser.commits.map((commit) => commit.outcome), ["confirmed", "confirmed"]);
+  assert.deepEqual(
+    toolNames(agent),
+    ["open", "type", "click", "click", "done"].map((kind) => `browser_${kind}`),
+  );
+  assert.deepEqual(
+    agent.state.browser.commits.map((commit) => commit.outcome),
+    ["confirmed", "confirmed"],
+  );
   assert.equal(agent.state.own, 1);
   // Sending the conversation again repeats the report, and not the order.
   assert.equal((await turn(agent)).result.run, last.result.run);
@@ -61,7 +67,11 @@ async function anAgentWaitsForAnApprover() {
   console.error = error;
   const approve = async () => {
     const body = JSON.stringify({ approve: true, digest: interrupt.metadata.approval.digest });
-    const answer = await fetch(`${server}/v1/approvals/${interrupt.id}`, { method: "POST", headers: bearer(approverToken), body });
+    const answer = await fetch(`${server}/v1/approvals/${interrupt.id}`, {
+      method: "POST",
+      headers: bearer(approverToken),
+      body,
+    });
     assert.equal(answer.status, 200);
   };
   const last = await turn(agent, resolved(interrupt), approve);

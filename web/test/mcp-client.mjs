@@ -15,7 +15,9 @@ client.setRequestHandler(ElicitRequestSchema, async (request) => {
 });
 await client.connect(
   url
-    ? new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: { Authorization: `Bearer ${token}` } } })
+    ? new StreamableHTTPClientTransport(new URL(url), {
+        requestInit: { headers: { Authorization: `Bearer ${token}` } },
+      })
     : new StdioClientTransport({ command, args, env: process.env }),
 );
 await client.listTools(); // from here on the client checks each result against its tool's output schema
