@@ -155,20 +155,20 @@ func (c *Collector) post(ctx context.Context, body []byte) error {
 		body = packed.Bytes()
 	}
 	for attempt := 0; ; attempt++ {
-		response, answer, err := c.attempt(ctx, body)
+		response, err := c.attempt(ctx, body)
 		if err != nil {
 			return err
 		}
-		inJSON := strings.Contains(response.Header.Get("Content-Type"), "json")
-		if response.StatusCode/100 == 2 {
-			return rejection(answer, inJSON)
+		inJSON := strings.Contains(response.header.Get("Content-Type"), "json")
+		if response.status/100 == 2 {
+			return rejection(response.body, inJSON)
 		}
 		wait := 500 * time.Millisecond << attempt
-		if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
+		if seconds, err := strconv.Atoi(response.header.Get("Retry-After")); err == nil {
 			wait = time.Duration(seconds) * time.Second
 		}
-		if attempt == 3 || wait > time.Minute || !slices.Contains([]int{429, 502, 503, 504}, response.StatusCode) {
-			return fmt.Errorf("it answered %s: %s; check the endpoint and OTEL_EXPORTER_OTLP_HEADERS", response.Status, provenance.Line(strings.ToValidUTF8(string(answer), " "), 200))
+		if attempt == 3 || wait > time.Minute || !slices.Contains([]int{429, 502, 503, 504}, response.status) {
+			return fmt.Errorf("it answered %d: %s; check the endpoint and OTEL_EXPORTER_OTLP_HEADERS", response.status, provenance.Line(strings.ToValidUTF8(string(response.body), " "), 200))
 		}
 		select {
 		case <-time.After(wait):
@@ -178,10 +178,16 @@ func (c *Collector) post(ctx context.Context, body []byte) error {
 	}
 }
 
-func (c *Collector) attempt(ctx context.Context, body []byte) (*http.Response, []byte, error) {
+type answer struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+func (c *Collector) attempt(ctx context.Context, body []byte) (answer, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.address.String(), bytes.NewReader(body))
 	if err != nil {
-		return nil, nil, err
+		return answer{}, err
 	}
 	for key, value := range c.header {
 		request.Header.Set(key, value)
@@ -192,9 +198,9 @@ func (c *Collector) attempt(ctx context.Context, body []byte) (*http.Response, [
 	}
 	response, err := c.client.Do(request)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w; check that it is up, and that this is its HTTP port (usually 4318)", cmp.Or(errors.Unwrap(err), err))
+		return answer{}, fmt.Errorf("%w; check that it is up, and that this is its HTTP port (usually 4318)", cmp.Or(errors.Unwrap(err), err))
 	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, 64<<10))
-	return response, answer, err
+	body, err = io.ReadAll(io.LimitReader(response.Body, 64<<10))
+	return answer{response.StatusCode, response.Header, body}, err
 }

@@ -138,7 +138,9 @@ func TestSpansThatDoNotArriveAreAnError(t *testing.T) {
 			fmt.Fprint(w, `{"partialSuccess":{"rejectedSpans":"3"}}`)
 		},
 		"401": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) },
-		"307": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/elsewhere", http.StatusTemporaryRedirect) },
+		"307": func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, "/elsewhere", http.StatusTemporaryRedirect)
+		},
 	} {
 		if err := send(t, spans, handler); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v, want %s", err, want)

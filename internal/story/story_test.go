@@ -39,7 +39,8 @@ func cut(t *testing.T, before string) string {
 	journal, err := os.ReadFile(fixtures + "good/events.jsonl")
 	check(t, err)
 	dir := t.TempDir()
-	check(t, os.WriteFile(filepath.Join(dir, "events.jsonl"), journal[:bytes.Index(journal, []byte(before))], 0o600))
+	journal, _, _ = bytes.Cut(journal, []byte(before))
+	check(t, os.WriteFile(filepath.Join(dir, "events.jsonl"), journal, 0o600))
 	return dir
 }
 

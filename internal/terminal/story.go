@@ -3,6 +3,7 @@ package terminal
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -127,7 +128,7 @@ func (s *Screen) Story(run *story.Run) {
 	// These writes pass the gate without a line in the ledger.
 	for _, step := range run.Steps {
 		for _, r := range step.Requests {
-			if whose := map[string]string{"start": "the start page's own", "person": "a person's", "sign-in": "a sign-in"}[r.Class]; whose != "" && r.Method != "GET" {
+			if whose := map[string]string{"start": "the start page's own", "person": "a person's", "sign-in": "a sign-in"}[r.Class]; whose != "" && r.Method != http.MethodGet {
 				page.row("also sent", fmt.Sprintf("%s %s at step %s (%s)", r.Method, r.URL, step.Key, whose))
 			}
 		}

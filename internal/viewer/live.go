@@ -27,24 +27,26 @@ func Handler(dir string) (handler http.Handler, path string) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Content-Security-Policy", "frame-ancestors 'none'")
 		w.Header().Set("Cache-Control", "no-store")
-		if err := serve(w, r, dir, name); err != nil {
+		if name != "" && name != "run.json" {
+			servePicture(w, r, dir, name)
+		} else if err := serve(w, r, dir, name); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 		}
 	}), "/" + key + "/"
 }
 
-func serve(w http.ResponseWriter, r *http.Request, dir, name string) error {
-	if name != "" && name != "run.json" {
-		content, err := trace.ReadFile(dir, name)
-		if err != nil || mediaType(name) == "" {
-			http.NotFound(w, r)
-			return nil
-		}
-		w.Header().Set("Content-Type", mediaType(name))
-		w.Header().Set("Cache-Control", "private, max-age=3600, immutable")
-		_, _ = w.Write(content) // a reader that has gone needs no answer
-		return nil
+func servePicture(w http.ResponseWriter, r *http.Request, dir, name string) {
+	content, err := trace.ReadFile(dir, name)
+	if err != nil || mediaType(name) == "" {
+		http.NotFound(w, r)
+		return
 	}
+	w.Header().Set("Content-Type", mediaType(name))
+	w.Header().Set("Cache-Control", "private, max-age=3600, immutable")
+	_, _ = w.Write(content) // a reader that has gone needs no answer
+}
+
+func serve(w http.ResponseWriter, r *http.Request, dir, name string) error {
 	// Taken before the run is read, so that it is never newer than what it stands for.
 	info, err := os.Stat(filepath.Join(dir, "events.jsonl"))
 	if err != nil {
