@@ -17,8 +17,8 @@ export function Text({ of, mark }: { of: string; mark?: string }): JSX.Element {
   return <>{pieces.map((piece, i) => (i % 2 ? <mark key={i}>{piece}</mark> : piece))}</>;
 }
 
-export function Pill({ name, children }: { name: string; children?: ComponentChildren }): JSX.Element {
-  return <span class={`pill ${toneOf(name)}`}>{children ?? words(name)}</span>;
+export function Pill({ name, children }: { name: string; children?: string }): JSX.Element {
+  return <span class={`pill ${toneOf(name)}`}><Text of={children ?? words(name)} /></span>;
 }
 
 export function Empty({ children }: { children: ComponentChildren }): JSX.Element {
