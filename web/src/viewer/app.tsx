@@ -84,7 +84,7 @@ export function App(): JSX.Element {
       body.current?.querySelector(mark),
     );
     // A prompt opens at its top, where the trusted parts are.
-if (query || place.tab !== "prompt") reveal(marks.find(Boolean), body.current);
+    if (query || place.tab !== "prompt") reveal(marks.find(Boolean), body.current);
     // The focus goes along with the selection, if it was on a step.
     document.activeElement
       ?.closest(".film, .list")

@@ -18,7 +18,11 @@ export function Text({ of, mark }: { of: string; mark?: string }): JSX.Element {
 }
 
 export function Pill({ name, children }: { name: string; children?: string }): JSX.Element {
-  return <span class={`pill ${toneOf(name)}`}><Text of={children ?? words(name)} /></span>;
+  return (
+    <span class={`pill ${toneOf(name)}`}>
+      <Text of={children ?? words(name)} />
+    </span>
+  );
 }
 
 export function Empty({ children }: { children: ComponentChildren }): JSX.Element {

@@ -151,7 +151,9 @@ export interface Origin {
 export function originsOf(run: Run, step: Step): Origin[] {
   const sent = commitsOf(run, step).flatMap((commit) => Object.values(commit.fields ?? {}));
   const earlier = run.steps.slice(0, run.steps.indexOf(step));
-  const entered = sent.flatMap((value) => earlier.findLast(({ action }) => action.kind === "type" && action.text === value) ?? []);
+  const entered = sent.flatMap(
+    (value) => earlier.findLast(({ action }) => action.kind === "type" && action.text === value) ?? [],
+  );
   return [...new Set([step, ...entered])].flatMap((candidate) => originOf(run, candidate) ?? []);
 }
 

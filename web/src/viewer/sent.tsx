@@ -136,8 +136,8 @@ function Entry({ run, commit, current }: { run: Run; commit: Commit; current: bo
   const { approval } = commit;
   const at = run.steps.find(({ key }) => key === commit.step_key);
   const question = at?.consents?.find(({ intent }) => intent.digest === commit.digest);
-const asked = question?.intent;
-const refusal = question ? `no: ${question.consent.by} (${question.consent.channel}) was asked` : "no";
+  const asked = question?.intent;
+  const refusal = question ? `no: ${question.consent.by} (${question.consent.channel}) was asked` : "no";
   const held = at?.requests?.find(({ method, url }) => method === commit.method && url === commit.url);
   const fields = Object.entries(commit.fields ?? {});
   const unsettled = commit.outcome === "unknown" && "None. Check on the site before trying again.";
@@ -160,7 +160,16 @@ const refusal = question ? `no: ${question.consent.by} (${question.consent.chann
                   <th scope="row">
                     <Text of={name} />
                   </th>
-                  <td><span><Text of={value} /></span>{from && <small class="muted"><Text of={`from ${from}`} /></small>}</td>
+                  <td>
+                    <span>
+                      <Text of={value} />
+                    </span>
+                    {from && (
+                      <small class="muted">
+                        <Text of={`from ${from}`} />
+                      </small>
+                    )}
+                  </td>
                 </tr>
               );
             })}
@@ -169,7 +178,8 @@ const refusal = question ? `no: ${question.consent.by} (${question.consent.chann
       )}
       <Facts
         rows={[
-          ["To", commit.url], ["Action", commit.tool],
+          ["To", commit.url],
+          ["Action", commit.tool],
           ["Held because", asked?.reason ?? held?.reason],
           [
             "Approved",
@@ -185,7 +195,10 @@ const refusal = question ? `no: ${question.consent.by} (${question.consent.chann
           [
             "History",
             commit.history
-              .map((change) => `${clock(change.time)}  ${[words(change.outcome), change.detail].filter(Boolean).join(": ")}`)
+              .map(
+                (change) =>
+                  `${clock(change.time)}  ${[words(change.outcome), change.detail].filter(Boolean).join(": ")}`,
+              )
               .join("\n"),
           ],
         ]}

@@ -119,12 +119,17 @@ function Account({ run, step }: { run: Run; step: Step }): JSX.Element {
     <Facts
       rows={[
         ...originsOf(run, step).map((origin): [string, JSX.Element] => [
- "Value from",
- <blockquote key={origin.value} class={`level ${origin.fragment.level}`}>
-   <a href={linkTo({ key: origin.key, tab: "prompt" })}><b>{levels[origin.fragment.level]}{origin.key !== step.key && `, at step ${origin.key}`}</b></a>{" "}
-   <Text of={origin.line} mark={origin.value} />
- </blockquote>,
-]),
+          "Value from",
+          <blockquote key={origin.value} class={`level ${origin.fragment.level}`}>
+            <a href={linkTo({ key: origin.key, tab: "prompt" })}>
+              <b>
+                {levels[origin.fragment.level]}
+                {origin.key !== step.key && `, at step ${origin.key}`}
+              </b>
+            </a>{" "}
+            <Text of={origin.line} mark={origin.value} />
+          </blockquote>,
+        ]),
         ["Model's note", step.action.note],
         ["Outcome", step.result],
         ["Output", code(step.outcome.output ?? "")],

@@ -42,11 +42,11 @@ function useRows(
 function useRevealed<T extends HTMLElement>({ current, matches }: Props): { current: T | null } {
   const scroller = useRef<T>(null);
   useLayoutEffect(() => {
- const show = (): void => reveal(scroller.current?.querySelector("[aria-current=true]"), scroller.current);
- show();
- addEventListener("resize", show);
- return () => removeEventListener("resize", show);
-}, [current, matches]);
+    const show = (): void => reveal(scroller.current?.querySelector("[aria-current=true]"), scroller.current);
+    show();
+    addEventListener("resize", show);
+    return () => removeEventListener("resize", show);
+  }, [current, matches]);
   return scroller;
 }
 
@@ -87,7 +87,8 @@ export function Timeline(props: Props): JSX.Element {
     >
       {run.steps.some(({ picture }) => picture) && <Thumbnail file={files.get(step) ?? ""} reused={!step.picture} />}
       <span>
-        <b>{step.key}</b> <Text of={step.target ? `${step.action.kind} ${step.target.name}` : local(step.did, run.url)} />
+        <b>{step.key}</b>{" "}
+        <Text of={step.target ? `${step.action.kind} ${step.target.name}` : local(step.did, run.url)} />
       </span>
     </button>
   ));

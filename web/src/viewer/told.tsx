@@ -132,7 +132,9 @@ export function PromptPanel({ run, step }: Props): JSX.Element {
       )}
       <p class="muted">
         To put this prompt to another model:{" "}
-        <code><Text of={`browseragent trace ask ${run.run} --step ${step.key} --model NAME`} /></code>
+        <code>
+          <Text of={`browseragent trace ask ${run.run} --step ${step.key} --model NAME`} />
+        </code>
       </p>
     </>
   );
