@@ -23,6 +23,7 @@ var seeing = []behaviour{
 
 	{"a private region is never read", nil, func(r *rig) {
 		r.open(strings.ReplaceAll(`<header>Signed in as <b PRIVATE>MARK</b></header><h2 PRIVATE>MARK</h2>
+			<table><tr><td>Cy<td PRIVATE>MARK<td>120</table>
 			<div PRIVATE><p id=hint>MARK</p><button>MARK</button><input name=card value=MARK><input type=checkbox id=box>
 				<div role=alert>MARK</div><iframe srcdoc=MARK></iframe><div id=host></div></div><label for=box>Tick</label>
 			<ul><li>Ada <span PRIVATE>MARK</span> <button>Pay <i PRIVATE title=MARK>MARK</i></button><li>Bo <button>Pay</button></ul>
@@ -31,7 +32,7 @@ var seeing = []behaviour{
 			<div contenteditable aria-label=Note>Dear <b PRIVATE>MARK</b></div><svg width=20 height=20 role=button><title PRIVATE>MARK</title></svg>
 			<button onpointermove="veil.hidden = false">Cover</button><div id=veil hidden style="position:fixed;inset:0">Wait <b PRIVATE>MARK</b></div>
 			<script>host.attachShadow({mode: 'open'}).innerHTML = '<button>MARK</button>'</script>`, "PRIVATE", "data-browseragent-private"))
-		r.shows("Ada", `button "Pay"`, "!MARK", "!checkbox")
+		r.shows("Ada", "Cy | (private) | 120", `button "Pay"`, "!MARK", "!checkbox")
 		for _, reach := range []snapshot.Reach{snapshot.Full, snapshot.Read} {
 			r.holds(r.look(snapshot.Query{Reach: reach}), "Ada", "!MARK")
 		}

@@ -42,6 +42,10 @@ type Hooks struct {
 	Browser  loop.Browser // the user's own page or tabs, in place of a context from the pool
 	Tools    loop.Tools   // offered besides the operator's services
 
+	// Guest says that Browser is a stranger's, who reads its pages and approves its commits. The run gets none of the
+	// operator's services, files, secrets, preferences or remembered rules.
+	Guest bool
+
 	OnPicture func(step int, file string) // as in loop.Config; a Runner elsewhere need not call it
 }
 
@@ -130,11 +134,15 @@ func (h *Host) Config(job Job, hooks Hooks) (config loop.Config, err error) {
 	config.Task, config.URL, config.Trace, config.Resume = job.Task, start.String(), h.Trace(config.ID), job.Resume
 	config.Approver, config.Person, config.OnStep, config.Browser = hooks.Approver, hooks.Person, hooks.OnStep, hooks.Browser
 	config.OnPicture = hooks.OnPicture
+	if hooks.Guest {
+		config.Tools, config.Files, config.Secrets = nil, nil, nil
+		config.Preferences, config.Memory = provenance.Fragment{}, confirm.Memory{}
+	}
 	if hooks.Tools != nil {
 		config.Tools = append(slices.Clone(config.Tools), hooks.Tools)
 	}
 	settings := chrome.Settings{Downloads: filepath.Join(config.Trace, "downloads")}
-	if h.Prepare != nil {
+	if h.Prepare != nil && !hooks.Guest {
 		if config.Secrets, settings, err = h.Prepare(start, config.Trace); err != nil {
 			return config, err
 		}

@@ -47,6 +47,7 @@ type Surface interface {
 type Visitor struct {
 	Name   string
 	Origin string // the only one whose pages may use its token
+	Guest  bool   // they are not the operator: see host.Hooks
 
 	// Browser returns the browser for a job, and may set the job's URL and Policy. which is the request's `browser`.
 	Browser func(job *host.Job, which string) (loop.Browser, error)
@@ -56,6 +57,7 @@ type Visitor struct {
 type caller struct {
 	Identity
 	address string
+	guest   bool
 	browser func(job *host.Job, which string) (loop.Browser, error)
 }
 
@@ -130,7 +132,7 @@ func (s *Server) authenticate(r *http.Request) (caller, error) {
 			if origin != "" && origin != visitor.Origin {
 				return caller{}, forbidden("this token is for another origin than %q", origin)
 			}
-			return caller{Identity{visitor.Name, User, visitor.Origin}, address(r), visitor.Browser}, nil
+			return caller{Identity{visitor.Name, User, visitor.Origin}, address(r), visitor.Guest, visitor.Browser}, nil
 		}
 	}
 	return caller{}, fail(http.StatusUnauthorized, "unauthorized", "the token is wrong or has expired")

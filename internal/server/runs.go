@@ -91,7 +91,7 @@ func (s *Server) start(c caller, o order) (r *run, fresh bool, err error) {
 		return nil, false, err
 	}
 	hooks := s.hooks(l, r)
-	if hooks.Browser = browser; o.frontend != nil {
+	if hooks.Browser, hooks.Guest = browser, c.guest; o.frontend != nil {
 		o.frontend.desk, hooks.Tools = desk{s, l}, o.frontend
 	}
 	go s.drive(l, func() (loop.Result, error) { return runner.Run(ctx, r.Job, hooks) })
@@ -119,7 +119,7 @@ func (s *Server) prepare(c caller, r *run, o order) (runner host.Runner, browser
 		if browser, err = c.browser(&r.Job, o.Browser); browser == nil || err != nil {
 			return nil, nil, conflict("conflict", "%v", cmp.Or(err, errors.New("your browser is not connected")))
 		}
-		runner, err = s.config.Local, s.config.Local.CheckWith(r.Job, host.Hooks{Browser: browser})
+		runner, err = s.config.Local, s.config.Local.CheckWith(r.Job, host.Hooks{Browser: browser, Guest: c.guest})
 	case c.Role == User || runner == nil:
 		return nil, nil, fail(http.StatusServiceUnavailable, "unavailable", "this server starts no runs for you: it shows those that others drive")
 	case o.Browser != "":

@@ -32,11 +32,8 @@ var (
 	errTimeout = errors.New("the action timed out")
 )
 
-var limits = []string{
-	"under the script tag the gate is in the page: it holds fetch, XMLHttpRequest, beacons, forms, navigations and " +
-		"WebSocket frames, and does not see redirects, frames, workers, images or scripts; the browser may resend a " +
-		"commit when a connection drops, and input is synthetic",
-}
+// limits is shown to the page's user with each result, so it is short. docs/script-tag.md has the whole account.
+var limits = []string{"checks made in the page miss frames, workers, images and redirects, and input is synthetic"}
 
 // Browser is one tab of a user's browser, for one run, through each document of an origin that it loads.
 // It implements loop.Browser.

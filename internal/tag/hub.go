@@ -88,7 +88,7 @@ func (h *Hub) User(token string) (server.Visitor, bool) {
 	if err != nil || !h.Serves(u.origin) {
 		return server.Visitor{}, false
 	}
-	return server.Visitor{Name: u.name, Origin: u.origin, Browser: func(job *host.Job, place string) (loop.Browser, error) {
+	return server.Visitor{Name: u.name, Origin: u.origin, Guest: true, Browser: func(job *host.Job, place string) (loop.Browser, error) {
 		b, err := h.claim(u, place)
 		if err != nil {
 			return nil, err

@@ -1,16 +1,22 @@
 package tag
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"net/url"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/demo"
 	"github.com/browseragent/browseragent/internal/scripted"
 	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/testpages"
 )
 
@@ -44,7 +50,7 @@ func TestAUserOrdersInTheirOwnSessionAfterOneApproval(t *testing.T) {
 	if c := result.Commits; len(c) != 1 || c[0].Outcome != confirm.Confirmed || c[0].Approval.By != "ada at "+r.app.URL {
 		t.Errorf("the ledger has %+v", c)
 	}
-	if !strings.Contains(strings.Join(result.Warnings, "\n"), "the gate is in the page") {
+	if !strings.Contains(strings.Join(result.Warnings, "\n"), "checks made in the page") {
 		t.Errorf("the warnings are %q", result.Warnings)
 	}
 }
@@ -238,6 +244,36 @@ func TestOnlyTheRunsOwnUserDecides(t *testing.T) {
 	b.click(".stop")
 	r.result(loop.Stopped)
 	r.received()
+}
+
+// ledger is a service of the operator's.
+type ledger struct{ loop.Tools }
+
+func (ledger) List(context.Context) ([]loop.Offer, error) {
+	return nil, errors.New("the operator's service was listed")
+}
+
+func TestAUsersRunGetsNothingOfTheOperators(t *testing.T) {
+	r := newRig(t, showing(`<button onclick="post('/orders')">Go</button>`), scripted.Click("Go"), scripted.Done("finished"))
+	base, dir := &r.host.Base, t.TempDir()
+	base.Files, base.Tools, base.Preferences.Text = []string{dir + "/payroll.csv"}, []loop.Tools{ledger{}}, "Pay with the company card"
+	base.Memory.Path = dir + "/rules.json"
+	// The rules are not valid, so a run that read them would not start.
+	if err := errors.Join(os.WriteFile(base.Files[0], nil, 0o600), os.WriteFile(base.Memory.Path, []byte("{"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	r.host.Prepare = func(*url.URL, string) (*provenance.Secrets, chrome.Settings, error) {
+		return nil, chrome.Settings{}, errors.New("the operator's secrets were read")
+	}
+	base.Policy.ApproveAll = true
+	r.open().ask("Order")
+	r.received("/orders")
+	said := strings.Join(append(r.result(loop.Done).Warnings, r.script.Prompts()...), "\n")
+	for _, theirs := range []string{"payroll", "company card", "operator's"} {
+		if strings.Contains(said, theirs) {
+			t.Errorf("the run had %q:\n%s", theirs, said)
+		}
+	}
 }
 
 func TestAStrictPolicyRefusesToStartAndThePanelSaysWhy(t *testing.T) {

@@ -1,6 +1,7 @@
 // Turns the elements in a scope into lines.
 import { handleOf } from "../handles";
 import { identityOf } from "../identity";
+import { isMarked } from "../private";
 import { flatChildren, shadowOf } from "../shadow";
 import { actsAlone, contentsOf, offeredRole } from "./affordance";
 import { isBrief, MAX_NAME } from "./caption";
@@ -75,6 +76,11 @@ export class Walk {
     const tag = element.localName;
     if (sight.gone) {
       if (isNativeField(element) || tag === "area") this.control(element, outer);
+      else if (outer.inline && isCell(element, sight) && isMarked(element)) {
+        // The cells after it have to stay under their headers.
+        this.lines.cell(!element.previousElementSibling);
+        this.lines.text("(private)", this.distance(element.getBoundingClientRect(), sight.room.port, outer));
+      }
       return;
     }
     if (tag === "br") {
