@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -42,11 +43,15 @@ func snapshotCommand() *cobra.Command {
 				if query.Reach == snapshot.Near && !asJSON { // opening the page has observed it
 					err := session.Start(ctx)
 					if err == nil {
-						_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Escape(session.View().Text()))
+						view := snapshot.View{Fragments: slices.Concat(session.View().Fragments, session.Offered())}
+						_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Escape(view.Text()))
 					}
 					return err
 				}
 				page, view, err := session.Observe(ctx, query)
+				if query.Reach != snapshot.Find {
+					view.Fragments = append(view.Fragments, session.Offered()...)
+				}
 				if err != nil {
 					return err
 				}

@@ -73,6 +73,17 @@ func (d *mcpClient) connect(ctx context.Context, r *Router, c *capability) (*mcp
 	if d.session != nil {
 		return d.session, nil
 	}
+	// Older servers may end or fall silent at the newest protocol's first message, whereas newer ones refuse an older
+	// handshake with an error, so that goes first.
+	err := d.open(ctx, r, c, "2025-11-25")
+	if err != nil && ctx.Err() == nil && d.open(ctx, r, c, "") == nil {
+		err = nil
+	}
+	return d.session, err
+}
+
+// open starts a session in a version of the protocol, or in the newest for "". Its caller holds the lock.
+func (d *mcpClient) open(ctx context.Context, r *Router, c *capability, protocol string) error {
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	said := &capped{limit: 4000}
 	var transport mcp.Transport
@@ -88,18 +99,22 @@ func (d *mcpClient) connect(ctx context.Context, r *Router, c *capability) (*mcp
 		cmd, err := d.prepare(life, r, c, nil)
 		if err != nil {
 			stop()
-			return nil, err
+			return err
 		}
 		cmd.Stderr, transport = said, &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "browseragent", Version: version.Number()}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
-	session, err := client.Connect(ctx, transport, nil)
+	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
 	if err != nil {
 		stop()
 		if text := said.String(); text != "" {
-			err = fmt.Errorf("%w; it said: %s", err, provenance.Line(text[max(0, len(text)-200):], 200))
+			lines := strings.Split(text, "\n") // a stack trace may come before its message or after it
+			if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error:") }); i >= 0 {
+				lines = lines[:i+1]
+			}
+			err = fmt.Errorf("%w; it said: %s", err, provenance.Line(lines[len(lines)-1], 200))
 		}
-		return nil, err
+		return err
 	}
 	d.session, d.stop = session, stop
 	go func() {
@@ -107,7 +122,7 @@ func (d *mcpClient) connect(ctx context.Context, r *Router, c *capability) (*mcp
 		d.forget(session)
 		stop()
 	}()
-	return session, nil
+	return nil
 }
 
 func (d *mcpClient) forget(session *mcp.ClientSession) {
