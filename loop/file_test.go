@@ -39,7 +39,7 @@ func TestOnlyAGrantedFileIsReadAndAsExternalText(t *testing.T) {
 	shown := func(f provenance.Fragment) bool {
 		return f.Level == provenance.External && f.Source == "quotation.txt" && strings.Contains(f.Text, quoted)
 	}
-	if !slices.ContainsFunc(m.prompts[3].Fragments, shown) {
+	if !slices.ContainsFunc(m.prompts[3].Fragments, shown) || !strings.Contains(m.last(), "note what you need") {
 		t.Errorf("after reading the granted file:\n%s", m.last())
 	}
 }

@@ -49,6 +49,7 @@ func (s *Session) look(ctx context.Context, step *Step) (outcome actions.Outcome
 		if s.document, err = s.readFile(action.File); err != nil {
 			return notDispatched("%v", err), nil
 		}
+		step.Result += ", until you next act: note what you need"
 	}
 	if s.document != nil && action.Ref == 0 {
 		s.showDocument(query)

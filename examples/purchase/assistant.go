@@ -78,6 +78,9 @@ func runAssistant(ctx context.Context, s *stage) (result loop.Result, took time.
 
 func (a *assistant) waitForReader(ctx context.Context) (loop.Result, time.Duration, error) {
 	fmt.Fprintf(a.log, "Send the task in the application:  %s\nApprove it in the console:         %s/#token=%s\n", a.app, a.server, a.approverToken)
+	if a.model == "" {
+		fmt.Fprintln(a.log, "The script plays this one task, once, whatever you type. For others, add -model.")
+	}
 	began := time.Now()
 	result, err := a.follow(func(approval) error { return nil })
 	took := time.Since(began)

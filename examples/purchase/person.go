@@ -14,13 +14,11 @@ import (
 	"github.com/browseragent/browseragent/snapshot"
 )
 
-// patience is how long the person waits for the panel, which may be waiting for a model.
-const patience = 10 * time.Minute
-
 // person stands in for the application's user, in a Chrome of their own. Their steps are no part of the table.
 type person struct {
 	*loop.Session
-	button int
+	button   int
+	patience time.Duration // for the panel, which may be waiting for a model
 }
 
 // openApplication returns with the panel on the screen. The task is in its box already.
@@ -32,7 +30,10 @@ func openApplication(ctx context.Context, a *assistant) (*person, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &person{Session: session}
+	p := &person{Session: session, patience: 2 * time.Minute}
+	if a.model != "" {
+		p.patience = time.Hour
+	}
 	_, view, err := p.Observe(ctx, snapshot.Query{})
 	for ref, control := range view.Controls {
 		if control.Name == "Send" {
@@ -62,7 +63,7 @@ func (p *person) see(ctx context.Context, first string, others ...string) error 
 		missing = slices.DeleteFunc(append([]string{first}, others...), page.Holds)
 		return page.Holds(first)
 	}
-	_, err := p.Await(ctx, snapshot.Query{Reach: snapshot.Full}, time.Now().Add(patience), shows)
+	_, err := p.Await(ctx, snapshot.Query{Reach: snapshot.Full}, time.Now().Add(p.patience), shows)
 	if err == nil && len(missing) > 0 {
 		err = fmt.Errorf("the application does not show %q", missing)
 	}

@@ -83,7 +83,7 @@ func begin(t *testing.T) *assistant {
 	return a
 }
 
-func TestThePanelShowsTheReviewAndARefusalStoresNothing(t *testing.T) {
+func TestThePanelShowsEachHeldCommitAndARefusedOneIsNotSent(t *testing.T) {
 	a, ctx := begin(t), t.Context()
 	p, err := openApplication(ctx, a)
 	if err != nil {
@@ -94,8 +94,14 @@ func TestThePanelShowsTheReviewAndARefusalStoresNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	result, err := a.follow(func(held approval) error {
+		if strings.HasSuffix(held.URL, "/route") {
+			return errors.Join(p.see(ctx, "POST "+held.URL, "Draft"), a.decide(ctx, held, false))
+		}
 		err := p.see(ctx, "Waiting for an approver", "For your review", "€3,690.00", "Alder Office Furniture, S-1042", "total: 3690")
-		return errors.Join(err, a.decide(ctx, held, false))
+		if stored := a.office.Requests(); len(stored) > 0 {
+			t.Errorf("stored before any approval: %+v", stored)
+		}
+		return errors.Join(err, a.decide(ctx, held, true))
 	})
 	if err != nil || result.Status != loop.Denied {
 		t.Fatalf("the run ended as %q: %v", result.Status, err)
@@ -103,7 +109,7 @@ func TestThePanelShowsTheReviewAndARefusalStoresNothing(t *testing.T) {
 	if err := p.see(ctx, "The assistant has stopped", "ended as denied"); err != nil {
 		t.Error(err)
 	}
-	if stored := a.office.Requests(); len(stored) > 0 {
+	if stored := a.office.Requests(); len(stored) != 1 || len(stored[0].RoutedTo) > 0 {
 		t.Errorf("stored %+v", stored)
 	}
 }

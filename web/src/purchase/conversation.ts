@@ -2,6 +2,7 @@
 // The protocol's own client would do as well, but it is forty times the size of this panel.
 import type { Message, ResumeEntry } from "@ag-ui/client";
 import { readEvents } from "../client/sse";
+import type { Approval } from "../client/wire";
 import { type Review, reviewTool } from "./review";
 
 /** What the panel shows. All of its text may be a model's or a site's. */
@@ -9,15 +10,15 @@ export interface Progress {
   phase: "working" | "waiting" | "finished" | "stopped";
   steps: string[];
   review?: Review;
-  /** The commit that the server holds, in the server's words. */
-  held?: string;
+  /** The commit that the server holds, as it would be sent. */
+  held?: Approval;
   answer?: string;
 }
 
 interface Finished {
   type: "RUN_FINISHED";
   result?: { status: string };
-  outcome: { pendingToolCallIds?: string[]; interrupts?: { id: string; message: string }[] };
+  outcome: { pendingToolCallIds?: string[]; interrupts?: { id: string; metadata: { approval: Approval } }[] };
 }
 
 /** The events that the panel reads. */
@@ -49,6 +50,16 @@ async function run(input: object, signal: AbortSignal, onEvent: (event: AgentEve
   throw new Error(last?.type === "RUN_ERROR" ? last.message : "the connection was lost");
 }
 
+/** Shows the requests as the application now has them. If that fails, the list stays until the page is reloaded. */
+async function refreshList(): Promise<void> {
+  try {
+    const page = new DOMParser().parseFromString(await (await fetch("/")).text(), "text/html");
+    document.getElementById("requests")?.replaceChildren(...(page.getElementById("requests")?.childNodes ?? []));
+  } catch (error) {
+    console.warn(error);
+  }
+}
+
 /** Starts a task at an address, and returns how to stop it. `show` is told of each change. */
 export function converse(task: string, url: string, show: (progress: Progress) => void): () => void {
   const hangUp = new AbortController();
@@ -74,7 +85,7 @@ export function converse(task: string, url: string, show: (progress: Progress) =
   }
 
   async function carryOn(resume?: ResumeEntry[]): Promise<void> {
-    const { outcome, result } = await run({ ...input, resume }, hangUp.signal, take);
+    const { outcome, result } = await run({ ...input, resume }, hangUp.signal, take).finally(refreshList);
     const [call] = outcome.pendingToolCallIds ?? [];
     const [interrupt] = outcome.interrupts ?? [];
     if (call) {
@@ -83,7 +94,7 @@ export function converse(task: string, url: string, show: (progress: Progress) =
       return carryOn();
     }
     if (interrupt) {
-      update({ phase: "waiting", held: interrupt.message });
+      update({ phase: "waiting", held: interrupt.metadata.approval });
       // A resume with no payload decides nothing: its stream stays open until an approver has.
       return carryOn([{ interruptId: interrupt.id, status: "resolved" }]);
     }

@@ -1,6 +1,6 @@
 // The assistant of the purchasing application in examples/purchase. It is no part of the browseragent binary.
 import { type JSX, render } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { converse, type Progress } from "./conversation";
 import { ReviewCard } from "./review";
 import "./purchase.css";
@@ -14,20 +14,11 @@ const phases: Record<Progress["phase"], string> = {
   stopped: "The assistant has stopped",
 };
 
-/** Shows the requests as the application now has them. If that fails, the list stays until the page is reloaded. */
-async function refresh(): Promise<void> {
-  const page = new DOMParser().parseFromString(await (await fetch("/")).text(), "text/html");
-  document.getElementById("requests")?.replaceChildren(...(page.getElementById("requests")?.childNodes ?? []));
-}
-
 function Panel(): JSX.Element {
   const [task, setTask] = useState(suggested);
   const [progress, setProgress] = useState<Progress>();
   const stop = useRef(() => {});
   const busy = progress?.phase === "working" || progress?.phase === "waiting";
-  const started = progress !== undefined;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a commit may lie between any two of these states
-  useEffect(() => void (started && refresh().catch(console.warn)), [started, busy, progress?.held]);
   const send = (event: Event): void => {
     event.preventDefault();
     stop.current = converse(task, url, setProgress);
@@ -53,8 +44,13 @@ function Panel(): JSX.Element {
         <h3>{phases[progress.phase]}</h3>
         {progress.held && (
           <>
-            <p>The server holds this request until someone approves it in the console.</p>
-            <pre>{progress.held}</pre>
+            <p>This will be sent once it is approved in the console.</p>
+            <pre>
+              {[
+                `${progress.held.method} ${progress.held.url}`,
+                ...(progress.held.fields ?? []).map(({ name, value }) => `${name}: ${value}`),
+              ].join("\n")}
+            </pre>
           </>
         )}
         {progress.answer && <p>{progress.answer}</p>}
