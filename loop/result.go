@@ -128,7 +128,12 @@ func (s *Session) account(report confirm.Report) Result {
 	if len(report.Withheld) > 0 {
 		result.Warnings = append(result.Warnings, "some of the page's writes were withheld; if the task needed one, it did not happen")
 	}
-	if result.Status == Done && slices.ContainsFunc(report.Commits, func(c confirm.Commit) bool { return c.Outcome == confirm.NotSent }) {
+	if result.Status == Done && slices.ContainsFunc(report.Commits, func(c confirm.Commit) bool {
+		sentSince := func(later confirm.Commit) bool {
+			return later.ID > c.ID && later.Meaning == c.Meaning && later.Outcome == confirm.Confirmed
+		}
+		return c.Outcome == confirm.NotSent && !slices.ContainsFunc(report.Commits, sentSince)
+	}) {
 		result.Warnings = append(result.Warnings, "a commit was not sent; check that the answer does not count on it")
 	}
 	unknown, failed := report.Standing()
