@@ -255,7 +255,7 @@ func (s *Session) callPage(ctx context.Context, number int, tool snapshot.Tool, 
 	s.browsed = number
 	at, err := url.Parse(tool.Source)
 	if err != nil {
-		return notDispatched("the tool's page has no address"), nil
+		return notDispatched("the tool's page has no address: %v", err), nil
 	}
 	if reason := s.gate.Denies(&confirm.Call{Tool: at.Host + "/" + tool.Name, Input: input}); reason != "" {
 		return notDispatched("%s", reason), nil

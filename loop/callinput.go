@@ -37,7 +37,7 @@ func pick(all []offered, name string) (offered, error) {
 	for _, o := range all {
 		service, action, _ := strings.Cut(o.Name, "/")
 		rest, within := strings.CutPrefix(name, service)
-		if within = within && len(rest) > 1 && strings.Contains("/.:", rest[:1]); within {
+		if within = within && len(rest) > 1 && strings.ContainsAny(rest[:1], "/.:"); within {
 			rest = rest[1:]
 		}
 		switch {
@@ -115,7 +115,7 @@ func compileInput(text json.RawMessage) (*jsonschema.Schema, error) {
 		if compiled, err := regexp.Compile(pattern); err == nil {
 			return compiled, nil
 		}
-		return regexp.Compile("") // look-arounds and the like are left to the tool
+		return regexp.MustCompile(""), nil // look-arounds and the like are left to the tool
 	})
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err == nil {

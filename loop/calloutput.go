@@ -56,7 +56,11 @@ func (s *Session) callFragments() (fragments []provenance.Fragment) {
 		heading := outputHeading(step)
 		shown := slices.ContainsFunc(s.additions, func(view snapshot.View) bool { return strings.Contains(view.Text(), heading) })
 		if step.Outcome.Output != "" && !shown && len(fragments) < earlierOutputs {
-			text := snapshot.Defuse(heading + provenance.Line(step.Outcome.Output, s.config.Budget/4))
+			start := []rune(step.Outcome.Output)
+			if limit := s.config.Budget / 4; len(start) > limit {
+				start = append(start[:limit], '…')
+			}
+			text := snapshot.Defuse(heading + string(start))
 			fragments = slices.Insert(fragments, 0, provenance.Fragment{Level: provenance.External, Source: cmp.Or(step.Outcome.Source, toolsSource), Text: text})
 		}
 	}

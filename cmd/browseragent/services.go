@@ -69,7 +69,7 @@ func (f *runFlags) tools(folders home.Home) ([]loop.Tools, error) {
 // A services file can start programs, so a journal may choose one only from among those that this user has given before.
 func knownServices(folders home.Home, path string) bool {
 	known, _ := os.ReadFile(folders.KnownServices()) // a missing list knows none
-	return slices.Contains(strings.Split(string(known), "\n"), path)
+	return filepath.IsAbs(path) && slices.Contains(strings.Split(string(known), "\n"), path)
 }
 
 // rememberServices may fail in silence: resume then asks for the flag.
@@ -79,6 +79,9 @@ func rememberServices(folders home.Home, path string) {
 		return
 	}
 	if list, err := os.OpenFile(folders.KnownServices(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		if info, err := list.Stat(); err == nil && info.Size() == 0 {
+			path = "# version 1\n" + path
+		}
 		_, _ = list.WriteString(path + "\n")
 		_ = list.Close()
 	}
