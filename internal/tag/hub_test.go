@@ -10,15 +10,15 @@ import (
 	"github.com/coder/websocket/wsjson"
 )
 
-func signed(header, claims string) string {
-	text := base64url.EncodeToString([]byte(header)) + "." + base64url.EncodeToString([]byte(claims))
+func signed(claims string) string {
+	text := base64url.EncodeToString([]byte(`{"alg":"HS256"}`)) + "." + base64url.EncodeToString([]byte(claims))
 	return text + "." + signature(secret, text)
 }
 
 func TestATokenNeedsTheSecretAUserAnOriginAndAShortLife(t *testing.T) {
-	now, header := time.Unix(1000, 0), `{"alg":"HS256"}`
+	now := time.Unix(1000, 0)
 	for _, claims := range []string{`"aud":"https://app.test"`, `"aud":["https://APP.test:443/"]`} {
-		if u, err := verify(secret, signed(header, `{"sub":"ada","exp":1600.5,`+claims+`}`), now); err != nil || u != (user{"ada", "https://app.test"}) {
+		if u, err := verify(secret, signed(`{"sub":"ada","exp":1600.5,`+claims+`}`), now); err != nil || u != (user{"ada", "https://app.test"}) {
 			t.Errorf("%s: got %v, %v", claims, u, err)
 		}
 	}
@@ -32,10 +32,10 @@ func TestATokenNeedsTheSecretAUserAnOriginAndAShortLife(t *testing.T) {
 		{Mint(secret, "", "https://app.test", now.Add(time.Minute)), "no user"},
 		{Mint(secret, "ada\nadmin", "https://app.test", now.Add(time.Minute)), "no user"},
 		{Mint(secret, "ada", "https://app.test/path", now.Add(time.Minute)), "no origin"},
-		{signed(header, `{"sub":"ada","aud":["https://app.test","https://other.test"],"exp":1600}`), "no origin"},
-		{signed(header, `{"sub":"ada","aud":"https://app.test"}`), "no exp"},
-		{signed(header, `{"sub":7,"aud":"https://app.test","exp":1600}`), "cannot be read"},
-		{signed(header, `{"sub":"ada","aud":"https://app.test","exp":1600,"nbf":1500}`), "not valid yet"},
+		{signed(`{"sub":"ada","aud":["https://app.test","https://other.test"],"exp":1600}`), "no origin"},
+		{signed(`{"sub":"ada","aud":"https://app.test"}`), "no exp"},
+		{signed(`{"sub":7,"aud":"https://app.test","exp":1600}`), "cannot be read"},
+		{signed(`{"sub":"ada","aud":"https://app.test","exp":1600,"nbf":1500}`), "not valid yet"},
 	} {
 		if _, err := verify(secret, c[0], now); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%q: got %v, want %q", c[0], err, c[1])
