@@ -31,7 +31,7 @@ func sources(t *testing.T, suffix string) map[string]string {
 
 func TestEveryLinkInTheDocsLeadsSomewhere(t *testing.T) {
 	pages := sources(t, ".md")
-	link, heading, marks := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
+	link, heading, marks := regexp.MustCompile(`\]\(([^):# ]*)(?:#([^)]+))?\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
 	for path, text := range pages {
 		for _, found := range link.FindAllStringSubmatch(text, -1) {
 			target, anchored := path, found[2] == ""

@@ -14,6 +14,9 @@ import (
 
 var licenceFile = regexp.MustCompile(`(?i)^(.*-)?(licen[cs]e|copying|notice|patents)([-.].*)?$`)
 
+// unlicensed is the one module that is known to come with no licence file.
+const unlicensed = "github.com/nexus-rpc/nexus-proto-annotations "
+
 // licences gathers the licence files of Go, of the modules in the binary and of the npm packages in its scripts.
 func licences(target goFor) ([]byte, error) {
 	dirs, err := bundled(target)
@@ -37,7 +40,9 @@ func licences(target goFor) ([]byte, error) {
 			}
 			fmt.Fprintf(&out, "==== %s: %s\n\n%s\n\n", name, entry.Name(), bytes.TrimSpace(text))
 		}
-		if out.Len() == before {
+		if strings.HasPrefix(name, unlicensed) && out.Len() == before {
+			fmt.Fprintf(&out, "==== %s\n\nIt states no licence. See NOTICE.md.\n\n", name)
+		} else if out.Len() == before {
 			return nil, fmt.Errorf("%s has no licence file in %s", name, dirs[name])
 		}
 	}

@@ -1,6 +1,6 @@
 // Command dist builds the release archives and their checksums. It runs from the module's root, as `make dist`.
 //
-// Invariant: an archive holds the licence of every module that is in its binary, or it is not written.
+// Invariant: an archive holds the licence of every module in its binary that NOTICE.md does not excuse, or it is not written.
 package main
 
 import (
