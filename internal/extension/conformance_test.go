@@ -14,6 +14,7 @@ func TestTheExtensionConforms(t *testing.T) {
 	tab := sit(t).open("about:blank")
 	conformance.Run(t, conformance.Surface{Name: conformance.Extension, Serial: true, Open: func(t *testing.T, address string) loop.Browser {
 		u := user{&shared, t}
+		u.released()
 		u.run(fmt.Sprintf(`chrome.tabs.query({}).then(tabs => chrome.tabs.remove(tabs.slice(1).map(tab => tab.id).filter(id => id !== %d)))`, tab))
 		u.run(fmt.Sprintf(`chrome.tabs.update(%d, {url: %q})`, tab, address))
 		u.loaded(tab, address)

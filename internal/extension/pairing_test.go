@@ -241,3 +241,16 @@ func TestTheSidePanelSpeaksChinese(t *testing.T) {
 	u.wants(u.text(".controls"), "标签页", "已授权 1 个", "撤销", "已连接")
 	u.picture("chinese")
 }
+
+func TestAVersion1FileStillAdmitsItsExtension(t *testing.T) {
+	text, err := os.ReadFile("testdata/v1/pairings.json")
+	p := Pairings(filepath.Join(t.TempDir(), "pairings.json"))
+	var stored struct{ Paired []map[string]string }
+	if err := errors.Join(err, json.Unmarshal(text, &stored), os.WriteFile(string(p), text, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	want := stored.Paired[0]
+	if found, err := p.find(want["id"], want["origin"]); err != nil || found.Secret == "" || found.Secret != want["secret"] {
+		t.Errorf("found %+v, %v", found, err)
+	}
+}

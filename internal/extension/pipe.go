@@ -34,7 +34,8 @@ func (p *pipe) Read(into []byte) (int, error) {
 			p.broke(err)
 			return 0, err
 		}
-		p.unread = append(text, 0)
+		text = append(text, 0)
+		p.unread = text
 	}
 	n := copy(into, p.unread)
 	p.unread = p.unread[n:]

@@ -53,15 +53,15 @@ func (s steered) step(action actions.Action) loop.Step {
 	return step
 }
 
-func (s steered) press(name string) loop.Step {
+func (s steered) press(name string) {
 	s.Helper()
 	for ref, control := range s.View().Controls {
 		if control.Name == name {
-			return s.step(actions.Action{Kind: actions.Click, Ref: ref})
+			s.step(actions.Action{Kind: actions.Click, Ref: ref})
+			return
 		}
 	}
 	s.Fatalf("no control is named %q in:\n%s", name, s.View().Text())
-	return loop.Step{}
 }
 
 func (s steered) see(text string) {

@@ -45,6 +45,7 @@ async function retireScripts(debuggee: Debuggee, key: string): Promise<void> {
   };
   chrome.debugger.onEvent.addListener(collect);
   try {
+    if (debuggee.sessionId) void attempt(send(debuggee, "Debugger.disable")); // a worker may have a breakpoint
     await send(debuggee, "Runtime.disable");
     await send(debuggee, "Runtime.enable");
   } finally {

@@ -242,6 +242,8 @@ export class Targets {
     this.closed = true;
     await this.requests.close();
     const sessions = [...this.sessions.values()];
+    // The driver's breakpoint would halt a worker at the next script, with nobody left to resume it.
+    for (const session of sessions) if (session.info.type === "worker") void attempt(session.send("Debugger.disable"));
     await Promise.all(sessions.map((session) => session.runEverywhere(retire(this.key))));
     await Promise.all(sessions.filter((s) => s.tab.aside && !s.debuggee.sessionId).map((s) => attempt(this.shut(s))));
     await this.requests.flush();
