@@ -25,7 +25,8 @@ type person struct {
 func openApplication(ctx context.Context, a *assistant) (*person, error) {
 	session, err := loop.NewSession(loop.Config{
 		URL: a.app, Browser: chrome.New(chrome.Options{}, chrome.Settings{}), Trace: filepath.Join(a.work, "person", loop.NewID()),
-		Policy: confirm.Policy{Reads: []confirm.Rule{{Request: "POST " + assistantRoute}}},
+		// A person's browser has no gate. This one's would take the panel's requests after a click on Send for commits.
+		Policy: confirm.Policy{Reads: []confirm.Rule{{Request: "POST " + assistantRoute}, {Request: "GET /"}}},
 	})
 	if err != nil {
 		return nil, err
