@@ -82,6 +82,7 @@ func readChat(body []byte) (answer, bool) {
 		refusal:   message.Refusal,
 		cut:       finish == "length",
 		filtered:  strings.HasPrefix(finish, "content_filter"),
+		garbled:   strings.HasSuffix(finish, "MALFORMED_FUNCTION_CALL"), // Gemini
 		usage:     reported(usage.Input, max(usage.Details.Tokens, usage.Hits), usage.Output),
 	}
 	for _, call := range message.ToolCalls {

@@ -67,7 +67,7 @@ func (c *Client) decide(ctx context.Context, prompt loop.Prompt, retries int) (l
 			way.path++
 		case failed.kind == brokenCall:
 			// The model's slip is not the server's failure: the loop tells the model and goes on.
-			return c.reply(prompt, answer{text: failed.generated}, append(warnings, "the server could not read the model's tool call")), nil
+			return c.reply(prompt, answer{text: failed.generated, garbled: true}, warnings), nil
 		default:
 			wait, again := retry.next(failed, c.server.local())
 			if !again {
@@ -88,18 +88,22 @@ func (c *Client) decide(ctx context.Context, prompt loop.Prompt, retries int) (l
 func (c *Client) attempt(ctx context.Context, way route, prompt loop.Prompt) (answer, *fault) {
 	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
 	defer cancel()
-	wire := &exchange{client: c}
+	server, model := c.server, c.config.Model
+	if way.responses {
+		server, model = server.forResponses(model)
+	}
+	wire := &exchange{client: c, server: server}
 	config := openai.DefaultConfig(c.config.APIKey)
-	config.BaseURL, config.HTTPClient = c.server.base(way.path), wire
+	config.BaseURL, config.HTTPClient = server.base(way.path), wire
 	api := openai.NewClientWithConfig(config)
 
 	var err error
 	read := readChat
 	if way.responses {
 		read = readResponse
-		_, err = api.CreateResponse(ctx, responsesRequest(c.config.Model, prompt))
+		_, err = api.CreateResponse(ctx, responsesRequest(model, prompt))
 	} else {
-		_, err = api.CreateChatCompletion(ctx, chatRequest(c.config.Model, prompt))
+		_, err = api.CreateChatCompletion(ctx, chatRequest(model, prompt))
 	}
 	switch {
 	case errors.Is(err, openai.ErrReasoningToolsRequireResponses):
@@ -125,6 +129,7 @@ type answer struct {
 	refusal   string
 	cut       bool // the reply reached the server's limit
 	filtered  bool
+	garbled   bool // the server could not parse what the model wrote
 	usage     loop.Usage
 }
 
@@ -132,6 +137,9 @@ func (c *Client) reply(prompt loop.Prompt, got answer, warnings []string) loop.R
 	thought, text := splitThinking(got.text)
 	reply := loop.Reply{Calls: got.calls, Text: text, Usage: count(prompt, got)}
 	reply.Usage.Cost = c.price.of(reply.Usage)
+	if got.garbled {
+		warnings = append(warnings, "the server could not read the model's tool call")
+	}
 	switch {
 	case got.filtered:
 		reply.Calls = nil

@@ -77,6 +77,15 @@ func (e *endpoint) locate(path string) {
 	}
 }
 
+// forResponses returns where the Responses API is, and the model's name there. Azure does not serve it under a
+// deployment's address.
+func (e endpoint) forResponses(model string) (endpoint, string) {
+	if deployment, ok := strings.CutPrefix(e.paths[0], "/openai/deployments/"); ok && e.azure() {
+		e.paths, e.url.RawQuery, model = []string{"/openai/v1"}, "", deployment
+	}
+	return e, model
+}
+
 // base is the nth place to look, without the query.
 func (e endpoint) base(n int) string {
 	root := e.url

@@ -13,6 +13,7 @@ var errTooLarge = errors.New("the answer is larger than 16 MiB")
 // exchange carries one request for go-openai, and keeps the answer as it came.
 type exchange struct {
 	client *Client
+	server endpoint
 
 	sent   bool
 	err    error
@@ -23,7 +24,7 @@ type exchange struct {
 
 // Do implements openai.HTTPDoer.
 func (x *exchange) Do(request *http.Request) (*http.Response, error) {
-	server, key := x.client.server, x.client.config.APIKey
+	server, key := x.server, x.client.config.APIKey
 	request.URL.RawQuery = server.url.RawQuery
 	request.Header.Set("User-Agent", "browseragent")
 	if server.azure() && key != "" && !isJWT(key) {

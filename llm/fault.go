@@ -46,6 +46,7 @@ type fault struct {
 	message    string
 	generated  string // the model's text, for a brokenCall
 	retryAfter time.Duration
+	lasting    bool // the server says that another try would not help
 }
 
 // mayBeTheImage also covers servers that refuse an image without naming it, as a message of the wrong shape.
@@ -85,19 +86,21 @@ var signs = []struct {
 	{noQuota, regexp.MustCompile(`insufficient[_ ](quota|credits?|balance|funds)|credit balance|billing_(hard_limit|not_active)|budget has been exceeded`)},
 	{badKey, regexp.MustCompile(`(invalid|incorrect|missing)[_ ](x-)?api[_ -]?key|api[_ ]key[_ ](not valid|invalid|expired)|valid api key`)},
 	{brokenCall, regexp.MustCompile(`tool_use_failed|(failed to parse|error parsing) (tool call|input at pos)|output that does not match`)},
-	{filtered, regexp.MustCompile(`content_filter|content management policy|content_policy|responsibleaipolicy|requires moderation`)},
+	{filtered, regexp.MustCompile(`content_filter|content management policy|content_policy|bio_policy|responsibleaipolicy|requires moderation`)},
 	{needsResponses, regexp.MustCompile(`v1/responses|responses api|chatcompletion operation does not work`)},
 	{tooLong, regexp.MustCompile(`context[_ ](length|size|window)|prompt is too long|maximum number of tokens|request too large`)},
 	{noTools, regexp.MustCompile(`not support (tools|function)|support tool use|--jinja|--enable-auto-tool-choice|(tool|function) (use|calling) is not`)},
 	{noModel, regexp.MustCompile(`model_not_found|deploymentnotfound|(unknown|invalid|no such|not a valid) model|\bmodels?\b.{0,100}(not found|not exist)|not_found_error model`)},
-	{wrongPath, regexp.MustCompile(`unexpected endpoint`)}, // LM Studio says so with status 200
+	{refused, regexp.MustCompile(`^(invalid_prompt|data_residency_mismatch) `)}, // a failed response has status 200
+	{wrongPath, regexp.MustCompile(`unexpected endpoint`)},                      // LM Studio says so with status 200
 }
 
 func serverFault(wire *exchange) *fault {
 	problem := readProblem(wire.body)
 	f := &fault{
 		status: wire.status, message: problem.Message, generated: problem.Generated,
-		retryAfter: retryAfter(wire.header, time.Now()),
+		retryAfter: cmp.Or(retryAfter(wire.header, time.Now()), problem.delay()),
+		lasting:    wire.header.Get("X-Should-Retry") == "false",
 	}
 	if code, ok := problem.Code.(float64); ok && f.status == http.StatusOK && code >= 400 && code < 600 {
 		f.status = int(code)
@@ -150,8 +153,19 @@ type problem struct {
 	Message   string
 	Type      string
 	Code      any
-	Generated string               `json:"failed_generation"` // Groq
-	Metadata  struct{ Raw string } // OpenRouter: what its provider said
+	Generated string                        `json:"failed_generation"` // Groq
+	Metadata  struct{ Raw string }          // OpenRouter: what its provider said
+	Details   []struct{ RetryDelay string } // Gemini, in place of a Retry-After header
+}
+
+// delay is the wait that an error's body asks for. Gemini rounds it down to whole seconds.
+func (p problem) delay() time.Duration {
+	for _, detail := range p.Details {
+		if wait, err := time.ParseDuration(detail.RetryDelay); err == nil && wait >= 0 {
+			return max(wait, min(wait+time.Second, maxWait))
+		}
+	}
+	return 0
 }
 
 // readProblem finds the error under "error", "detail" or a choice, at the top, or in a list as Gemini sends it.

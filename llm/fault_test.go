@@ -36,6 +36,9 @@ func TestLastingFaultsAreNamedAndNotRetried(t *testing.T) {
 		"redirect":         {says(307, "", "Location", "http://127.0.0.1:1/v1?x=1"), "http://127.0.0.1:1/v1)"},
 		"long wait":        {complains(429, "Tomorrow.", "Retry-After", "7200"), "2h0m0s"},
 		"huge":             {says(200, strings.Repeat(" ", maxAnswer+1)), "16 MiB"},
+		"told not to":      {complains(500, "No.", "X-Should-Retry", "false"), "HTTP 500: No."},
+		"failed response":  {says(200, `{"status":"failed","error":{"code":"invalid_prompt","message":"No."},"output":[]}`), "refused the request"},
+		"policy":           {says(200, `{"status":"failed","error":{"code":"bio_policy","message":"No."},"output":[]}`), "content filter"},
 		"anything else":    {says(422, "odd"), "HTTP 422: odd"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -79,9 +82,11 @@ func TestRetryAfter(t *testing.T) {
 		complains(429, "", "Retry-After", "3"),
 		complains(429, "", "Retry-After", "1", "Retry-After-Ms", "250"),
 		complains(503, "", "Date", "Mon, 01 Jan 2001 10:00:00 GMT", "Retry-After", "Mon, 01 Jan 2001 10:00:20 GMT"),
+		says(429, `[{"error":{"code":429,"details":[{"links":[]},{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay":"58s"}]}}]`),
+		says(429, `[{"error":{"code":429,"details":[{"retryDelay":"60s"}]}}]`),
 		says(200, clickChat))
 	r.clicks(t)
-	if !slices.Equal(r.waits, []time.Duration{3 * time.Second, 250 * time.Millisecond, 20 * time.Second}) {
+	if !slices.Equal(r.waits, []time.Duration{3 * time.Second, 250 * time.Millisecond, 20 * time.Second, 59 * time.Second, time.Minute}) {
 		t.Error(r.waits)
 	}
 }

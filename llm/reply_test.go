@@ -173,3 +173,10 @@ func TestCheck(t *testing.T) {
 	wantError(t, newRig(t, Config{}, complains(401, "no")).Check(t.Context()), "OPENAI_API_KEY")
 	wantError(t, newRig(t, Config{}, complains(503, "Loading model")).Check(t.Context()), "Loading model", "2 attempts")
 }
+
+func TestACallThatGeminiDroppedIsWarnedOf(t *testing.T) {
+	got := newRig(t, Config{}, completion("function_call_filter: MALFORMED_FUNCTION_CALL", "content", "")).ask(t, prompt(""))
+	if !strings.Contains(got.Warning, "could not read the model's tool call") {
+		t.Errorf("got %+v", got)
+	}
+}

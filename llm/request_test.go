@@ -168,3 +168,13 @@ func TestFromEnv(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAzureServesResponsesOutsideADeployment(t *testing.T) {
+	const deployment = "/openai/deployments/ours/chat/completions?api-version=2024-10-21"
+	r := newRig(t, Config{BaseURL: "http://mine.openai.azure.com" + deployment},
+		complains(400, "The chatCompletion operation does not work with the specified model"), says(200, clickOutput))
+	r.clicks(t)
+	if last := r.requests()[1]; r.paths() != deployment+" /openai/v1/responses" || !strings.Contains(last.body, `"model":"ours"`) {
+		t.Errorf("%s: %s", r.paths(), last.body)
+	}
+}

@@ -38,7 +38,7 @@ func (r *retrier) next(f *fault, local bool) (time.Duration, bool) {
 	default:
 		return 0, false
 	}
-	if r.made >= limit || f.retryAfter > maxWait {
+	if r.made >= limit || f.lasting || f.retryAfter > maxWait {
 		return 0, false
 	}
 	backoff := firstWait << r.made
