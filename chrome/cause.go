@@ -46,12 +46,12 @@ func (b *Browser) reported(a *attachment, event *runtime.EventBindingCalled) {
 		return
 	}
 	var waiting *exchange
-	page := a.info.URL
+	page, from := a.info.URL, world{id: event.ExecutionContextID, session: a.session}
 	b.update(func() {
 		n.origin, n.step = b.attribute(n.Origin, time.UnixMilli(n.At).Add(-b.skew))
 		for _, f := range b.frames {
 			if f.own.session == a.session && f.own.id == event.ExecutionContextID {
-				page = f.url
+				page, from = f.url, f.own
 			}
 		}
 		if n.Method != "WS" {
@@ -59,7 +59,7 @@ func (b *Browser) reported(a *attachment, event *runtime.EventBindingCalled) {
 		}
 	})
 	if n.Method == "WS" {
-		b.judgeMessage(a, event.ExecutionContextID, page, n)
+		b.judgeMessage(from, page, n)
 	} else if waiting != nil {
 		b.judge(waiting)
 	}
@@ -141,7 +141,7 @@ func (b *Browser) announcedWrite(s *step, within time.Duration) bool {
 }
 
 // judgeMessage asks the gate about a WebSocket frame, which the cause script keeps back until it hears.
-func (b *Browser) judgeMessage(a *attachment, world runtime.ExecutionContextID, page string, n *note) {
+func (b *Browser) judgeMessage(from world, page string, n *note) {
 	address, err := url.Parse(n.URL)
 	if err != nil {
 		return
@@ -157,7 +157,12 @@ func (b *Browser) judgeMessage(a *attachment, world runtime.ExecutionContextID, 
 	b.update(func() { b.exchanges[x] = true })
 	b.ask(x, func(decision confirm.Decision) {
 		verdict := fmt.Sprintf("%s.verdict(%d, %t)", b.key, n.ID, decision.Send)
-		written := start(a.session, runtime.Evaluate, runtime.EvaluateParams{Expression: verdict, ContextID: world, ReturnByValue: new(true)})
+		// Each process numbers its contexts from 1, so after a navigation the number may be another document's.
+		params := runtime.EvaluateParams{Expression: verdict, UniqueContextID: from.unique, ReturnByValue: new(true)}
+		if from.unique == "" { // a worker's
+			params.ContextID = from.id
+		}
+		written := start(from.session, runtime.Evaluate, params)
 		if decision.Report == nil {
 			b.update(func() { b.finish(x) })
 			return

@@ -101,9 +101,11 @@ func (p *Process) abort(id fetch.RequestID) {
 }
 
 // challenged gives a run's credentials to the origin that they are for, once for each request.
+// A proxy's challenge comes with the site's address too, and is left to the browser.
 func (p *Process) challenged(event *fetch.EventAuthRequired) {
 	answer := &fetch.AuthChallengeResponse{Response: fetch.AuthChallengeResponseResponseDefault}
-	if b := p.owner(string(event.FrameID)); b != nil {
+	fromProxy := event.AuthChallenge != nil && event.AuthChallenge.Source == "Proxy"
+	if b := p.owner(string(event.FrameID)); b != nil && !fromProxy {
 		answer.Response = fetch.AuthChallengeResponseResponseCancelAuth
 		auth := b.settings.BasicAuth
 		first := locked(b, func() bool {

@@ -45,12 +45,11 @@ func (o Options) needsFullBrowser() bool { return o.Headed || len(o.RootCAs) > 0
 
 // Process is a running Chrome. It can serve several isolated Browsers at once.
 type Process struct {
-	options   Options
-	version   string
-	userAgent string
-	conn      *conn
-	child     *child // nil for a user's own browser
-	closed    sync.Once
+	options Options
+	version string
+	conn    *conn
+	child   *child // nil for a user's own browser
+	closed  sync.Once
 
 	mu       sync.Mutex
 	contexts map[cdp.BrowserContextID]*Browser
@@ -105,7 +104,7 @@ func (p *Process) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.version, p.userAgent = product.Product, product.UserAgent
+	p.version = product.Product
 	if _, err := intercept(ctx); err != nil {
 		return err
 	}

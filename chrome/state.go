@@ -38,6 +38,20 @@ type stateCookie struct {
 	HTTPOnly bool    `json:"httpOnly"`
 	Secure   bool    `json:"secure"`
 	SameSite string  `json:"sameSite"`
+
+	// A partitioned cookie's top-level site, and whether it was set in a frame below another site.
+	Partition partition `json:"partitionKey,omitempty"`
+	CrossSite *bool     `json:"_crHasCrossSiteAncestor,omitempty"`
+}
+
+// partition is a top-level site. Extensions' cookie exports wrap it in an object.
+type partition string
+
+func (p *partition) UnmarshalJSON(data []byte) error {
+	var key network.CookiePartitionKey
+	err := key.UnmarshalJSON(data)
+	*p = partition(key.TopLevelSite)
+	return err
 }
 
 type stateOrigin struct {
@@ -113,6 +127,9 @@ func (b *Browser) restore(ctx context.Context, s *State) error {
 		if c.SameSite == "None" && !c.Secure {
 			cookie.SameSite = "" // how other browsers' files say "not set"; Chrome would drop the cookie
 		}
+		if c.Partition != "" {
+			cookie.PartitionKey = &network.CookiePartitionKey{TopLevelSite: string(c.Partition), HasCrossSiteAncestor: c.CrossSite == nil || *c.CrossSite}
+		}
 		cookies = append(cookies, cookie)
 	}
 	if _, err := cdp.Call(ctx, b.process.conn.root, storage.SetCookies, storage.SetCookiesParams{Cookies: cookies, BrowserContextID: b.context}); err != nil {
@@ -141,7 +158,14 @@ func (b *Browser) State(ctx context.Context) (*State, error) {
 		if sameSite == "" {
 			sameSite = "Lax"
 		}
-		file.Cookies = append(file.Cookies, stateCookie{c.Name, c.Value, c.Domain, c.Path, c.Expires, c.HTTPOnly, c.Secure, sameSite})
+		saved := stateCookie{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Expires: c.Expires,
+			HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: sameSite}
+		if key := c.PartitionKey; key != nil {
+			saved.Partition, saved.CrossSite = partition(key.TopLevelSite), &key.HasCrossSiteAncestor
+		}
+		if !c.PartitionKeyOpaque { // no later browser can have that partition
+			file.Cookies = append(file.Cookies, saved)
+		}
 	}
 	for _, origin := range locked(b, func() []string { return slices.Sorted(maps.Keys(b.origins)) }) {
 		file.Origins = append(file.Origins, stateOrigin{Origin: origin})

@@ -95,7 +95,8 @@ func (b *Browser) emulate(a *attachment) {
 	}
 	if settings.Locale != "" {
 		start(s, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: settings.Locale})
-		start(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: b.process.userAgent, AcceptLanguage: settings.Locale})
+		// An empty user agent leaves the browser's own. Naming one, even that one, would blank the client hints.
+		start(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{AcceptLanguage: settings.Locale})
 	}
 	if settings.TimeZone != "" {
 		start(s, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: settings.TimeZone})
