@@ -185,3 +185,22 @@ func TestACardKeepsPageTextAsText(t *testing.T) {
 		t.Errorf("the card is:\n%s", got)
 	}
 }
+
+func TestAQuestionThatTheClientDroppedIsAskedAgain(t *testing.T) {
+	r := newRig(t, review)
+	r.connect(newer, func(ctx context.Context) (*mcp.ElicitResult, error) {
+		if len(r.asked()) == 1 {
+			return nil, errors.New("no window")
+		}
+		return says(true)(ctx)
+	})
+	if _, err := r.session.CallTool(r.ctx, &mcp.CallToolParams{Name: "execute_task", Arguments: r.task()}); err == nil {
+		t.Fatal("the client did not drop the call")
+	}
+	if next := r.reports(loop.NeedsApproval, "get_status", nil).Next; !strings.Contains(next, "which asks them") || !strings.Contains(next, "browseragent console") {
+		t.Fatalf("the advice is %q", next)
+	}
+	r.wantWrites()
+	r.reports(loop.Done, "get_status", args{"wait": 120})
+	r.wantWrites("POST /reviews n=1")
+}

@@ -76,8 +76,9 @@ func (s *Server) resume(request *mcp.CallToolRequest) (*call, error) {
 	delete(s.rounds, state)
 	if answer, ok := request.Params.InputResponses[inputKey].(*mcp.ElicitResult); ok {
 		r.question.settle(elicited(answer, request.ClientInfo()))
+		r.question.asked, r.question.returned = true, false
 	} else {
-		r.question.asked = false
+		r.question.asked, r.question.returned = false, false
 		s.wake()
 	}
 	r.call.CallToolRequest = request
@@ -176,7 +177,7 @@ func (s *Server) returnQuestion(c *call, q *question) *mcp.CallToolResult {
 			delete(s.rounds, other)
 		}
 	}
-	s.rounds[state] = &round{*c, q}
+	s.rounds[state], q.returned = &round{*c, q}, true
 	return &mcp.CallToolResult{RequestState: state, InputRequests: mcp.InputRequestMap{inputKey: q.form}}
 }
 

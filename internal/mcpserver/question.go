@@ -22,6 +22,7 @@ type question struct {
 
 	// Under the Server's lock.
 	asked    bool // a client has put it to a person
+	returned bool // and that was as a round trip, which a client may drop without a word
 	reported bool // a client has been told of it
 }
 

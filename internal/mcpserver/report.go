@@ -83,6 +83,10 @@ func (s *Server) report(j *job, c *call) report {
 		r.Status, q.reported = loop.NeedsApproval, true
 		r.Held = &held{q.intent.Method, provenance.Line(q.intent.URL, 300), q.intent.Reason, q.intent.Expires.UTC().Truncate(time.Second)}
 		switch {
+		case q.returned && c.canAsk() && j.console != nil:
+			r.Next = adviceAsk + " If their form does not appear, they can run `browseragent console` in their own terminal and decide there."
+		case q.returned && c.canAsk():
+			r.Next = adviceAsk
 		case q.asked:
 			r.Next = "The user is being asked. " + adviceWait
 		case c.canAsk() && !c.failed:
