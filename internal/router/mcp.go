@@ -35,7 +35,11 @@ type mcpClient struct {
 	closed  bool
 }
 
-const maxMCPTools = 5000
+const maxMCPTools, maxMCPRounds = 5000, 10
+
+// turnedAway are the errors with which a server answers a call that it has not begun.
+var turnedAway = []int64{jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams,
+	mcp.CodeHeaderMismatch, mcp.CodeMissingRequiredClientCapabilities, mcp.CodeUnsupportedProtocolVersion, mcp.CodeURLElicitationRequired}
 
 func (d *mcpClient) metadata(r reader, c *capability) (strictyaml.Keys, func() error) {
 	keys := d.child.keys(r, c, d.access.keys(c, strictyaml.Keys{
@@ -94,7 +98,8 @@ func (d *mcpClient) open(ctx context.Context, r *Router, c *capability, protocol
 			}
 			return nil
 		}}
-		transport = &mcp.StreamableClientTransport{Endpoint: c.address.String(), HTTPClient: client, DisableStandaloneSSE: true, MaxRetries: -1}
+		// Its only retries are GETs for the rest of an answer, whose stream a server may close at any time.
+		transport = &mcp.StreamableClientTransport{Endpoint: c.address.String(), HTTPClient: client, DisableStandaloneSSE: true}
 	} else {
 		cmd, err := d.prepare(life, r, c, nil)
 		if err != nil {
@@ -103,7 +108,9 @@ func (d *mcpClient) open(ctx context.Context, r *Router, c *capability, protocol
 		}
 		cmd.Stderr, transport = said, &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}
 	}
-	client := mcp.NewClient(&mcp.Implementation{Name: "browseragent", Version: version.Number()}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
+	// Left alone, the SDK repeats a call whenever the server asks it to.
+	options := &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}, MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}}
+	client := mcp.NewClient(&mcp.Implementation{Name: "browseragent", Version: version.Number()}, options)
 	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
 	if err != nil {
 		stop()
@@ -220,13 +227,21 @@ func (d *mcpClient) callTool(ctx context.Context, a *attempt, op *operation, val
 		params.Meta = mcp.Meta{"idempotencyKey": key}
 	}
 	wire.key = key
-	result, err := session.CallTool(context.WithValue(ctx, wireKey{}, wire), params)
+	ctx = context.WithValue(ctx, wireKey{}, wire)
+	result, err := session.CallTool(ctx, params)
+	for round := 1; err == nil && result.NeedsInput(); round++ {
+		if key != "" || len(result.InputRequests) > 0 || round == maxMCPRounds {
+			return actions.Outcome{Status: actions.Unknown, Detail: "the server left the call unfinished, and asked for it to be made again"}, wire
+		}
+		params.RequestState = result.RequestState
+		result, err = session.CallTool(ctx, params)
+	}
 	if err == nil {
 		return actions.Outcome{Status: actions.NoChange, Output: textOf(result), Failed: result.IsError}, wire
 	}
 	var remote *jsonrpc.Error
 	status := int(wire.status.Load())
-	if errors.As(err, &remote) && slices.Contains([]int64{jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams}, remote.Code) {
+	if errors.As(err, &remote) && slices.Contains(turnedAway, remote.Code) {
 		return actions.Outcome{Status: actions.NoChange, Failed: true, Output: remote.Message, Detail: "the server refused the call"}, wire
 	}
 	if a.capability.address != nil {
@@ -288,6 +303,9 @@ func (w mcpWire) RoundTrip(request *http.Request) (*http.Response, error) {
 		wire = new(onWire)
 	}
 	wire.tried.Store(true)
+	if request.Header.Get("Mcp-Method") == "tools/call" { // the SDK repeats one that was turned away for its headers
+		wire.status.Store(0)
+	}
 	request = request.Clone(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { wire.connected.Store(true) }}))
 	if wire.key != "" {
 		request.Header.Set("Idempotency-Key", wire.key)
