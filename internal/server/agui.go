@@ -58,6 +58,11 @@ func (in *aguiInput) latest() (said aguiMessage, since []aguiMessage) {
 	return said, in.Messages
 }
 
+// holds says whether the client has a message already. Streaming it again would append to it.
+func (in *aguiInput) holds(id string) bool {
+	return slices.ContainsFunc(in.Messages, func(m aguiMessage) bool { return m.ID == id })
+}
+
 // place is where in one of our runs an AG-UI run begins.
 type place struct {
 	run     *run

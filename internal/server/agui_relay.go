@@ -17,6 +17,9 @@ type object = map[string]any
 // stepCall begins the id of a tool call that the server has made and answered itself.
 const stepCall = "step-"
 
+// callMessage ends the id of the message that carries a tool call.
+const callMessage = "-call"
+
 // browserState is our part of the thread's state, under the key "browser". A client sends it back, and so says
 // which event it saw last.
 type browserState struct {
@@ -34,6 +37,7 @@ type relayer struct {
 	stream *stream
 	in     *aguiInput
 	at     place
+	spent  *loop.Usage // by the steps that this AG-UI run has sent
 }
 
 // relay streams from a place until the run ends or needs its client.
@@ -64,14 +68,14 @@ func (s *Server) relay(st *stream, in *aguiInput, at place) error {
 		whole[key] = value
 	}
 	whole["browser"] = browserState{r.Run, at.after, r.Status, r.Steps, cmp.Or(seen.Page, r.Job.URL), list(r.Commits)}
-	y := relayer{s, st, in, at}
+	y := relayer{s, st, in, at, new(loop.Usage)}
 	st.open()
 	y.send("RUN_STARTED", object{"threadId": in.Thread, "runId": in.Run, "protocolVersion": "1.0"})
 	y.send("STATE_SNAPSHOT", object{"snapshot": whole})
 	if s.follow(st, r.Run, at.after, y.take) && st.err == nil {
 		return nil
 	}
-	y.send("RUN_ERROR", object{"code": "unavailable", "message": "the stream was cut short: send the same request again to go on"})
+	y.close("RUN_ERROR", object{"code": "unavailable", "message": "the stream was cut short: send the same request again to go on"})
 	// Hanging up is AG-UI's only way to abort. A run in the user's own page is spared, since its navigations hang up too.
 	if gone := st.err != nil || st.request.Context().Err() != nil; gone && r.Owner.Role != User && s.life.Err() == nil {
 		s.report(s.stop(r.Run, st.caller, "its AG-UI client hung up"))
@@ -98,7 +102,19 @@ func (y relayer) set(e *event, fields object) {
 
 func (y relayer) finished(fields object) {
 	fields["threadId"], fields["runId"] = y.in.Thread, y.in.Run
-	y.send("RUN_FINISHED", fields)
+	y.close("RUN_FINISHED", fields)
+}
+
+// close sends an AG-UI run's last event. Each counts only its own tokens, since a client adds up a thread's.
+func (y relayer) close(kind string, fields object) {
+	if u := y.spent; u.Input+u.Output > 0 {
+		usage := object{"inputTokens": u.Input, "outputTokens": u.Output, "totalTokens": u.Input + u.Output}
+		if u.Cached > 0 {
+			usage["cachedInputTokens"] = u.Cached
+		}
+		fields["usage"] = []object{usage}
+	}
+	y.send(kind, fields)
 }
 
 // take sends what an event means, and says whether the AG-UI run goes on.
@@ -120,7 +136,7 @@ func (y relayer) take(e *event) bool {
 }
 
 func (y relayer) call(id, name string, arguments []byte) {
-	y.send("TOOL_CALL_START", object{"toolCallId": id, "toolCallName": name, "parentMessageId": id + "-call"})
+	y.send("TOOL_CALL_START", object{"toolCallId": id, "toolCallName": name, "parentMessageId": id + callMessage})
 	y.send("TOOL_CALL_ARGS", object{"toolCallId": id, "delta": string(arguments)})
 	y.send("TOOL_CALL_END", object{"toolCallId": id})
 }
@@ -130,7 +146,11 @@ func (y relayer) step(e *event) {
 	taken, id := e.Step, fmt.Sprint(stepCall, e.ID)
 	name := fmt.Sprintf("%d. %s", taken.Number, taken.Did)
 	y.send("STEP_STARTED", object{"stepName": name})
-	if !strings.HasPrefix(taken.Outcome.Source, frontendSource) { // the client has had that call, and answered it
+	y.spent.Input += taken.Usage.Input
+	y.spent.Cached += taken.Usage.Cached
+	y.spent.Output += taken.Usage.Output
+	// The client has had a frontend tool's call, and answered it.
+	if !strings.HasPrefix(taken.Outcome.Source, frontendSource) && !y.in.holds(id+callMessage) {
 		arguments := object{}
 		encoded, _ := json.Marshal(taken.Action) // it was decoded from JSON
 		_ = json.Unmarshal(encoded, &arguments)
@@ -160,10 +180,13 @@ func (y relayer) ask(e *event, id string) (goOn bool) {
 	if y.stream.err = cmp.Or(y.stream.err, err); a == nil || a.Status != pending || slices.Contains(y.at.awaited, id) {
 		return true
 	}
-	if a.Type == toolType {
+	switch {
+	case a.Type == toolType && y.in.holds(id+callMessage):
+		y.close("RUN_ERROR", object{"code": "unanswered", "message": "the call " + id + " has no result: send a tool message for it, or a new task"})
+	case a.Type == toolType:
 		y.call(id, a.Text, a.Input)
 		y.finished(object{"outcome": object{"type": "success", "pendingToolCallIds": []string{id}}})
-	} else {
+	default:
 		y.finished(object{"outcome": object{"type": "interrupt", "interrupts": []interrupt{y.interrupt(a, y.stream.caller)}}})
 	}
 	return false
@@ -176,17 +199,18 @@ func (y relayer) end(e *event) {
 	if result.Status != loop.Done {
 		text = fmt.Sprintf("The run ended as %s: %s", result.Status, cmp.Or(result.Reason, result.Text()))
 	}
-	y.send("TEXT_MESSAGE_START", object{"messageId": id, "role": "assistant"})
-	y.send("TEXT_MESSAGE_CONTENT", object{"messageId": id, "delta": text})
-	y.send("TEXT_MESSAGE_END", object{"messageId": id})
+	if !y.in.holds(id) {
+		y.send("TEXT_MESSAGE_START", object{"messageId": id, "role": "assistant"})
+		y.send("TEXT_MESSAGE_CONTENT", object{"messageId": id, "delta": text})
+		y.send("TEXT_MESSAGE_END", object{"messageId": id})
+	}
 	y.set(e, object{"steps": result.Steps, "commits": result.Commits})
 	switch result.Status {
 	case loop.Error, loop.Misconfigured:
-		y.send("RUN_ERROR", object{"code": result.Status, "message": result.Reason})
-	case loop.Stopped:
+		y.close("RUN_ERROR", object{"code": result.Status, "message": result.Reason})
+	case loop.Stopped, loop.Denied, loop.NeedsApproval: // the result stays, as it says what had been sent
 		y.finished(object{"result": result, "outcome": object{"type": "cancelled"}})
 	default:
-		usage := object{"inputTokens": result.Usage.Input, "outputTokens": result.Usage.Output}
-		y.finished(object{"result": result, "outcome": object{"type": "success"}, "usage": []object{usage}})
+		y.finished(object{"result": result, "outcome": object{"type": "success"}})
 	}
 }

@@ -61,11 +61,16 @@ func (s *Server) interrupt(a *ask, c caller) interrupt {
 
 // resume applies the answers to interrupts. It returns no run if they only clear the way for a new message.
 func (s *Server) resume(c caller, in *aguiInput) (at place, err error) {
-	abandoned := true
+	said, since := in.latest()
+	abandoned := len(since) == 0 && said.text() != ""
 	for _, entry := range in.Resume {
 		a, r, err := s.inThread(c, in.Thread, entry.ID)
 		if err != nil {
 			return at, err
+		}
+		// A client must cover an interrupt that this server has forgotten, or its thread could take no new message.
+		if a == nil && entry.Status == "cancelled" && len(since) == 0 && len(in.Messages) > 1 {
+			continue
 		}
 		if a == nil || a.Type == toolType || at.run != nil && at.run.Run != r.Run {
 			return at, notFound("interrupt in this thread")
@@ -76,7 +81,7 @@ func (s *Server) resume(c caller, in *aguiInput) (at place, err error) {
 		at = place{r, max(at.after, a.Event), append(at.awaited, a.ID)}
 		abandoned = abandoned && entry.Status == "cancelled"
 	}
-	if said, since := in.latest(); abandoned && len(since) == 0 && said.text() != "" && said.text() != at.run.Job.Task {
+	if at.run == nil || abandoned && said.text() != at.run.Job.Task {
 		return place{}, nil
 	}
 	return at, nil

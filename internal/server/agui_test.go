@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -133,4 +134,43 @@ func TestANewMessageReplacesARunThatWaitsForAFrontendTool(t *testing.T) {
 	if reason := events.until(endEvent).Result.Reason; reason != "a new message took its place" {
 		t.Errorf("the reason is %q", reason)
 	}
+}
+
+func TestEachAGUIRunCountsItsOwnTokensAndRepeatsNoMessage(t *testing.T) {
+	t.Parallel()
+	g := serve(t, Config{Runner: stand(func(ctx context.Context, _ host.Job, hooks host.Hooks) (loop.Result, error) {
+		first, second := firstStep, firstStep
+		first.Usage, second.Usage = loop.Usage{Input: 100, Output: 1}, loop.Usage{Input: 20, Cached: 10, Output: 2}
+		hooks.OnStep(first)
+		_, _ = hooks.Tools.Call(ctx, &loop.Invocation{Tool: "review", Input: []byte("{}")})
+		hooks.OnStep(second)
+		return loop.Result{Status: loop.Done, Usage: loop.Usage{Input: 120, Cached: 10, Output: 3}}, nil
+	})})
+	events := g.listen(agent, "/v1/events")
+	input := with(said("t", "Look at "+shopURL), "tools", []object{{"name": "review"}})
+	holding := func(message object) object {
+		return with(input, "messages", append(input["messages"].([]object), message))
+	}
+	g.call(agent, "POST /v1/agui", input).is(200, `"usage":[{"inputTokens":100,"outputTokens":1,"totalTokens":101}]`)
+	holding(object{"id": fmt.Sprint(stepCall, events.until(stepEvent).ID, callMessage), "role": "assistant"})
+	call := events.until(callEvent).Call.ID
+	again := g.call(agent, "POST /v1/agui", holding(object{"id": call + callMessage, "role": "assistant"})).is(200, "has no result")
+	if strings.Contains(string(again.body), "TOOL_CALL") {
+		t.Errorf("a call was streamed twice:\n%s", again.body)
+	}
+	g.call(agent, "POST /v1/agui", holding(object{"id": "x", "role": "tool", "toolCallId": call, "content": "Shown"})).
+		is(200, `"usage":[{"cachedInputTokens":10,"inputTokens":20,"outputTokens":2,"totalTokens":22}]`)
+}
+
+func TestAThreadGetsPastAForgottenInterrupt(t *testing.T) {
+	t.Parallel()
+	g := serve(t, Config{Runner: asking})
+	messages := []object{{"id": "1", "role": "user", "content": "Order at " + shopURL}, {"id": "2", "role": "assistant"}}
+	resume := func(status string) object {
+		return object{"threadId": "t", "runId": "r", "messages": messages, "resume": []object{{"interruptId": "forgotten", "status": status}}}
+	}
+	g.call(agent, "POST /v1/agui", resume("cancelled")).is(404) // the old task is not started again
+	messages = append(messages, object{"id": "3", "role": "user", "content": "Look at " + shopURL})
+	g.call(agent, "POST /v1/agui", resume("resolved")).is(404)
+	g.call(agent, "POST /v1/agui", resume("cancelled")).is(200, `"interrupt"`, "Look at")
 }

@@ -48,12 +48,13 @@ async function twoApprovals() {
   assert.equal(agent.state.own, 1);
   // Sending the conversation again repeats the report, and not the order.
   assert.equal((await turn(agent)).result.run, last.result.run);
+  assert.equal(agent.messages.at(-1).content, "Finished twice");
 }
 
 async function refusal() {
   const agent = thread(approverToken, "refused");
   const last = await turn(agent, resolved((await turn(agent)).interrupt, { approved: false }));
-  assert.equal(last.result.status, "denied");
+  assert.deepEqual([last.result.status, last.outcome.type, agent.pendingInterrupts], ["denied", "cancelled", []]);
   assert.equal(agent.state.browser.commits[0].outcome, "not_sent");
   assert.match(agent.messages.at(-1).content, /ended as denied/);
 }
