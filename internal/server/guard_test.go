@@ -142,7 +142,7 @@ func (pages) Serves(origin string) bool {
 
 func (p pages) User(token string) (Visitor, bool) {
 	name, ok := strings.CutPrefix(token, "user-")
-	return Visitor{name, appOrigin, func(job *host.Job, which string) (loop.Browser, error) {
+	return Visitor{Name: name, Origin: appOrigin, Browser: func(job *host.Job, which string) (loop.Browser, error) {
 		if which != "tab" {
 			return nil, errors.New("that page is not connected")
 		}

@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	description = sync.OnceValue(func() (document map[string]any) {
+	parsedDescription = sync.OnceValue(func() (document map[string]any) {
 		if err := yaml.Unmarshal([]byte(description), &document); err != nil {
 			panic(err)
 		}
@@ -29,7 +29,7 @@ var (
 	compiler  = sync.OnceValue(func() *jsonschema.Compiler {
 		c := jsonschema.NewCompiler()
 		c.AssertFormat()
-		if err := c.AddResource("urn:openapi", description()); err != nil {
+		if err := c.AddResource("urn:openapi", parsedDescription()); err != nil {
 			panic(err)
 		}
 		return c
@@ -38,7 +38,7 @@ var (
 
 // described returns the object at a path in the description, or nil.
 func described(keys ...string) map[string]any {
-	node := description()
+	node := parsedDescription()
 	for _, key := range keys {
 		node, _ = node[key].(map[string]any)
 	}
