@@ -209,6 +209,9 @@ func (s *Session) do(ctx context.Context, step Step, problem error) (Step, error
 	if ctx.Err() != nil {
 		return Step{}, s.fail(ctx, context.Cause(ctx))
 	}
+	if s.ending != nil {
+		return Step{}, ErrEnded // settling would wait for a question that is still open
+	}
 	s.cutBefore(ctx, step.Action.Kind)
 	// A late save may have been refused while the caller was deciding.
 	if err := s.settle(ctx); err != nil || s.ending != nil {
