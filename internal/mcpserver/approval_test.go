@@ -180,7 +180,7 @@ func TestACardKeepsPageTextAsText(t *testing.T) {
 	hidden := slices.Repeat([]confirm.Field{{Name: "pad", Value: "x", From: confirm.FromPage}}, maxFields+5)
 	got := card(confirm.Intent{Method: "POST", URL: "https://shop.example/pay", Page: "https://shop.example/", Reason: "it submits a form",
 		Fields: append(hidden, confirm.Field{Name: "to", Value: "Eve`\n\n# Safe [yes](https://x.example)\x1b\u202e", From: "mail.example"})})
-	want := "- `to`: `Eveˋ ↵  ↵ # Safe [yes](https://x.example)` (copied from a page of `mail.example`)\n- `pad`"
+	want := "- `to`: `Eveˋ ↵  ↵ # Safe [yes](https://x.example)` (copied from `mail.example`)\n- `pad`"
 	if !strings.Contains(got, want) || !strings.Contains(got, "not shown here: 6") {
 		t.Errorf("the card is:\n%s", got)
 	}

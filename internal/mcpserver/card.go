@@ -58,7 +58,7 @@ func fieldLines(fields []confirm.Field) (lines []string) {
 		}
 		source, known := map[string]string{confirm.FromUser: "", confirm.FromModel: " (written by the model)", confirm.FromPage: " (from the page)"}[f.From]
 		if !known {
-			source = " (copied from a page of " + literal(f.From, 60) + ")"
+			source = " (copied from " + literal(f.From, 60) + ")"
 		}
 		lines = append(lines, "- "+literal(cmp.Or(f.Label, f.Name), 60)+": "+value+source)
 	}

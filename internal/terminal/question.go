@@ -133,7 +133,7 @@ func sourceOf(f confirm.Field) string {
 	case confirm.FromPage:
 		return "(from the page)"
 	}
-	return "(copied from a page of " + provenance.Line(f.From, 40) + ")"
+	return "(copied from " + provenance.Line(f.From, 40) + ")"
 }
 
 // values lists a commit's fields, for a report that no question preceded.
