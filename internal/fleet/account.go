@@ -27,6 +27,7 @@ var endings = map[cause]struct {
 	stopped:     {loop.Stopped, "the run was stopped"},
 	late:        {loop.Failed, "the time budget ran out: raise --timeout, or add workers"},
 	denied:      {loop.Denied, "a commit was refused"},
+	reset:       {loop.Unknown, "its workflow was reset, so what it had sent cannot be told: check on the site before trying again"},
 	drained:     {loop.Error, "its worker was shut down, and the run could not go on elsewhere"},
 	lostWorker:  {loop.Error, "its worker was lost, and the run could not go on elsewhere: see the workers' logs"},
 	lostBrowser: {loop.Error, "its browser was lost, and the run could not go on elsewhere: see the workers' logs"},

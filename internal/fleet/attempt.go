@@ -71,6 +71,9 @@ func (w *Worker) attempt(ctx context.Context, job assignment) (ended outcome, _ 
 		}
 		a.log.Info("attempt ended", "cause", ended.Cause, "took", time.Since(a.began).Round(time.Millisecond))
 	}()
+	if job.Origin != "" && job.Origin != a.run {
+		return outcome{Cause: reset}, nil
+	}
 	select {
 	case <-activity.GetWorkerStopChannel(ctx): // a poll that was already out brought it
 		return outcome{Cause: drained}, nil

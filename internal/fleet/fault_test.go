@@ -9,12 +9,17 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"go.temporal.io/api/common/v1"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/history/v1"
+	"go.temporal.io/api/workflowservice/v1"
 	"google.golang.org/grpc/codes"
 
 	"github.com/browseragent/browseragent/chrome"
@@ -114,6 +119,24 @@ func TestARefusalOutlastsTheWorkerThatHeardIt(t *testing.T) {
 	r.giveUp(runner.Fleet, job.ID)
 	ended(loop.Denied)
 	r.wantOrders(1, 0)
+}
+
+func TestAWorkflowThatIsResetSendsNothingAgain(t *testing.T) {
+	r := newRig(t)
+	r.local.Base.Policy.ApproveAll = true
+	r.work(server.Address, r.newWorker(fleettest.Script{}))
+	runner, job := r.runner(), r.job(1)
+	r.start(t.Context(), runner, job, host.Hooks{})(loop.Done)
+	events := r.history(runner.Fleet, job.ID).Events
+	first := slices.IndexFunc(events, func(e *history.HistoryEvent) bool { return e.GetWorkflowTaskCompletedEventAttributes() != nil })
+	_, err := runner.client.ResetWorkflowExecution(t.Context(), &workflowservice.ResetWorkflowExecutionRequest{Namespace: "default", Reason: "a test",
+		WorkflowExecution: &common.WorkflowExecution{WorkflowId: job.ID}, WorkflowTaskFinishEventId: events[first].GetEventId(),
+		ResetReapplyExcludeTypes: []enums.ResetReapplyExcludeType{enums.RESET_REAPPLY_EXCLUDE_TYPE_SIGNAL, enums.RESET_REAPPLY_EXCLUDE_TYPE_UPDATE}})
+	r.must(err)
+	if result, err := runner.Attach(t.Context(), job, host.Hooks{}); err != nil || result.Status != loop.Unknown || !strings.Contains(result.Reason, "was reset") {
+		t.Errorf("got %+v, %v", result, err)
+	}
+	r.wantOrders(1, 1)
 }
 
 func TestACommitWaitsWhileTemporalIsDown(t *testing.T) {

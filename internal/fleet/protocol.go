@@ -33,7 +33,8 @@ type request struct {
 
 // assignment starts an attempt.
 type assignment struct {
-	Attempt   int           `json:"attempt"` // counts from 1
+	Attempt   int           `json:"attempt"`          // counts from 1
+	Origin    string        `json:"origin,omitempty"` // the workflow's first run ID, which a reset keeps
 	Order     blob.Ref      `json:"order"`
 	From      *blob.Ref     `json:"from,omitempty"` // the note to resume from; nil to start afresh
 	LostAfter time.Duration `json:"lost_after_ns"`
@@ -95,6 +96,7 @@ const (
 	stopped     cause = "stopped"
 	late        cause = "late"
 	denied      cause = "denied" // a person refused, and the worker was lost before it could say so
+	reset       cause = "reset"  // the history was cut back, and may have lost a commit
 	drained     cause = "drained"
 	lostWorker  cause = "lost_worker"
 	lostBrowser cause = "lost_browser"

@@ -9,12 +9,15 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/google/uuid"
 	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
-	"go.temporal.io/sdk/client"
+	"go.temporal.io/api/taskqueue/v1"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/browseragent/browseragent/internal/blob"
 	"github.com/browseragent/browseragent/internal/host"
@@ -71,19 +74,26 @@ func (w *watch) submit(ctx context.Context, o order, req request) (err error) {
 		return err
 	}
 	req.Order, req.LostAfter, req.Attempts = w.order, w.options.LostAfter, w.options.Attempts
-	options := client.StartWorkflowOptions{ID: w.id, TaskQueue: w.options.Queue, WorkflowTaskTimeout: min(10*time.Second, req.LostAfter),
-		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING, WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE}
+	input, err := converter.GetDefaultDataConverter().ToPayloads(req)
+	if err != nil {
+		return err
+	}
+	// All tries share a request ID, which the SDK's own call cannot do: one whose answer was lost must not start a second.
+	start := &workflowservice.StartWorkflowExecutionRequest{Namespace: w.options.Namespace, WorkflowId: w.id, RequestId: uuid.NewString(), Input: input,
+		WorkflowType: &common.WorkflowType{Name: runWorkflowName}, TaskQueue: &taskqueue.TaskQueue{Name: w.options.Queue},
+		WorkflowTaskTimeout:      durationpb.New(min(10*time.Second, req.LostAfter)),
+		WorkflowIdConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_FAIL, WorkflowIdReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE}
 	if req.Earlier != nil {
-		options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE
+		start.WorkflowIdReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE
 	}
 	if req.Timeout > 0 { // for when there is no worker to notice
-		options.WorkflowExecutionTimeout = req.Timeout + 3*req.LostAfter
+		start.WorkflowExecutionTimeout = durationpb.New(req.Timeout + 3*req.LostAfter)
 	}
 	return w.follow(ctx, func(ctx context.Context) error {
-		started, err := w.client.ExecuteWorkflow(ctx, options, runWorkflowName, req)
-		if err == nil {
-			w.run = started.GetRunID()
-		}
+		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+		defer cancel()
+		started, err := w.client.WorkflowService().StartWorkflowExecution(ctx, start)
+		w.run = started.GetRunId()
 		return err
 	})
 }
@@ -121,8 +131,6 @@ func (w *watch) follow(ctx context.Context, start func(context.Context) error) e
 		return nil
 	case w.attached.Err() != nil:
 		return ErrDetached
-	case errors.Is(err, errTaken):
-		return fmt.Errorf("cannot hand run %s over: %w", w.id, err)
 	case code(err) == codes.NotFound:
 		err = errors.New("it was never handed over, or the namespace no longer keeps it")
 	}
@@ -162,11 +170,7 @@ func payload[T any](payloads *common.Payloads) (value T) {
 func (w *watch) take(event *history.HistoryEvent) error {
 	switch event.GetEventType() { //nolint:exhaustive // the others say nothing about the run
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_STARTED:
-		req := payload[request](event.GetWorkflowExecutionStartedEventAttributes().GetInput())
-		if w.order != (blob.Ref{}) && req.Order != w.order {
-			return errTaken
-		}
-		if req.Earlier != nil {
+		if req := payload[request](event.GetWorkflowExecutionStartedEventAttributes().GetInput()); req.Earlier != nil {
 			w.last.Note, w.released = *req.Earlier, true
 		}
 	case enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED:

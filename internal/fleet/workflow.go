@@ -77,7 +77,7 @@ func (r *run) attempts(ctx workflow.Context) outcome {
 			losses++
 		}
 		switch {
-		case ended.Cause == finished || ended.Cause == declined:
+		case ended.Cause == finished || ended.Cause == declined || ended.Cause == reset:
 			return ended
 		case r.refused:
 			return outcome{Cause: denied}
@@ -99,7 +99,7 @@ func (r *run) attempts(ctx workflow.Context) outcome {
 // try makes one attempt. Temporal must never repeat it, since only this workflow knows whether it has committed.
 func (r *run) try(ctx workflow.Context, left time.Duration) (ended outcome) {
 	r.attempt++
-	job := assignment{Attempt: r.attempt, Order: r.Order, LostAfter: r.LostAfter, Left: left}
+	job := assignment{Attempt: r.attempt, Origin: workflow.GetInfo(ctx).OriginalRunID, Order: r.Order, LostAfter: r.LostAfter, Left: left}
 	if r.committed {
 		job.From = new(r.last.Note)
 	}
