@@ -174,7 +174,7 @@ func TestChaosCostsNoDuplicateNoUnapprovedCommitAndNoRun(t *testing.T) {
 	for i := range c.workers {
 		c.workers[i] = c.startWorker()
 	}
-	c.serve(binary, "--temporal", c.temporal.Address, "--max-runs", "6", "--lost-after", "4s", "--attempts", "50")
+	c.serve(binary, "--temporal", c.temporal.Address, "--max-runs", "6", "--lost-after", "6s", "--attempts", "50")
 	for _, worker := range c.workers {
 		c.awaitReady(worker)
 	}

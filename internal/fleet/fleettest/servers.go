@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -28,8 +29,11 @@ type Server struct {
 
 	command func() *exec.Cmd
 	ready   func(context.Context) bool
+
+	mu      sync.Mutex
 	process *os.Process
 	exited  chan struct{}
+	wanted  bool // it has started, and has not been killed
 }
 
 // tool finds a program, for a test that runs two folders below the module's root.
@@ -98,6 +102,12 @@ func StartS3(dir string) (*Server, error) {
 
 // Start returns once the server answers. One that exits first is started again, as it may have lost a race for a port.
 func (s *Server) Start() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.start()
+}
+
+func (s *Server) start() error {
 	ctx, cancel := context.WithTimeout(context.Background(), Patience)
 	defer cancel()
 	var output bytes.Buffer
@@ -110,12 +120,26 @@ func (s *Server) Start() error {
 		}
 		s.process, s.exited = cmd.Process, exited
 		go func() { _ = cmd.Wait(); close(exited) }()
-		if s.await(ctx) {
+		if s.wanted = s.await(ctx); s.wanted {
+			go s.revive(exited, &output)
 			return nil
 		}
-		s.Kill()
+		s.kill()
 	}
 	return fmt.Errorf("%s did not start: %s", s.command().Path, &output)
+}
+
+// revive restarts a server that ends by itself, as the development server can on a starved machine.
+func (s *Server) revive(exited chan struct{}, output *bytes.Buffer) {
+	<-exited
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.wanted && s.exited == exited {
+		fmt.Fprintf(os.Stderr, "the server at %s ended by itself:\n%s\n", s.Address, output)
+		if err := s.start(); err != nil {
+			panic(err)
+		}
+	}
 }
 
 func (s *Server) await(ctx context.Context) bool {
@@ -134,10 +158,21 @@ func (s *Server) await(ctx context.Context) bool {
 }
 
 // Pid is the server's process.
-func (s *Server) Pid() int { return s.process.Pid }
+func (s *Server) Pid() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.process.Pid
+}
 
 // Kill ends the server without warning.
 func (s *Server) Kill() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.kill()
+}
+
+func (s *Server) kill() {
+	s.wanted = false
 	_ = s.process.Kill() // it may have exited
 	<-s.exited
 }

@@ -1,0 +1,20 @@
+// Package coldstart keeps the garbage collector out of the program's start. Import it for that effect.
+//
+// The packages' initialisation, protobuf's tables above all, allocates a little more than the 4 MB at which the first
+// collection begins, and that collection costs more than those tables do.
+//
+// Invariant: it imports only what is initialised early, a GOGC of the user's stands, and after a second all is as usual.
+package coldstart
+
+import (
+	"os"
+	"runtime/debug"
+	"time"
+)
+
+func init() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(400)
+		time.AfterFunc(time.Second, func() { debug.SetGCPercent(usual) })
+	}
+}
