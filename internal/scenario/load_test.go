@@ -83,7 +83,7 @@ func TestShardsDivideWhatTheFilterAndTheTagsLeave(t *testing.T) {
 	}
 	var got []string
 	for shard := range 2 {
-		chosen, err := Selection{regexp.MustCompile("[^1]$"), []string{"a"}, []string{"a3"}, shard + 1, 2}.Of(all)
+		chosen, err := Selection{Filter: regexp.MustCompile("[^1]$"), Tags: []string{"a"}, SkipTags: []string{"a3"}, Shard: shard + 1, Shards: 2}.Of(all)
 		for _, s := range chosen {
 			got = append(got, s.Name)
 		}
