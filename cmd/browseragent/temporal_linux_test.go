@@ -63,10 +63,10 @@ func TestServeTestAndEvalUseWorkersThroughTLSAKeyAndABucket(t *testing.T) {
 	flags, env := append(guardedTemporal(u, p), "--store", "s3://fleet/ci"), append(env, "TEMPORAL_API_KEY="+temporalKey)
 	model := httptest.NewServer(http.HandlerFunc(healOrOrder))
 	defer model.Close()
-	shared := append(p.env, env...)
+	shared := slices.Concat(p.env, env)
 	p.env = slices.Concat(shared, []string{"BROWSERAGENT_HOME=" + t.TempDir(), "VOUCHER=opensesame-7741", "OPENAI_BASE_URL=" + model.URL})
 	worker := p.worker(nil, append(flags, "--secret", "VOUCHER@"+p.site.Listener.Addr().String())...)
-	p.env, u.env = append(shared, "BROWSERAGENT_MODEL="), append(u.env, env...)
+	p.env, u.env = slices.Concat(shared, []string{"BROWSERAGENT_MODEL="}), append(u.env, env...)
 	p.awaitReady(worker)
 
 	wrong := u.command(binary, append([]string{"worker"}, flags...)...)

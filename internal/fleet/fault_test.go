@@ -31,7 +31,7 @@ import (
 
 // giveUp makes Temporal end a run's first attempt, as it does when the heartbeats stop.
 func (r *rig) giveUp(f *Fleet, id string) {
-	described, err := f.client.DescribeWorkflowExecution(r.Context(), id, "")
+	described, err := f.describe(r.Context(), execution{id: id})
 	r.must(err)
 	r.must(f.client.CompleteActivityByID(r.Context(), "default", id, "", described.GetPendingActivities()[0].GetActivityId(), nil, errors.New("given up on")))
 }

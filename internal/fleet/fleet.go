@@ -18,6 +18,7 @@ import (
 	"log/slog"
 	"time"
 
+	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
@@ -179,6 +180,13 @@ func sleep(ctx context.Context, pause time.Duration) error {
 
 // execution names one workflow.
 type execution struct{ id, run string }
+
+func (f *Fleet) describe(ctx context.Context, e execution) (*workflowservice.DescribeWorkflowExecutionResponse, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	return f.client.WorkflowService().DescribeWorkflowExecution(ctx, &workflowservice.DescribeWorkflowExecutionRequest{
+		Namespace: f.options.Namespace, Execution: &common.WorkflowExecution{WorkflowId: e.id, RunId: e.run}})
+}
 
 // update makes one try at an update, and waits for its result. Tries that share an ID are one update.
 func (f *Fleet) update(ctx context.Context, e execution, name, id string, argument, result any) error {

@@ -109,7 +109,8 @@ func (m *mirror) pushJournal(ctx context.Context, whole bool) error {
 		return err
 	}
 	fresh = fresh[:bytes.LastIndexByte(fresh, '\n')+1]
-	size, kept, ref := m.size+int64(len(fresh)), m.journal, blob.Ref{}
+	var ref blob.Ref
+	size, kept := m.size+int64(len(fresh)), m.journal
 	switch {
 	case whole:
 		kept = nil
@@ -120,7 +121,7 @@ func (m *mirror) pushJournal(ctx context.Context, whole bool) error {
 		return nil
 	}
 	if err == nil {
-		m.journal, m.size = append(kept, ref), size
+		m.journal, m.size = slices.Concat(kept, []blob.Ref{ref}), size
 	}
 	return err
 }

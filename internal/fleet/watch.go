@@ -67,7 +67,7 @@ func (f *Fleet) newWatch(id, dir string, hooks host.Hooks) *watch {
 func (w *watch) submit(ctx context.Context, o order, req request) (err error) {
 	if ctx.Err() != nil {
 		w.ended.Cause = stopped
-		return nil
+		return nil //nolint:nilerr // a stop is a result
 	}
 	o.Version = formatVersion
 	if w.order, err = w.save(w.attached, w.id, o); err != nil {
@@ -140,7 +140,7 @@ func (w *watch) follow(ctx context.Context, start func(context.Context) error) e
 
 // read goes through the history from its beginning, and waits for more until it ends.
 func (w *watch) read() error {
-	described, err := w.client.DescribeWorkflowExecution(w.life, w.id, w.run)
+	described, err := w.describe(w.life, w.execution)
 	if err != nil {
 		return err
 	}
