@@ -53,6 +53,7 @@ func (i interruption) Error() string { return "the attempt was interrupted: " + 
 func (w *Worker) attempt(ctx context.Context, job assignment) (ended outcome, _ error) {
 	info := activity.GetInfo(ctx)
 	a := &attempt{assignment: job, execution: execution{info.WorkflowExecution.ID, info.WorkflowExecution.RunID}, worker: w, began: time.Now()}
+	defer w.remember(a.execution)
 	a.log = w.fleet.options.Log.With("run", a.id, "attempt", job.Attempt)
 	if job.Left > 0 { // both times are the server's, so this machine's clock may be wrong
 		a.left = max(job.Left-info.StartedTime.Sub(info.ScheduledTime), time.Millisecond)

@@ -285,7 +285,7 @@ func TestADeadlineHoldsWithAndWithoutAWorker(t *testing.T) {
 	r.record(runner.Fleet, job.ID, "late")
 }
 
-func TestADrainingWorkerFinishesItsRunsAndTakesNoMore(t *testing.T) {
+func TestADrainingWorkerFinishesItsRunsBeforeItGoes(t *testing.T) {
 	r := newRig(t)
 	script, reached, goOn := pausing("click")
 	w := r.newWorker(script)
@@ -295,9 +295,9 @@ func TestADrainingWorkerFinishesItsRunsAndTakesNoMore(t *testing.T) {
 	receive(r, reached)
 	drained := drain()
 	goOn()
-	ended(loop.Done)
-	r.wantOrders(1, 1)
 	receive(r, drained)
+	ended(loop.Done) // with no worker left
+	r.wantOrders(1, 1)
 }
 
 func TestARunThatOutlastsTheDrainMovesAtNoCostInAttempts(t *testing.T) {

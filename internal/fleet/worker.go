@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
@@ -26,6 +28,9 @@ type Worker struct {
 
 	fleet   *Fleet
 	evicted context.Context // ends when the drain is over
+
+	mu     sync.Mutex
+	recent []execution // of the attempts that ended last
 }
 
 const (
@@ -76,5 +81,27 @@ func (f *Fleet) Work(ctx context.Context, w *Worker) error {
 	}
 	f.options.Log.Info("draining", "for", w.Drain)
 	time.AfterFunc(w.Drain, evict)
+	attempts.Stop()
+	w.seeOff()
 	return err
+}
+
+func (w *Worker) remember(e execution) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.recent = append(w.recent[max(len(w.recent)-2*w.Browsers, 0):], e)
+}
+
+// seeOff waits until the workflows have heard how the last attempts ended, since there may be no other worker to tell
+// them. A query is answered only after all that came before it.
+func (w *Worker) seeOff() {
+	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
+	defer cancel()
+	var all sync.WaitGroup
+	w.mu.Lock()
+	for _, e := range w.recent {
+		all.Go(func() { _, _ = w.fleet.client.QueryWorkflow(ctx, e.id, e.run, client.QueryTypeStackTrace) }) // or the next worker does
+	}
+	w.mu.Unlock()
+	all.Wait()
 }
