@@ -47,7 +47,7 @@ func (p *child) keys(r reader, c *capability, keys strictyaml.Keys) strictyaml.K
 		if len(command) == 0 || command[0] == "" || len(placeholders(command[0])) > 0 {
 			return n.Errorf("the command must name a program, which no input can choose")
 		}
-		p.command = append(command, args...)
+		p.command = slices.Concat(command, args)
 		return nil
 	}
 	keys["args"] = func(n strictyaml.Node) error {

@@ -148,7 +148,7 @@ func (h *request) address(endpoint *url.URL, values map[string]any) (address *ur
 			text := strings.Join(words(values[name]), ",")
 			climbs := func(part string) bool { return part == ".." }
 			if strings.Trim(text, ". ") == "" || slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return r == '/' || r == '\\' }), climbs) {
-				err = fmt.Errorf("%q is part of the address, so it must be given, and cannot be dots alone or climb with ..", name)
+				err = fmt.Errorf("%q is part of the address, so it must be given, and cannot be dots alone or climb out of its path", name)
 			}
 			return escape(text)
 		})
