@@ -1,8 +1,9 @@
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -X github.com/browseragent/browseragent/internal/version.stamp=$(VERSION)
+PACKAGES := ./...
 MODULES := web/node_modules/.package-lock.json
 
-.PHONY: build demo test lint web bench dist fuzz
+.PHONY: build demo test race lint web bench dist fuzz
 
 build: ## Build bin/browseragent
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/browseragent
@@ -15,7 +16,10 @@ test: $(MODULES) ## Run every test; TESTFLAGS goes to go test
 	@sh scripts/chrome.sh --tests
 	@sh scripts/node.sh >/dev/null
 	@sh scripts/temporal.sh >/dev/null
-	go test $(TESTFLAGS) ./...
+	go test $(TESTFLAGS) $(PACKAGES)
+
+race: ## Run every test with the race detector, but for the PDF reader's, which it slows to minutes
+	$(MAKE) test TESTFLAGS='-race -timeout 30m' PACKAGES="$$(go list ./... | grep -v internal/document | xargs)"
 
 lint: $(MODULES) ## Lint the Go and the TypeScript
 	sh scripts/golangci-lint.sh run ./...

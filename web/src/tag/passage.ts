@@ -9,10 +9,15 @@ export interface Passage {
   /** The navigation under way is the agent's or the page's, and not the person's. */
   gated?: boolean;
   /** The ask that it was released under. */
-  released?: { id: number; url: string; at: number };
+  released?: { id: number; url: string; at: number; entry?: string };
 }
 
 const name = "browseragent.tag";
+
+/** The Navigation API's view of the tab's history, where the browser has it. */
+const entries = Reflect.get(window, "navigation") as
+  | { currentEntry?: { key: string }; activation?: { from?: { key: string } } }
+  | undefined;
 
 export function recall(): Passage | undefined {
   try {
@@ -39,7 +44,8 @@ export function forget(): void {
 /** Notes whose navigation is about to begin. */
 export function depart(gated: boolean, ask?: { id: number; url: string }): void {
   const passage = recall();
-  if (passage) remember({ ...passage, gated, released: ask && { ...ask, at: now() } });
+  if (passage)
+    remember({ ...passage, gated, released: ask && { ...ask, at: now(), entry: entries?.currentEntry?.key } });
 }
 
 const bare = (url: string): string | undefined => url.split("#")[0];
@@ -55,7 +61,7 @@ export function timingOf(view: Window, requested?: string): Arrival & { type?: s
 
 /**
  * How this document came. It is taken for the answer to a released request only if its navigation began right after
- * the release and was not the person's: the address bar, unlike a link, gives the old document no warning.
+ * the release, with no document in between, and was not the person's: the address bar, unlike a link, gives the old document no warning.
  */
 export function arrival(passage?: Passage): Arrival {
   const released = passage?.released;
@@ -63,6 +69,7 @@ export function arrival(passage?: Passage): Arrival {
   if (!released) return { status };
   const lag = performance.timeOrigin - released.at;
   const referred = URL.parse(document.referrer)?.origin === location.origin;
-  const sure = type === "navigate" && lag > -1000 && lag < (referred ? 10_000 : 250);
+  const direct = !entries?.activation || entries.activation.from?.key === released.entry;
+  const sure = direct && type === "navigate" && lag > -1000 && lag < (referred ? 10_000 : 250);
   return sure ? { status, redirected, released: released.id } : { status };
 }

@@ -1,5 +1,5 @@
 import type { RefObject } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { useChange } from "./change";
 
 /**
@@ -9,7 +9,7 @@ import { useChange } from "./change";
  */
 export function useArrival<T extends HTMLElement>(): RefObject<T | null> {
   const card = useRef<T>(null);
-  useEffect(() => {
+  function arrive(): void {
     const element = card.current;
     if (!element) return;
     const active = (element.getRootNode() as Document | ShadowRoot).activeElement;
@@ -21,7 +21,9 @@ export function useArrival<T extends HTMLElement>(): RefObject<T | null> {
       const top = element.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
       if (top < 0 || top > scroller.clientHeight / 2) scroller.scrollTop += top - 12;
     }
-  }, []);
+  }
+  // After the effects of the card's parents, which move the focus too, and before the person's next key.
+  useChange(() => queueMicrotask(arrive), []);
   // When the card goes, a focus that was in it stays near by.
   useChange(() => {
     const element = card.current;
