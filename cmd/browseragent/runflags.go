@@ -192,7 +192,7 @@ func (f *runFlags) build(address string) (config loop.Config, err error) {
 	}
 	if f.schema != "" {
 		if err := textfile.ReadJSON(f.schema, &config.Schema); err != nil {
-			return config, fmt.Errorf("--schema: %w", err)
+			return config, fmt.Errorf("--schema needs a JSON Schema: %w", err)
 		}
 	}
 	config.Browser, err = f.browser.browser(start, cmp.Or(f.downloads, filepath.Join(config.Trace, "downloads")), config.Secrets)
