@@ -2,6 +2,9 @@ package conformance
 
 import (
 	"bytes"
+	"image"
+	"image/draw"
+	"image/png"
 	"strings"
 
 	"github.com/browseragent/browseragent/actions"
@@ -68,11 +71,11 @@ var seeing = []behaviour{
 		take := func(path, private, public string) []byte {
 			r.site.serve(path, `<p>`+public+`</p><p style="font-family:monospace" data-browseragent-private>`+private+`</p>`)
 			r.do("", actions.Action{Kind: actions.Open, URL: path})
-			image, err := r.browser.Screenshot(r.ctx, func(snapshot.Control) int { return 1 }, func(string) bool { return false })
-			if err != nil || (len(image) == 0) != r.differs(Screenshots) {
-				r.Fatalf("got %d bytes, %v", len(image), err)
+			picture, err := r.browser.Screenshot(r.ctx, func(snapshot.Control) int { return 1 }, func(string) bool { return false })
+			if err != nil || (len(picture) == 0) != r.differs(Screenshots) {
+				r.Fatalf("got %d bytes, %v", len(picture), err)
 			}
-			return image
+			return corner(r, picture)
 		}
 		r.open("")
 		first := take("/a", "1111", "Ada")
@@ -80,4 +83,18 @@ var seeing = []behaviour{
 			r.Error("the picture shows the private text, or does not show the other")
 		}
 	}},
+}
+
+// corner is the pixels at a picture's top left. A window's height varies while Chrome's debugging bar slides in.
+func corner(r *rig, picture []byte) []byte {
+	if picture == nil {
+		return nil
+	}
+	whole, err := png.Decode(bytes.NewReader(picture))
+	if err != nil {
+		r.Fatal(err)
+	}
+	part := image.NewRGBA(image.Rect(0, 0, 200, 100))
+	draw.Draw(part, part.Bounds(), whole, image.Point{}, draw.Src)
+	return part.Pix
 }
