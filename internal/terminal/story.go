@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -72,6 +73,34 @@ func spentWords(spent story.Spent) string {
 	return strings.Join(parts, ", ")
 }
 
+// otherWords puts a route event into words: the interface that was chosen, and why each other one lost. In full, it gives
+// the winner's reason too. Any other event stays as it was recorded.
+func otherWords(other story.Other, full bool) []string {
+	var route struct {
+		Service, Action, Interface string
+		Fallback                   bool
+		Candidates                 []struct {
+			Type, Reason string
+			Chosen       bool
+		}
+	}
+	if other.Type != "route" || json.Unmarshal(other.Data, &route) != nil || route.Service == "" {
+		return []string{string(other.Data)}
+	}
+	lines := []string{fmt.Sprintf("%s/%s goes to %s", route.Service, route.Action, cmp.Or(route.Interface, "no interface"))}
+	if route.Fallback && route.Interface != "" {
+		lines[0] += ", as a fallback"
+	}
+	for _, c := range route.Candidates {
+		if !c.Chosen {
+			lines = append(lines, c.Type+" lost: "+c.Reason)
+		} else if full {
+			lines = append(lines, c.Type+" chosen: "+c.Reason)
+		}
+	}
+	return lines
+}
+
 // Story tells a run, and ends with what it changed in the world.
 func (s *Screen) Story(run *story.Run) {
 	page := &sheet{Screen: s}
@@ -89,7 +118,9 @@ func (s *Screen) Story(run *story.Run) {
 			said(step.Result, faint)
 		}
 		for _, other := range step.Other {
-			said(other.Type+": "+provenance.Line(string(other.Data), 200), faint)
+			for _, line := range otherWords(other, false) {
+				said(other.Type+": "+provenance.Line(line, 200), faint)
+			}
 		}
 		for _, c := range run.CommitsOf(step) {
 			if c.Outcome == confirm.Confirmed {
@@ -184,7 +215,7 @@ func (s *Screen) Detail(d story.Detail, dir string) {
 		page.row("console", strings.TrimSpace(message.Level+": "+message.Text+"\n"+message.Source))
 	}
 	for _, other := range d.Other {
-		page.row(other.Type, string(other.Data))
+		page.row(other.Type, strings.Join(otherWords(other, true), "\n"))
 	}
 	for i, picture := range []*story.Picture{d.Before, d.After} {
 		if picture != nil { // not folded, so that it can be copied
