@@ -204,3 +204,10 @@ func TestAQuestionThatTheClientDroppedIsAskedAgain(t *testing.T) {
 	r.reports(loop.Done, "get_status", args{"wait": 120})
 	r.wantWrites("POST /reviews n=1")
 }
+
+func TestACardForAServiceNamesNoPage(t *testing.T) {
+	text := card(confirm.Intent{Control: `tool "shop/order"`})
+	if want := "From `tool \"shop/order\"` (account"; !strings.Contains(text, want) {
+		t.Errorf("%q lacks %q", text, want)
+	}
+}

@@ -33,7 +33,10 @@ func card(intent confirm.Intent) string {
 	}
 	context := "From " + literal(intent.Page, 200)
 	if intent.Control != "" {
-		context = "From " + literal(intent.Control, 120) + " on " + literal(intent.Page, 200)
+		context = "From " + literal(intent.Control, 120)
+		if intent.Page != "" { // a service's action comes from no page
+			context += " on " + literal(intent.Page, 200)
+		}
 	}
 	if intent.Account != "" {
 		context += ", as " + literal(intent.Account, 100)
