@@ -28,8 +28,8 @@ func TestTheREADMEsCommandsWork(t *testing.T) {
 					t.Errorf(".ci/run does not run %q", command)
 				}
 			case strings.HasPrefix(command, "export "): // the scripted model's variables stand for these
-			case strings.HasSuffix(command, "&"):
-				u.serves(strings.TrimSuffix(command, "&"))
+			case strings.Contains(command, "demo --serve"):
+				u.serves(command)
 			case strings.HasSuffix(command, "doctor"):
 				u.model(scripted.Call("click", map[string]any{"ref": 7}))
 				u.command("sh", "-c", command).start().exits(0)
