@@ -107,24 +107,14 @@ func encode(value any) (json.RawMessage, error) {
 }
 
 func compileInput(text json.RawMessage) (*jsonschema.Schema, error) {
-	const name = "urn:input"
 	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // a schema reads no file and no address
-	compiler.AssertFormat()
 	compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) {
 		if compiled, err := regexp.Compile(pattern); err == nil {
 			return compiled, nil
 		}
 		return regexp.MustCompile(""), nil // look-arounds and the like are left to the tool
 	})
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-	if err == nil {
-		err = compiler.AddResource(name, document)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return compiler.Compile(name)
+	return compile(compiler, "urn:input", text)
 }
 
 // mapScalars passes each string and number of a decoded document through change, in a fixed order.

@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -16,8 +15,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/provenance"
@@ -148,31 +145,4 @@ func grantedFiles(paths []string) (map[string]file, error) {
 		files[name] = file{path, info.Size()}
 	}
 	return files, nil
-}
-
-const maxSchema = 64 << 10
-
-func compileSchema(text json.RawMessage) (*jsonschema.Schema, error) {
-	if text == nil {
-		return nil, nil
-	}
-	if len(text) > maxSchema {
-		return nil, errors.New("the answer's schema is larger than the limit of 64 KiB, and goes into every prompt: shorten it")
-	}
-	const name = "urn:answer"
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // a schema reads no file and no address
-	compiler.AssertFormat()
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-	if err == nil {
-		err = compiler.AddResource(name, document)
-	}
-	var schema *jsonschema.Schema
-	if err == nil {
-		schema, err = compiler.Compile(name)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the answer's schema is not a valid, self-contained JSON Schema: %w", err)
-	}
-	return schema, nil
 }
