@@ -31,6 +31,8 @@ type note struct {
 	ID     int   // of a frame
 	Text   *string
 
+	Download bool // the navigation is a link's download, which Chrome announces only once it is answered
+
 	received time.Time
 	origin   confirm.Origin
 	step     *step
@@ -53,6 +55,10 @@ func (b *Browser) reported(a *attachment, event *runtime.EventBindingCalled) {
 			if f.own.session == a.session && f.own.id == event.ExecutionContextID {
 				page, from = f.url, f.own
 			}
+		}
+		if n.Download && n.step != nil && len(b.downloads) == 0 {
+			n.step.download = n.received.Add(loadGrace)
+			b.wakeAfter(loadGrace)
 		}
 		if n.Method != "WS" {
 			waiting = b.file(n)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/chromedp/cdproto/browser"
 
@@ -49,6 +50,7 @@ func (b *Browser) downloadBegan(event *browser.EventDownloadWillBegin) {
 	b.downloads[event.GUID] = &download{url: event.URL, name: document.SafeName(event.SuggestedFilename)}
 	b.stirs++
 	if s := b.lastStep(); s != nil {
+		s.download = time.Time{}
 		for _, x := range s.exchanges {
 			if x.pause != nil && x.pause.Request.URL == event.URL && x.status == 0 {
 				x.status, x.failure = http.StatusOK, "" // to Chrome, a navigation that becomes a download has failed

@@ -90,3 +90,14 @@ func TestADownloadWithNowhereToGoIsReported(t *testing.T) {
 		t.Errorf("it is reported as %+v", d)
 	}
 }
+
+func TestALinksDownloadBelongsToItsClick(t *testing.T) {
+	r := newRigWith(t, Settings{Downloads: t.TempDir()}, openGate{})
+	r.site.HandleFunc("/stock.csv", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("lamp,12")) })
+	r.show(`<a href=/stock.csv download>Stock</a>`)
+	for range 5 {
+		if saved := r.click("Stock").Downloads; len(saved) != 1 {
+			t.Fatalf("downloads: %+v", saved)
+		}
+	}
+}

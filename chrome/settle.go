@@ -71,7 +71,7 @@ func (b *Browser) awaitReads(ctx context.Context, s *step, t *tab) {
 // loading says whether something that a step started is still on its way, as far as the driver can tell.
 func (b *Browser) loading(s *step, t *tab) bool {
 	now := time.Now()
-	if s.expected.After(now) || b.downloading() || b.announcedWrite(s, announcement) {
+	if s.expected.After(now) || s.download.After(now) || b.downloading() || b.announcedWrite(s, announcement) {
 		return true
 	}
 	// Once the top document has had its grace, its images and frames are no longer waited for.

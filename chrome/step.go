@@ -21,6 +21,7 @@ type step struct {
 	crowded    bool                       // a tab that it opened was one too many
 	frame      *frame                     // where its input went
 	expected   time.Time                  // a new tab was announced, and should be here by then
+	download   time.Time                  // the same for a download
 	code       map[network.RequestID]bool // the scripts and style sheets that it asked for, and whether each is still to come
 	tool       toolAnswer                 // of the page's tool that it called
 	opened     []*tab

@@ -62,9 +62,10 @@ export function followRequests(): void {
   onNew<EventSource>("EventSource", (source) => report("GET", source.url, current()));
   listen(Reflect.get(globalThis, "navigation"), "navigate", (event) => {
     const { destination } = event as Event & { destination: { url: string; sameDocument: boolean } };
+    const download = typeof Reflect.get(event, "downloadRequest") === "string";
     const cause = current();
     // A form is submitted in a task of its own, which says nothing about its cause.
-    if (!destination.sameDocument && cause.origin !== "untraced") report("", destination.url, cause);
+    if (!destination.sameDocument && cause.origin !== "untraced") report("", destination.url, cause, { download });
   });
   followXHR();
 }
