@@ -6,6 +6,8 @@ import { onNew, prototypeOf, wrap } from "./wrap";
 /** How much timer delay a chain may add up before it is no longer waited for. */
 const allowance: Record<Cause["origin"], number> = { input: 1150, untraced: 1150, load: 350, idle: -1, user: -1 };
 const longestAnimation = 1100;
+/** An animation counts from the start of its first frame, which can be this long before the input that began it. */
+const frameLead = 100;
 
 interface Work {
   cause: Cause;
@@ -62,7 +64,7 @@ function animations(since: number): Promise<unknown>[] {
       const age = Number(animation.currentTime ?? 0);
       const length = Number(animation.effect?.getComputedTiming().endTime ?? Number.POSITIVE_INFINITY);
       const property = animation instanceof CSSTransition ? animation.transitionProperty : "";
-      const fresh = animation.playState === "running" && age <= elapsed;
+      const fresh = animation.playState === "running" && age <= elapsed + frameLead;
       return fresh && length <= longestAnimation && !cosmetic.test(property);
     })
     .map((animation) => animation.finished.catch(() => {}));
