@@ -25,7 +25,7 @@ lint: $(MODULES) ## Lint the Go and the TypeScript
 	sh scripts/golangci-lint.sh run ./...
 	cd web && npm run --silent check
 
-web: $(MODULES) ## Rebuild web/dist from web/src
+web: $(MODULES) ## Rebuild internal/bundle/dist from web/src
 	cd web && npm run --silent build
 
 dist: $(MODULES) ## Build the release archives in dist/; PLATFORMS may name some, as in linux/amd64

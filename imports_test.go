@@ -17,7 +17,7 @@ const module = "github.com/browseragent/browseragent/"
 type graph map[string][]string
 
 // core is in order: each may import only those before it.
-var core = []string{"provenance", "snapshot", "actions", "confirm", "trace", "loop"}
+var core = []string{"provenance", "snapshot", "actions", "confirm", "internal/trace", "loop"}
 
 // leaves are the internal packages that the core may use.
 var leaves = []string{"internal/document", "internal/hostname", "internal/strictyaml", "internal/textfile", "internal/version"}
@@ -34,7 +34,7 @@ var rules = []struct {
 	{"the core's imports point one way, so that each layer can be read and tested without those above it",
 		func(from, to string, _ bool) bool {
 			return slices.Contains(core, from) && slices.Index(core, to) > slices.Index(core, from)
-		}, [2]string{"confirm", "trace"}},
+		}, [2]string{"confirm", "internal/trace"}},
 	{"the core knows no adapter and no surface, so that one loop serves every Browser, Model and front end",
 		func(from, to string, ours bool) bool {
 			return ours && (under(from, core...) || under(from, leaves...)) && !under(to, core...) && !under(to, leaves...)

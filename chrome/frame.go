@@ -12,8 +12,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
+	"github.com/browseragent/browseragent/internal/bundle"
 	"github.com/browseragent/browseragent/snapshot"
-	"github.com/browseragent/browseragent/web"
 )
 
 // errGone means that a handle's document has been replaced or removed.
@@ -123,7 +123,7 @@ func (f *frame) world(ctx context.Context) (world, error) {
 		return world{}, err
 	}
 	_, err = cdp.Call(ctx, s, runtime.Evaluate,
-		runtime.EvaluateParams{ContextID: created.ExecutionContextID, Expression: "if (!Object.hasOwn(globalThis, 'browseragent')) {" + web.Page + "}"})
+		runtime.EvaluateParams{ContextID: created.ExecutionContextID, Expression: "if (!Object.hasOwn(globalThis, 'browseragent')) {" + bundle.Page + "}"})
 	if w := locked(f.tab.browser, read); err != nil || w.unique != "" {
 		return w, err
 	}

@@ -18,7 +18,7 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
-	"github.com/browseragent/browseragent/web"
+	"github.com/browseragent/browseragent/internal/bundle"
 )
 
 // The extension's additions to the protocol. See web/src/extension/relay.ts.
@@ -150,7 +150,7 @@ func (b *Browser) highlight(ctx context.Context, f *frame, cmd actions.Command) 
 	}
 	// Without its ring the action is still sound, and a fault in the page will show there.
 	if w, element, err := f.invocation(ctx, "elementOf", []any{cmd.Target.Handle.Node}); err == nil {
-		script := "if (!Object.hasOwn(globalThis, 'browseragentHighlight')) {" + web.Highlight + "}\nbrowseragentHighlight(" + element + " ?? null)"
+		script := "if (!Object.hasOwn(globalThis, 'browseragentHighlight')) {" + bundle.Highlight + "}\nbrowseragentHighlight(" + element + " ?? null)"
 		_ = evaluate(ctx, w.session, w.unique, script, nil)
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/browseragent/browseragent/web"
+	"github.com/browseragent/browseragent/internal/bundle"
 )
 
 const worldName = "browseragent"
@@ -54,7 +54,7 @@ func (b *Browser) attached(event *target.EventAttachedToTarget, parent *attachme
 		start(s, page.Enable, page.EnableParams{})
 		s.send(enableLog, cdp.Empty{})
 		inUse := new(a.info.Type == "iframe" || !b.created(a.info)) // an opener can script a popup's first, empty document
-		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: web.Page, WorldName: worldName, RunImmediately: inUse})
+		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: bundle.Page, WorldName: worldName, RunImmediately: inUse})
 		start(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: b.causeScript(), RunImmediately: inUse})
 		start(s, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: !b.handedOver()})
 		b.emulate(a)
@@ -66,7 +66,7 @@ func (b *Browser) attached(event *target.EventAttachedToTarget, parent *attachme
 }
 
 func (b *Browser) causeScript() string {
-	return strings.ReplaceAll(web.Cause, "BROWSERAGENT_KEY", b.key)
+	return strings.ReplaceAll(bundle.Cause, "BROWSERAGENT_KEY", b.key)
 }
 
 // haltAtFirstScript stops a worker when it is about to run. Until then its global object lacks most of the web's APIs,

@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/internal/version"
 	"github.com/browseragent/browseragent/provenance"
-	"github.com/browseragent/browseragent/trace"
 )
 
 // The kinds of event that a session records, beside the gate's. docs/traces.md describes them.

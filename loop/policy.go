@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/browseragent/browseragent/confirm"
-	"github.com/browseragent/browseragent/trace"
+	"github.com/browseragent/browseragent/internal/trace"
 )
 
 // Restore makes a Config resume the run. The run's limits are added to the Config's, and its approvals are not.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/scripted"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
-	"github.com/browseragent/browseragent/trace"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

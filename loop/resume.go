@@ -10,8 +10,8 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/provenance"
-	"github.com/browseragent/browseragent/trace"
 )
 
 // Opened returns how the run in a folder was last started, from which a Config to resume it can be made.

@@ -19,10 +19,10 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/internal/version"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
-	"github.com/browseragent/browseragent/trace"
 )
 
 // Session is one run's browser, gate and journal. It is for one goroutine at a time.

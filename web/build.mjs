@@ -1,7 +1,8 @@
-// Bundles each src/NAME/main.ts or main.tsx as dist/NAME.js, with the styles that it imports as dist/NAME.css.
+// Bundles each src/NAME/main.ts or main.tsx as NAME.js, with the styles that it imports as NAME.css, for Go to embed.
 import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
+const outdir = "../internal/bundle/dist";
 const entryPoints = readdirSync("src").flatMap((name) =>
   [`src/${name}/main.ts`, `src/${name}/main.tsx`].filter(existsSync).map((path) => ({ in: path, out: name })),
 );
@@ -11,14 +12,14 @@ entryPoints.push(
   { in: "src/extension/sidepanel.tsx", out: "extension/sidepanel" },
 );
 
-rmSync("dist", { recursive: true, force: true });
+rmSync(outdir, { recursive: true, force: true });
 await build({
   entryPoints,
   bundle: true,
   minify: true,
   target: "chrome120",
   format: "iife",
-  outdir: "dist",
+  outdir,
   logLevel: "warning",
 });
-cpSync("src/extension/static", "dist/extension", { recursive: true });
+cpSync("src/extension/static", `${outdir}/extension`, { recursive: true });

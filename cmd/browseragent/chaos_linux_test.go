@@ -14,8 +14,8 @@ import (
 
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/fleet/fleettest"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
-	"github.com/browseragent/browseragent/trace"
 )
 
 var (

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/browseragent/browseragent/internal/bundle"
 	"github.com/browseragent/browseragent/internal/tag"
-	"github.com/browseragent/browseragent/web"
 )
 
 func TestServeHostsTheScriptTagForListedOrigins(t *testing.T) {
@@ -20,8 +20,8 @@ func TestServeHostsTheScriptTagForListedOrigins(t *testing.T) {
 	u.env = append(u.env, "BROWSERAGENT_TAG_SECRET="+secret)
 	l := u.startServing("--tag-origin", u.shopURL)
 	t.Cleanup(func() { _ = l.Wait() }) // the test's context has ended it
-	if script, _ := io.ReadAll(l.send("", "GET", "/tag.js", "", 200)); string(script) != web.Tag {
-		t.Errorf("/tag.js has %d bytes, want %d", len(script), len(web.Tag))
+	if script, _ := io.ReadAll(l.send("", "GET", "/tag.js", "", 200)); string(script) != bundle.Tag {
+		t.Errorf("/tag.js has %d bytes, want %d", len(script), len(bundle.Tag))
 	}
 	expires := time.Now().Add(10 * time.Minute)
 	me, _ := io.ReadAll(l.send(tag.Mint(secret, "ada", u.shopURL, expires), "GET", "/v1/me", "", 200))

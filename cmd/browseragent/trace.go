@@ -11,8 +11,8 @@ import (
 	"github.com/browseragent/browseragent/internal/home"
 	"github.com/browseragent/browseragent/internal/story"
 	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
-	"github.com/browseragent/browseragent/trace"
 )
 
 func traceCommand() *cobra.Command {

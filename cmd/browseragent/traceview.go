@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/internal/viewer"
-	"github.com/browseragent/browseragent/trace"
 )
 
 func traceViewCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/browseragent/browseragent/web"
+	"github.com/browseragent/browseragent/internal/bundle"
 )
 
 // policy also turns every sink for markup off, so that text from a page could not become markup even by mistake.
@@ -40,8 +40,8 @@ const icon = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect 
 func Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", file("text/html", page))
-	mux.Handle("GET /console.js", file("text/javascript", web.Console))
-	mux.Handle("GET /console.css", file("text/css", web.ConsoleStyles))
+	mux.Handle("GET /console.js", file("text/javascript", bundle.Console))
+	mux.Handle("GET /console.css", file("text/css", bundle.ConsoleStyles))
 	mux.Handle("GET /console.svg", file("image/svg+xml", icon))
 	return mux
 }

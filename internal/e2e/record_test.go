@@ -16,9 +16,9 @@ import (
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/scripted"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
-	"github.com/browseragent/browseragent/trace"
 )
 
 func filmed(when loop.Screenshots) loop.Browser {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/internal/strictyaml"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
-	"github.com/browseragent/browseragent/trace"
 )
 
 // Remote carries out runs on other machines, with a model that they know by name, and copies their traces here.

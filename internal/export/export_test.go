@@ -31,7 +31,7 @@ func check(t *testing.T, err error) {
 }
 
 func load(t *testing.T, name string) *story.Run {
-	run, err := story.Load("../../trace/testdata/v1/" + name)
+	run, err := story.Load("../trace/testdata/v1/" + name)
 	check(t, err)
 	return run
 }

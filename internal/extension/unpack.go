@@ -11,19 +11,19 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/browseragent/browseragent/internal/bundle"
 	"github.com/browseragent/browseragent/internal/version"
-	"github.com/browseragent/browseragent/web"
 )
 
 const embedded, manifestName = "dist/extension", "manifest.json"
 
 // eachFile visits the extension's files in a fixed order.
 func eachFile(visit func(name string, content []byte) error) error {
-	return fs.WalkDir(web.Extension, embedded, func(path string, entry fs.DirEntry, err error) error {
+	return fs.WalkDir(bundle.Extension, embedded, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		content, err := web.Extension.ReadFile(path)
+		content, err := bundle.Extension.ReadFile(path)
 		if err != nil {
 			return err
 		}

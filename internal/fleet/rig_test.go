@@ -20,8 +20,8 @@ import (
 	"github.com/browseragent/browseragent/internal/blob"
 	"github.com/browseragent/browseragent/internal/fleet/fleettest"
 	"github.com/browseragent/browseragent/internal/host"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
-	"github.com/browseragent/browseragent/trace"
 )
 
 var server *fleettest.Server

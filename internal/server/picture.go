@@ -13,8 +13,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
-	"github.com/browseragent/browseragent/trace"
 )
 
 // picture is a trace's picture of what a step left.

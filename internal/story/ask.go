@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
-	"github.com/browseragent/browseragent/trace"
 )
 
 // PromptOf rebuilds what the model was sent at a step.

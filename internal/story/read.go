@@ -11,8 +11,8 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
-	"github.com/browseragent/browseragent/trace"
 )
 
 // reader sorts events into steps. A run has one leg for its start, and one more for each resumption.

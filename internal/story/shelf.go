@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
-	"github.com/browseragent/browseragent/trace"
 )
 
 // Entry is a run in a list.

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
-	"github.com/browseragent/browseragent/trace"
 )
 
 // The statuses that only a trace can have.

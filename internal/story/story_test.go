@@ -11,12 +11,12 @@ import (
 
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/story"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
-	"github.com/browseragent/browseragent/trace"
 )
 
-const fixtures = "../../trace/testdata/v1/"
+const fixtures = "../trace/testdata/v1/"
 
 type object = map[string]any
 

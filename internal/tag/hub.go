@@ -16,10 +16,10 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
+	"github.com/browseragent/browseragent/internal/bundle"
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/server"
 	"github.com/browseragent/browseragent/loop"
-	"github.com/browseragent/browseragent/web"
 )
 
 const (
@@ -67,7 +67,7 @@ func (h *Hub) Mount(s *server.Server) {
 	s.Admit(h)
 }
 
-var scriptTag = sync.OnceValue(func() string { return fmt.Sprintf(`"%.12x"`, sha256.Sum256([]byte(web.Tag))) })
+var scriptTag = sync.OnceValue(func() string { return fmt.Sprintf(`"%.12x"`, sha256.Sum256([]byte(bundle.Tag))) })
 
 func serveScript(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
@@ -76,7 +76,7 @@ func serveScript(w http.ResponseWriter, r *http.Request) {
 	// It blocks each page's parsing, so a cached copy is used while it is checked.
 	header.Set("Cache-Control", "max-age=300, stale-while-revalidate=86400")
 	header.Set("ETag", scriptTag())
-	http.ServeContent(w, r, "", time.Time{}, strings.NewReader(web.Tag))
+	http.ServeContent(w, r, "", time.Time{}, strings.NewReader(bundle.Tag))
 }
 
 // Serves implements server.Surface.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/browseragent/browseragent/internal/story"
-	"github.com/browseragent/browseragent/trace"
+	"github.com/browseragent/browseragent/internal/trace"
 )
 
 // Handler serves a page that follows the run in a folder. It answers only under path, which cannot be guessed: other

@@ -69,7 +69,7 @@ func saved(t testing.TB, dir string) string {
 	return (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String()
 }
 
-func fixture(name string) string { return filepath.Join("..", "..", "trace", "testdata", "v1", name) }
+func fixture(name string) string { return filepath.Join("..", "trace", "testdata", "v1", name) }
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.Helper()

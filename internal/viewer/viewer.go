@@ -16,10 +16,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/browseragent/browseragent/internal/bundle"
 	"github.com/browseragent/browseragent/internal/story"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/provenance"
-	"github.com/browseragent/browseragent/trace"
-	"github.com/browseragent/browseragent/web"
 )
 
 // FileName is the viewer's usual name in a run's folder.
@@ -89,14 +89,14 @@ func write(w io.Writer, run *story.Run, revision string) error {
 <link rel="icon" href="data:,"><title>%s</title><style>%s</style>
 <body><noscript>This trace needs JavaScript. Download the file and open it, or run: browseragent trace show</noscript>
 <script type="application/json" id="run" data-revision="%s">%s</script>
-`, allowed(web.Viewer), allowed(web.ViewerStyle), policy, html.EscapeString(provenance.Line(run.Task, 80)+" · trace"), web.ViewerStyle, html.EscapeString(revision), data)
+`, allowed(bundle.Viewer), allowed(bundle.ViewerStyles), policy, html.EscapeString(provenance.Line(run.Task, 80)+" · trace"), bundle.ViewerStyles, html.EscapeString(revision), data)
 	for _, event := range run.Events() {
 		if content, found := pictures[event.File]; found {
 			fmt.Fprintf(out, "<script type=\"text/plain\" id=\"%s\">%s</script>\n", event.File, base64.StdEncoding.EncodeToString(content))
 			delete(pictures, event.File)
 		}
 	}
-	fmt.Fprintf(out, "<script>%s</script>\n", web.Viewer)
+	fmt.Fprintf(out, "<script>%s</script>\n", bundle.Viewer)
 	return out.Flush()
 }
 

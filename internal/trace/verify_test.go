@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/provenance"
-	"github.com/browseragent/browseragent/trace"
 )
 
 const goodDigest = "35de756838a856e527826be1ddbfdac0dee64bd761d34d689293dd61e3907f25"
