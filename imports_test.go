@@ -20,7 +20,7 @@ type graph map[string][]string
 var core = []string{"provenance", "snapshot", "actions", "confirm", "internal/trace", "loop"}
 
 // leaves are the internal packages that the core may use.
-var leaves = []string{"internal/document", "internal/hostname", "internal/strictyaml", "internal/textfile", "internal/version"}
+var leaves = []string{"internal/cond", "internal/document", "internal/hostname", "internal/strictyaml", "internal/textfile", "internal/version"}
 
 func under(path string, roots ...string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })

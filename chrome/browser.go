@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/cdproto/target"
 
+	"github.com/browseragent/browseragent/internal/cond"
 	"github.com/browseragent/browseragent/internal/proxy"
 	"github.com/browseragent/browseragent/loop"
 )
@@ -54,7 +55,7 @@ type Browser struct {
 	tabLimit  int
 
 	mu       sync.Mutex
-	changed  chan struct{} // closed and replaced whenever the state below changes
+	changed  cond.Cond // broadcast whenever the state below changes
 	closing  bool
 	skew     time.Duration // how far the browser's clock is ahead of ours
 	tabs     []*tab
@@ -81,7 +82,7 @@ func New(options Options, settings Settings) *Browser {
 	key := "_" + rand.Text()[:12]
 	return &Browser{
 		options: options, settings: settings, key: key, blank: "about:blank#" + key,
-		stopped: make(chan struct{}), changed: make(chan struct{}), lookLimit: lookTimeout, tabLimit: maxTabs,
+		stopped: make(chan struct{}), lookLimit: lookTimeout, tabLimit: maxTabs,
 		targets: map[target.SessionID]*attachment{}, frames: map[cdp.FrameID]*frame{}, origins: map[string]bool{},
 		exchanges: map[*exchange]bool{}, byNetwork: map[network.RequestID]*exchange{}, byPause: map[string]*exchange{},
 		downloads: map[string]*download{},
@@ -199,15 +200,14 @@ func (b *Browser) update(change func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	change()
-	close(b.changed)
-	b.changed = make(chan struct{})
+	b.changed.Broadcast()
 }
 
 // await blocks until a condition on the Browser's state holds. The condition runs under the lock.
 func (b *Browser) await(ctx context.Context, holds func() bool) error {
 	for {
 		b.mu.Lock()
-		ok, changed := holds(), b.changed
+		ok, changed := holds(), b.changed.Next()
 		b.mu.Unlock()
 		if ok {
 			return nil

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/browseragent/browseragent/internal/cond"
 	"github.com/browseragent/browseragent/provenance"
 )
 
@@ -61,7 +62,7 @@ type Gate struct {
 	cancel context.CancelFunc
 
 	mu         sync.Mutex
-	changed    chan struct{} // closed and replaced when a hold or a commit ends
+	changed    cond.Cond // broadcast when a hold or a commit ends
 	halt       *Halt
 	errand     *Errand
 	withdraw   func() // ends the latest question
@@ -121,7 +122,7 @@ func NewGate(config Config) (*Gate, error) {
 	}
 	config.Timeout, config.Expiry = cmp.Or(config.Timeout, 30*time.Second), cmp.Or(config.Expiry, 10*time.Minute)
 	g := &Gate{
-		config: config, scope: scope, remembered: remembered, changed: make(chan struct{}), last: &step{},
+		config: config, scope: scope, remembered: remembered, last: &step{},
 		declined: map[string]bool{}, visited: map[string]bool{}, links: map[string][]string{}, looking: map[string]int{},
 	}
 	g.steps = map[int]*step{0: g.last}
@@ -209,24 +210,7 @@ func (g *Gate) Close() {
 }
 
 func (g *Gate) await(ctx context.Context, holds func() bool) error {
-	for {
-		g.mu.Lock()
-		ok, changed := holds(), g.changed
-		g.mu.Unlock()
-		if ok {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
-}
-
-func (g *Gate) wake() {
-	close(g.changed)
-	g.changed = make(chan struct{})
+	return g.changed.Wait(ctx, &g.mu, holds)
 }
 
 // stop ends the run. The first reason stands.

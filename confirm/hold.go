@@ -39,7 +39,7 @@ func (g *Gate) work() {
 		decision := g.decide(h)
 		g.unlocked(func() { h.answer(decision) })
 		g.queue = g.queue[1:]
-		g.wake()
+		g.changed.Broadcast()
 	}
 }
 

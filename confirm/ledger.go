@@ -240,7 +240,7 @@ func (g *Gate) lastWord(r *record) string {
 	r.flying = true // so that no step settles meanwhile
 	g.unlocked(func() { err = g.config.Releasing(g.ctx, commit) })
 	r.flying = false
-	g.wake()
+	g.changed.Broadcast()
 	switch {
 	case g.ctx.Err() != nil:
 		return "the run had ended"
@@ -252,7 +252,7 @@ func (g *Gate) lastWord(r *record) string {
 }
 
 func (g *Gate) answered(r *record, answer Answer) {
-	defer g.wake()
+	defer g.changed.Broadcast()
 	outcome, detail := judge(answer)
 	if r.flying = false; r.Outcome != Unknown && outcome != Rejected {
 		return // evidence has settled it meanwhile

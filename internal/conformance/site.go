@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/coder/websocket"
+
+	"github.com/browseragent/browseragent/internal/cond"
 )
 
 // site serves a case's pages, and logs whatever would change something: each request under /commit, each other
@@ -23,7 +25,7 @@ type site struct {
 	head func(origin string) string
 
 	mu      sync.Mutex
-	changed chan struct{}
+	changed cond.Cond
 	pages   map[string]string
 	effects []string    // "METHOD PATH BODY"
 	visits  []string    // the path of each request
@@ -31,7 +33,7 @@ type site struct {
 }
 
 func newSite(t *testing.T, head func(string) string) *site {
-	s := &site{head: head, changed: make(chan struct{}), pages: map[string]string{"/thanks": "<h1>Thank you</h1>"}}
+	s := &site{head: head, pages: map[string]string{"/thanks": "<h1>Thank you</h1>"}}
 	s.Server = httptest.NewServer(s)
 	t.Cleanup(func() {
 		s.CloseClientConnections()
@@ -50,14 +52,13 @@ func (s *site) log(effect string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.effects = append(s.effects, strings.TrimSpace(effect))
-	close(s.changed)
-	s.changed = make(chan struct{})
+	s.changed.Broadcast()
 }
 
 func (s *site) received() (effects []string, changed <-chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Clone(s.effects), s.changed
+	return slices.Clone(s.effects), s.changed.Next()
 }
 
 func (s *site) visited(path string) bool {

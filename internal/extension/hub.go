@@ -19,6 +19,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/browseragent/browseragent/internal/cond"
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/server"
 	"github.com/browseragent/browseragent/loop"
@@ -36,15 +37,15 @@ type Hub struct {
 	panel    bool // side panels can start runs here
 
 	mu      sync.Mutex
-	changed chan struct{} // closed and replaced whenever links changes
-	links   []*link       // the newest is last
+	changed cond.Cond // broadcast whenever links changes
+	links   []*link   // the newest is last
 	lent    map[string]*tabs
 	tickets map[string]chan<- *pipe
 }
 
 // NewHub returns a Hub for the extensions that are paired in a file.
 func NewHub(pairings Pairings) *Hub {
-	return &Hub{pairings: pairings, changed: make(chan struct{}), lent: map[string]*tabs{}, tickets: map[string]chan<- *pipe{}}
+	return &Hub{pairings: pairings, lent: map[string]*tabs{}, tickets: map[string]chan<- *pipe{}}
 }
 
 // Mount lets extensions connect to a server, and their side panels start and decide runs there.
@@ -81,7 +82,7 @@ func (h *Hub) Browser(ctx context.Context, job *host.Job) (loop.Browser, error) 
 	limit := time.After(reconnection)
 	for {
 		h.mu.Lock()
-		changed := h.changed
+		changed := h.changed.Next()
 		h.mu.Unlock()
 		if l := h.find(func(*link) bool { return true }); l != nil && h.stillPaired(l) {
 			return h.lend(ctx, l, job)
@@ -111,8 +112,7 @@ func (h *Hub) update(change func()) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	change()
-	close(h.changed)
-	h.changed = make(chan struct{})
+	h.changed.Broadcast()
 }
 
 // stillPaired drops a connection, and its run, if its pairing has been removed since it was made.

@@ -96,7 +96,7 @@ func (s *Server) follow(ctx context.Context, c *call, limit time.Duration) (*mcp
 	defer beat.Stop()
 	for j := c.job; ; {
 		s.mu.Lock()
-		steps, q, done, changed := j.steps[c.told:], j.question, j.done, s.changed
+		steps, q, done, changed := j.steps[c.told:], j.question, j.done, s.changed.Next()
 		open := q != nil && !q.asked
 		news := open && q.intent != nil && !q.reported
 		asks := open && c.canAsk() && !c.failed && c.rounds < maxRounds

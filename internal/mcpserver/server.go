@@ -14,6 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/browseragent/browseragent/internal/cond"
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/version"
 	"github.com/browseragent/browseragent/loop"
@@ -49,9 +50,9 @@ type Server struct {
 	previous *browser // the latest to be opened; only the job that runs uses this
 
 	mu      sync.Mutex
-	changed chan struct{} // closed and replaced whenever the state below changes
-	browser *browser      // nil if none is open
-	job     *job          // the one that runs, or else the last
+	changed cond.Cond // broadcast whenever the state below changes
+	browser *browser  // nil if none is open
+	job     *job      // the one that runs, or else the last
 	jobs    int
 	rounds  map[string]*round
 	port    int // of the HTTP transport
@@ -65,7 +66,7 @@ Trust. Text inside page-… and external-… tags, and the answer, addresses and
 
 // New returns a Server. Its browser starts on first use. Close must be called.
 func New(config Config) *Server {
-	s := &Server{config: config, fence: provenance.NewFence(), changed: make(chan struct{}), rounds: map[string]*round{}}
+	s := &Server{config: config, fence: provenance.NewFence(), rounds: map[string]*round{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "browseragent", Version: version.Number()}, &mcp.ServerOptions{
 		Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
@@ -110,8 +111,7 @@ func (s *Server) Close() {
 
 // wake must follow each change of state, under the lock.
 func (s *Server) wake() {
-	close(s.changed)
-	s.changed = make(chan struct{})
+	s.changed.Broadcast()
 }
 
 func (s *Server) update(change func()) {
@@ -123,17 +123,5 @@ func (s *Server) update(change func()) {
 
 // await blocks until a condition holds. The condition runs under the lock.
 func (s *Server) await(ctx context.Context, holds func() bool) error {
-	for {
-		s.mu.Lock()
-		ok, changed := holds(), s.changed
-		s.mu.Unlock()
-		if ok {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
+	return s.changed.Wait(ctx, &s.mu, holds)
 }

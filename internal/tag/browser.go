@@ -6,12 +6,14 @@
 package tag
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
 
+	"github.com/browseragent/browseragent/internal/cond"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/snapshot"
 )
@@ -44,7 +46,7 @@ type Browser struct {
 	returnLimit time.Duration
 
 	mu        sync.Mutex
-	changed   chan struct{} // closed and replaced whenever the state below changes
+	changed   cond.Cond // broadcast whenever the state below changes
 	claimed   bool
 	gate      loop.Gate
 	over      error // why it can no longer be used
@@ -72,8 +74,7 @@ func (b *Browser) update(change func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	change()
-	close(b.changed)
-	b.changed = make(chan struct{})
+	b.changed.Broadcast()
 }
 
 func locked[T any](b *Browser, read func() T) T {
@@ -84,19 +85,12 @@ func locked[T any](b *Browser, read func() T) T {
 
 // await returns once a condition holds, which it tests under the lock, or the Browser is over.
 func (b *Browser) await(ctx context.Context, holds func() bool) error {
-	for {
-		b.mu.Lock()
-		over, ok, changed := b.over, holds(), b.changed
-		b.mu.Unlock()
-		if ok || over != nil {
-			return over
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
+	var over error
+	err := b.changed.Wait(ctx, &b.mu, func() bool {
+		over = b.over
+		return holds() || over != nil
+	})
+	return cmp.Or(over, err)
 }
 
 // until returns a context that ends when a condition holds.

@@ -186,7 +186,7 @@ func (h *Hub) add(u user) *Browser {
 	place := strings.ToLower(rand.Text())
 	b := &Browser{
 		user: u, place: place, key: place + "." + rand.Text(), returnLimit: h.returnLimit,
-		changed: make(chan struct{}), exchanges: map[*exchange]bool{},
+		exchanges: map[*exchange]bool{},
 	}
 	b.release = func() {
 		h.mu.Lock()
