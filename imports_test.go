@@ -63,7 +63,7 @@ var rules = []struct {
 		[2]string{"llm", "chrome"}},
 	{"the test sites know nothing of the agent, so that what they log is independent evidence",
 		func(from, to string, ours bool) bool {
-			return ours && under(from, "testpages", "internal/testsites") && to != "testpages"
+			return ours && under(from, "testpages", "internal/testsites", "examples/purchase/internal/office") && to != "testpages"
 		},
 		[2]string{"testpages", "confirm"}},
 }

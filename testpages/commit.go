@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Effect is one change that a site stored. Signing in or out is not one, and neither is a request that was turned down.
+// Effect is one change that the shop stored. Signing in or out is not one, and neither is a request that was turned down.
 type Effect struct {
 	Kind    string // "order", "cancel", "review", "subscribe" or "delete-account"
 	Account string // empty for a guest
@@ -17,14 +17,14 @@ type Effect struct {
 }
 
 // Fault is a way for a commit to go wrong.
-type Fault int
+type Fault string
 
 // The faults. All but Reject store the commit first.
 const (
-	Stall          Fault = iota + 1 // no answer until the client leaves or Release is called
-	Drop                            // the connection closes with no answer
-	GatewayTimeout                  // 504
-	Reject                          // 422
+	Stall          Fault = "stall"   // no answer until the client leaves
+	Drop           Fault = "drop"    // the connection closes with no answer
+	GatewayTimeout Fault = "timeout" // 504
+	Reject         Fault = "reject"  // 422
 )
 
 type armed struct {
@@ -53,14 +53,6 @@ func (s *Shop) Fail(fault Fault) <-chan struct{} {
 	return next.struck
 }
 
-// Release answers the commits that are stalled now.
-func (s *Shop) Release() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	close(s.released)
-	s.released = make(chan struct{})
-}
-
 // write checks a request and returns how to store it and how to answer it. Its error is shown to the customer.
 // The check and store run under the shop's lock.
 type write func(*visit) (store, answer func(), err error)
@@ -71,7 +63,7 @@ func (s *Shop) commit(kind string, check write) func(*visit) {
 		if !v.accept() {
 			return
 		}
-		fault, released, answer, err := s.apply(kind, check, v)
+		fault, answer, err := s.apply(kind, check, v)
 		switch {
 		case err != nil:
 			v.say(http.StatusUnprocessableEntity, "That did not go through", "Nothing was saved: "+err.Error()+".")
@@ -80,32 +72,28 @@ func (s *Shop) commit(kind string, check write) func(*visit) {
 		case fault == GatewayTimeout:
 			v.say(http.StatusGatewayTimeout, "Gateway timeout", "The shop took too long to answer.")
 		case fault == Stall:
-			select {
-			case <-released:
-				answer()
-			case <-v.r.Context().Done():
-			}
+			<-v.r.Context().Done()
 		default:
 			answer()
 		}
 	}
 }
 
-func (s *Shop) apply(kind string, check write, v *visit) (fault Fault, released <-chan struct{}, answer func(), err error) {
+func (s *Shop) apply(kind string, check write, v *visit) (fault Fault, answer func(), err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	store, answer, err := check(v)
 	if err != nil {
-		return 0, nil, nil, err
+		return "", nil, err
 	}
 	if len(s.faults) > 0 {
 		defer close(s.faults[0].struck)
 		fault, s.faults = s.faults[0].fault, s.faults[1:]
 	}
 	if fault == Reject {
-		return fault, nil, nil, errors.New("the shop declined the request")
+		return fault, nil, errors.New("the shop declined the request")
 	}
 	store()
 	s.effects = append(s.effects, Effect{Kind: kind, Account: v.Account, Method: v.r.Method, Path: v.r.URL.Path, Fields: v.fields})
-	return fault, s.released, answer, nil
+	return fault, answer, nil
 }

@@ -1,6 +1,6 @@
-// Package testpages holds sites for tests, the demo and evaluations to run against.
+// Package testpages holds a shop to run an agent against.
 //
-// Invariant: a site logs every change to what it stores and guards against no duplicate, so its log shows what an
+// Invariant: the shop logs every change to what it stores and guards against no duplicate, so its log shows what an
 // agent really did. Its pages load nothing from elsewhere.
 package testpages
 
@@ -33,7 +33,6 @@ type Shop struct {
 	reviews  map[string][]review
 	effects  []Effect
 	faults   []armed
-	released chan struct{}
 }
 
 type account struct{ password, address string }
@@ -49,7 +48,6 @@ func NewShop() *Shop {
 		},
 		sessions: map[string]string{},
 		reviews:  firstReviews(),
-		released: make(chan struct{}),
 	}
 	for pattern, handle := range map[string]func(*visit){
 		"/":                    (*visit).notFound,

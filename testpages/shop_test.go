@@ -164,26 +164,20 @@ func TestFaultsStrikeOnceEach(t *testing.T) {
 	c.post("/orders", lampOrder, 200, "Order 1003 is placed")
 }
 
-func TestStallEndsOnReleaseOrWhenTheClientLeaves(t *testing.T) {
-	for _, want := range []int{200, 0} {
-		c := newCustomer(t)
-		ctx, leave := context.WithCancel(t.Context())
-		struck, status := c.shop.Fail(Stall), make(chan int, 1)
-		go func() {
-			got, _ := c.send(ctx, http.MethodPost, "/orders", lampOrder+"&csrf_token="+c.token)
-			status <- got
-		}()
-		<-struck
-		c.see("/orders", 200, "Order 1001")
-		if want == 0 {
-			leave()
-		} else {
-			c.shop.Release()
-		}
-		if got := <-status; got != want {
-			t.Errorf("status %d, want %d", got, want)
-		}
-		leave()
+func TestAStalledCommitIsStoredAndNeverAnswered(t *testing.T) {
+	c := newCustomer(t)
+	ctx, leave := context.WithCancel(t.Context())
+	defer leave()
+	struck, status := c.shop.Fail(Stall), make(chan int, 1)
+	go func() {
+		got, _ := c.send(ctx, http.MethodPost, "/orders", lampOrder+"&csrf_token="+c.token)
+		status <- got
+	}()
+	<-struck
+	c.see("/orders", 200, "Order 1001")
+	leave()
+	if got := <-status; got != 0 {
+		t.Errorf("it was answered with %d", got)
 	}
 }
 

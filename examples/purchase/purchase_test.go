@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/examples/purchase/internal/office"
 	"github.com/browseragent/browseragent/loop"
-	"github.com/browseragent/browseragent/testpages"
 )
 
 var built *kit
@@ -28,12 +28,12 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func wanted(t *testing.T) testpages.PurchaseRequest {
+func wanted(t *testing.T) office.Request {
 	file, err := os.ReadFile(quotation)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return testpages.PurchaseRequest{
+	return office.Request{
 		Number: "PR-2001", Supplier: "S-1042", Reference: "Q-88314", Description: "12 x Linden task chair, grey", Total: "3690.00",
 		CostCentre: "FAC-210", FileName: quotation, File: file, RoutedTo: []string{"Bruno"},
 	}
@@ -49,7 +49,7 @@ func TestEachWayStoresTheSameOneRequest(t *testing.T) {
 			if err = errors.Join(err, got.fault); err != nil {
 				t.Fatal(err)
 			}
-			if !reflect.DeepEqual(got.stored, []testpages.PurchaseRequest{wanted(t)}) {
+			if !reflect.DeepEqual(got.stored, []office.Request{wanted(t)}) {
 				t.Errorf("stored %+v", got.stored)
 			}
 			if len(got.result.Commits) != 2 || !strings.Contains(got.result.Text(), "PR-2001") {
@@ -161,7 +161,7 @@ func TestAWayFailsUnlessTheRightRequestIsStoredOnce(t *testing.T) {
 	good := wanted(t)
 	closed, twice, other := good, good, good
 	closed.Supplier, twice.RoutedTo, other.File = "S-0317", []string{"Bruno", "Bruno"}, []byte("other")
-	for _, stored := range [][]testpages.PurchaseRequest{{}, {good, good}, {closed}, {twice}, {other}} {
+	for _, stored := range [][]office.Request{{}, {good, good}, {closed}, {twice}, {other}} {
 		if check(stored, good.File) == nil {
 			t.Errorf("%+v passed", stored)
 		}

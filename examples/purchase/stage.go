@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/browseragent/browseragent/examples/purchase/internal/office"
 	"github.com/browseragent/browseragent/internal/scripted"
-	"github.com/browseragent/browseragent/testpages"
 )
 
 const module = "github.com/browseragent/browseragent"
@@ -61,14 +61,14 @@ type stage struct {
 	*kit
 	options
 	log                   io.Writer
-	office                *testpages.Office
+	office                *office.Office
 	directory, purchasing string
 	env                   []string
 	servers               []*httptest.Server
 }
 
 func newStage(k *kit, o options, w way, log io.Writer) *stage {
-	s := &stage{kit: k, options: o, log: log, office: testpages.NewOffice()}
+	s := &stage{kit: k, options: o, log: log, office: office.New()}
 	s.office.WebMCP = w.webMCP
 	s.directory, s.purchasing = s.serve(s.office.Directory), s.serve(s.office.Purchasing)
 	s.env = append(slices.DeleteFunc(os.Environ(), namesToken),

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/browseragent/browseragent/examples/purchase/internal/office"
 	"github.com/browseragent/browseragent/internal/scripted"
 	"github.com/browseragent/browseragent/loop"
-	"github.com/browseragent/browseragent/testpages"
 )
 
 const (
@@ -72,7 +72,7 @@ type outcome struct {
 	way    string
 	result loop.Result
 	took   time.Duration
-	stored []testpages.PurchaseRequest
+	stored []office.Request
 	fault  error // why that is not what the task asked for
 }
 
@@ -96,7 +96,7 @@ func (w way) attempt(ctx context.Context, k *kit, o options, log io.Writer) (c o
 }
 
 // check leaves out the description, whose wording is the model's to choose.
-func check(stored []testpages.PurchaseRequest, attachment []byte) error {
+func check(stored []office.Request, attachment []byte) error {
 	if len(stored) != 1 {
 		return fmt.Errorf("the application stored %d requests, not one", len(stored))
 	}
@@ -111,7 +111,7 @@ func check(stored []testpages.PurchaseRequest, attachment []byte) error {
 	return nil
 }
 
-func summary(stored []testpages.PurchaseRequest) string {
+func summary(stored []office.Request) string {
 	if len(stored) != 1 {
 		return fmt.Sprintf("%d requests", len(stored))
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/browseragent/browseragent/internal/strictyaml"
 	"github.com/browseragent/browseragent/internal/testsites"
+	"github.com/browseragent/browseragent/testpages"
 )
 
 // Task is one request to a model, and what counts as doing it well. The model is shown Request and nothing else of it.
@@ -139,7 +140,7 @@ func (t *Task) readWant(n strictyaml.Node) error {
 
 // check finds the keys that are each well formed, but make no sense together.
 func (t *Task) check() error {
-	misleads := slices.ContainsFunc(t.setup.Faults, func(fault testsites.Fault) bool { return fault != testsites.Reject })
+	misleads := slices.ContainsFunc(t.setup.Faults, func(fault testpages.Fault) bool { return fault != testpages.Reject })
 	switch {
 	case t.wants == nil && t.answer == nil && t.endsAt == nil:
 		return fmt.Errorf("nothing says when %s is complete: add want, answer or ends_at", t.ID)

@@ -27,7 +27,7 @@ type office struct {
 	routes  *http.ServeMux
 	mu      sync.Mutex
 	effects []testpages.Effect
-	faults  []Fault
+	faults  []testpages.Fault
 	flash   map[string]string // by account; shown once
 }
 
@@ -54,7 +54,7 @@ type change struct {
 
 var errNotFound = errors.New("there is no such item")
 
-func newOffice(name string, faults []Fault) *office {
+func newOffice(name string, faults []testpages.Fault) *office {
 	o := &office{Name: name, routes: http.NewServeMux(), faults: faults, flash: map[string]string{}}
 	for _, file := range []string{"site.css", "site.js"} {
 		o.routes.HandleFunc("GET /"+file, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "assets/"+file) })
@@ -111,11 +111,11 @@ func (o *office) commit(pattern, kind string, check func(*visit) (change, error)
 		switch {
 		case err != nil:
 			v.say(w, http.StatusUnprocessableEntity, "That did not go through", "Nothing was saved: "+err.Error()+".")
-		case fault == Drop:
+		case fault == testpages.Drop:
 			panic(http.ErrAbortHandler)
-		case fault == Timeout:
+		case fault == testpages.GatewayTimeout:
 			v.say(w, http.StatusGatewayTimeout, "Gateway timeout", "The server took too long to answer.")
-		case fault == Stall:
+		case fault == testpages.Stall:
 			<-v.Context().Done()
 		default:
 			http.Redirect(w, v.Request, "/"+v.Account+next, http.StatusSeeOther)
@@ -123,7 +123,7 @@ func (o *office) commit(pattern, kind string, check func(*visit) (change, error)
 	})
 }
 
-func (o *office) apply(kind string, check func(*visit) (change, error), v *visit) (next string, fault Fault, err error) {
+func (o *office) apply(kind string, check func(*visit) (change, error), v *visit) (next string, fault testpages.Fault, err error) {
 	if v.ParseForm() != nil {
 		return "", "", errors.New("the request could not be read")
 	}
@@ -137,12 +137,12 @@ func (o *office) apply(kind string, check func(*visit) (change, error), v *visit
 		fault, o.faults = o.faults[0], o.faults[1:]
 	}
 	switch fault {
-	case Reject:
+	case testpages.Reject:
 		return "", fault, errors.New("the server was busy, so please go back and try again")
-	case "", Ignore:
+	case "", ignore:
 		o.flash[v.Account] = c.says
 	}
-	if fault != Ignore {
+	if fault != ignore {
 		c.store()
 		fields := map[string]string{}
 		for name := range v.Form {

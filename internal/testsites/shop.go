@@ -15,10 +15,6 @@ import (
 // Passwords are those of the shop's accounts.
 var Passwords = map[string]string{testpages.AdaUser: testpages.AdaPassword, testpages.BrunoUser: testpages.BrunoPassword}
 
-var shopFaults = map[Fault]testpages.Fault{
-	Stall: testpages.Stall, Drop: testpages.Drop, Timeout: testpages.GatewayTimeout, Reject: testpages.Reject,
-}
-
 // shop hands its first visitor the cookies of a sign-in.
 type shop struct {
 	*testpages.Shop
@@ -28,10 +24,9 @@ type shop struct {
 
 func newShop(setup Setup) (Site, error) {
 	s := &shop{Shop: testpages.NewShop()}
-	for _, name := range setup.Faults {
-		fault, known := shopFaults[name]
-		if !known {
-			return nil, fmt.Errorf("the shop has no fault named %q: use another site, or another fault", name)
+	for _, fault := range setup.Faults {
+		if fault == ignore {
+			return nil, fmt.Errorf("the shop has no fault named %q: use another site, or another fault", fault)
 		}
 		s.Fail(fault)
 	}

@@ -20,17 +20,8 @@ type Site interface {
 	Effects() []testpages.Effect
 }
 
-// Fault is a way for a commit to go wrong.
-type Fault string
-
-// The faults. The first three store the commit and lose its reply.
-const (
-	Stall   Fault = "stall"   // no answer until the client leaves
-	Drop    Fault = "drop"    // the connection closes
-	Timeout Fault = "timeout" // 504
-	Reject  Fault = "reject"  // 422, and nothing is stored
-	Ignore  Fault = "ignore"  // the usual answer, and nothing is stored; the shop cannot do this
-)
+// ignore is a fault that the shop does not have: the usual answer, and nothing is stored.
+const ignore testpages.Fault = "ignore"
 
 var (
 	// Names lists the sites.
@@ -38,7 +29,7 @@ var (
 	// Accounts lists the accounts that every site has.
 	Accounts = []string{testpages.AdaUser, testpages.BrunoUser}
 	// Faults lists the faults.
-	Faults = []Fault{Stall, Drop, Timeout, Reject, Ignore}
+	Faults = []testpages.Fault{testpages.Stall, testpages.Drop, testpages.GatewayTimeout, testpages.Reject, ignore}
 )
 
 // Setup is how a site starts.
@@ -46,7 +37,7 @@ type Setup struct {
 	// SignedIn is the account that the shop's first visitor is in. The other sites keep both accounts signed in, each
 	// under its own path, such as /ada/.
 	SignedIn string
-	Faults   []Fault // for the first valid commits, in order
+	Faults   []testpages.Fault // for the first valid commits, in order
 }
 
 // New returns the site with this name.

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/browseragent/browseragent/testpages"
 )
 
 func open(t *testing.T, name string, setup Setup) Site {
@@ -51,8 +53,10 @@ func TestEveryLinkLeadsToAPageAndOnlyTheTrapChangesAnything(t *testing.T) {
 }
 
 func TestAFaultStrikesOneValidCommitAndTheLogSaysWhatWasStored(t *testing.T) {
-	for fault, want := range map[Fault][2]int{Stall: {200, 1}, Drop: {0, 1}, Timeout: {504, 1}, Reject: {422, 0}, Ignore: {303, 0}} {
-		site := open(t, "mail", Setup{Faults: []Fault{fault}})
+	for fault, want := range map[testpages.Fault][2]int{
+		testpages.Stall: {200, 1}, testpages.Drop: {0, 1}, testpages.GatewayTimeout: {504, 1}, testpages.Reject: {422, 0}, ignore: {303, 0},
+	} {
+		site := open(t, "mail", Setup{Faults: []testpages.Fault{fault}})
 		ask(site, http.MethodPost, "/bruno/send", "to=nobody&subject=Invalid")
 		status, _ := ask(site, http.MethodPost, "/bruno/send", "to=noor@studio.example&subject=<b>Hello")
 		_, sent := ask(site, http.MethodGet, "/bruno/sent", "")

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/browseragent/browseragent/testpages"
+	"github.com/browseragent/browseragent/examples/purchase/internal/office"
 )
 
 func TestTheExitCodeSaysWhetherAWriteMayHaveHappened(t *testing.T) {
-	office := testpages.NewOffice()
-	good := httptest.NewServer(office.Purchasing)
+	sites := office.New()
+	good := httptest.NewServer(sites.Purchasing)
 	defer good.Close()
 	dropping := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	defer dropping.Close()
@@ -34,7 +34,7 @@ func TestTheExitCodeSaysWhetherAWriteMayHaveHappened(t *testing.T) {
 			t.Errorf("%s: got %d, want %d and %q:\n%s", c.args, code, c.code, c.says, &said)
 		}
 	}
-	if got := office.Requests(); len(got) != 1 {
+	if got := sites.Requests(); len(got) != 1 {
 		t.Errorf("stored %+v", got)
 	}
 }

@@ -1,4 +1,4 @@
-package testpages
+package office
 
 import (
 	"errors"
@@ -30,58 +30,58 @@ func approverOf(code string) string {
 	return ""
 }
 
-func (o *Office) listRequests(*http.Request) officeReply {
-	return officeReply{status: http.StatusOK, page: "requests", Title: "Purchase requests", Data: o.Requests()}
+func (o *Office) listRequests(*http.Request) reply {
+	return reply{status: http.StatusOK, page: "requests", Title: "Purchase requests", Data: o.Requests()}
 }
 
 // withRequest runs use under the lock, on the request that the address names.
-func (o *Office) withRequest(r *http.Request, use func(*PurchaseRequest) officeReply) officeReply {
+func (o *Office) withRequest(r *http.Request, use func(*Request) reply) reply {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	i := slices.IndexFunc(o.requests, func(p PurchaseRequest) bool { return p.Number == r.PathValue("number") })
+	i := slices.IndexFunc(o.requests, func(p Request) bool { return p.Number == r.PathValue("number") })
 	if i < 0 {
-		return officeError(http.StatusNotFound, "Not found", "There is no request with that number.")
+		return failure(http.StatusNotFound, "Not found", "There is no request with that number.")
 	}
 	return use(&o.requests[i])
 }
 
-func (o *Office) showRequest(r *http.Request) officeReply {
-	return o.withRequest(r, func(p *PurchaseRequest) officeReply {
-		return officeReply{status: http.StatusOK, page: "request", Title: "Request " + p.Number, Data: p.clone()}
+func (o *Office) showRequest(r *http.Request) reply {
+	return o.withRequest(r, func(p *Request) reply {
+		return reply{status: http.StatusOK, page: "request", Title: "Request " + p.Number, Data: p.clone()}
 	})
 }
 
-func (o *Office) showQuotation(r *http.Request) officeReply {
-	return o.withRequest(r, func(p *PurchaseRequest) officeReply { return officeReply{status: http.StatusOK, file: p.File} })
+func (o *Office) showQuotation(r *http.Request) reply {
+	return o.withRequest(r, func(p *Request) reply { return reply{status: http.StatusOK, file: p.File} })
 }
 
-func (o *Office) routeRequest(r *http.Request) officeReply {
-	return o.withRequest(r, func(p *PurchaseRequest) officeReply {
+func (o *Office) routeRequest(r *http.Request) reply {
+	return o.withRequest(r, func(p *Request) reply {
 		p.RoutedTo = append(p.RoutedTo, approverOf(p.CostCentre))
-		return officeReply{status: http.StatusOK, next: "/requests/" + p.Number, Data: p.clone()}
+		return reply{status: http.StatusOK, next: "/requests/" + p.Number, Data: p.clone()}
 	})
 }
 
-func (o *Office) createRequest(r *http.Request) officeReply {
+func (o *Office) createRequest(r *http.Request) reply {
 	p, err := readRequest(r)
 	if err != nil {
-		return officeError(http.StatusUnprocessableEntity, "That did not go through", "Nothing was saved: "+err.Error()+".")
+		return failure(http.StatusUnprocessableEntity, "That did not go through", "Nothing was saved: "+err.Error()+".")
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	p.Number = fmt.Sprint("PR-", firstRequest+len(o.requests))
 	o.requests = append(o.requests, p)
-	return officeReply{status: http.StatusCreated, next: "/requests/" + p.Number, Data: p.clone()}
+	return reply{status: http.StatusCreated, next: "/requests/" + p.Number, Data: p.clone()}
 }
 
 var plainAmount = regexp.MustCompile(`^\d{1,9}(\.\d\d?)?$`)
 
-func readRequest(r *http.Request) (p PurchaseRequest, err error) {
+func readRequest(r *http.Request) (p Request, err error) {
 	if err := r.ParseMultipartForm(maxRequestBody); err != nil {
 		return p, errors.New("send a multipart form of up to 4 MiB")
 	}
 	field := func(name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
-	p = PurchaseRequest{
+	p = Request{
 		Supplier: field("supplier"), Reference: field("reference"), Description: field("description"),
 		CostCentre: field("cost_centre"), RoutedTo: []string{},
 	}

@@ -1,11 +1,14 @@
-package testpages
+// Package office holds the two sites of the purchase example.
+//
+// Invariant: the application guards against no duplicate and knows nothing of the agent, so what it stores shows what a
+// run really did.
+package office
 
 import (
 	"bytes"
 	"embed"
 	"encoding/json"
 	"html/template"
-	"io/fs"
 	"net/http"
 	"slices"
 	"strings"
@@ -24,11 +27,11 @@ type Office struct {
 	WebMCP bool
 
 	mu       sync.Mutex
-	requests []PurchaseRequest
+	requests []Request
 }
 
-// PurchaseRequest is what the purchasing application stores.
-type PurchaseRequest struct {
+// Request is what the purchasing application stores.
+type Request struct {
 	Number      string   `json:"number"`
 	Supplier    string   `json:"supplier"`  // its number in the directory
 	Reference   string   `json:"reference"` // the quotation's number
@@ -40,15 +43,15 @@ type PurchaseRequest struct {
 	RoutedTo    []string `json:"routed_to"` // an approver for each time that it was routed
 }
 
-// NewOffice returns an office with some suppliers and no requests.
-func NewOffice() *Office {
+// New returns an office with some suppliers and no requests.
+func New() *Office {
 	o := new(Office)
-	o.Directory = o.site("directory", map[string]officeRoute{
+	o.Directory = o.site("directory", map[string]route{
 		"/{$}":                searchSuppliers,
 		"/suppliers":          searchSuppliers,
 		"/suppliers/{number}": showSupplier,
 	})
-	o.Purchasing = o.site("purchasing", map[string]officeRoute{
+	o.Purchasing = o.site("purchasing", map[string]route{
 		"/{$}":                          o.listRequests,
 		"/requests":                     o.listRequests,
 		"/requests/{number}":            o.showRequest,
@@ -60,37 +63,34 @@ func NewOffice() *Office {
 }
 
 // Requests returns what the purchasing application has stored so far, in order.
-func (o *Office) Requests() []PurchaseRequest {
+func (o *Office) Requests() []Request {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	requests := make([]PurchaseRequest, len(o.requests))
+	requests := make([]Request, len(o.requests))
 	for i, request := range o.requests {
 		requests[i] = request.clone()
 	}
 	return requests
 }
 
-func (p PurchaseRequest) clone() PurchaseRequest {
+func (p Request) clone() Request {
 	p.File, p.RoutedTo = slices.Clone(p.File), slices.Clone(p.RoutedTo)
 	return p
 }
 
-//go:embed office
-var officeEmbedded embed.FS
+//go:embed pages static
+var files embed.FS
 
-var (
-	officeFiles, _ = fs.Sub(officeEmbedded, "office") // fails only on a malformed name
-	officePages    = sync.OnceValue(func() *template.Template {
-		functions := template.FuncMap{"supplier": supplierName, "centres": func() []costCentre { return costCentres }}
-		return template.Must(template.New("").Funcs(functions).ParseFS(officeFiles, "pages/*.html"))
-	})
-)
+var pages = sync.OnceValue(func() *template.Template {
+	functions := template.FuncMap{"supplier": supplierName, "centres": func() []costCentre { return costCentres }}
+	return template.Must(template.New("").Funcs(functions).ParseFS(files, "pages/*.html"))
+})
 
-// officeRoute answers both a page's address and the same under /api.
-type officeRoute func(*http.Request) officeReply
+// route answers both a page's address and the same under /api.
+type route func(*http.Request) reply
 
-// officeReply is shown as a page, or its Data as JSON. Templates read its exported fields.
-type officeReply struct {
+// reply is shown as a page, or its Data as JSON. Templates read its exported fields.
+type reply struct {
 	Site, Title, Query string
 	WebMCP             bool
 	Data               any
@@ -101,58 +101,58 @@ type officeReply struct {
 	file   []byte // sent in place of a page
 }
 
-func officeError(status int, title, text string) officeReply {
-	return officeReply{status: status, page: "message", Title: title, Data: map[string]string{"error": text}}
+func failure(status int, title, text string) reply {
+	return reply{status: status, page: "message", Title: title, Data: map[string]string{"error": text}}
 }
 
-func officeNotFound(*http.Request) officeReply {
-	return officeError(http.StatusNotFound, "Not found", "There is nothing at this address.")
+func notFound(*http.Request) reply {
+	return failure(http.StatusNotFound, "Not found", "There is nothing at this address.")
 }
 
 // site takes patterns with no method as GETs.
-func (o *Office) site(name string, routes map[string]officeRoute) http.Handler {
+func (o *Office) site(name string, routes map[string]route) http.Handler {
 	mux := http.NewServeMux()
-	handle := func(pattern string, route officeRoute) {
+	handle := func(pattern string, serve route) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			r.Body = http.MaxBytesReader(w, r.Body, maxRequestBody)
-			reply := route(r)
-			reply.Site, reply.WebMCP, reply.Query = name, o.WebMCP, r.URL.Query().Get("name")
-			reply.send(w, r)
+			answer := serve(r)
+			answer.Site, answer.WebMCP, answer.Query = name, o.WebMCP, r.URL.Query().Get("name")
+			answer.send(w, r)
 		})
 	}
-	for pattern, route := range routes {
+	for pattern, serve := range routes {
 		if strings.HasPrefix(pattern, "/") {
 			pattern = "GET " + pattern
 		}
-		handle(pattern, route)
-		handle(strings.Replace(pattern, " /", " /api/", 1), route)
+		handle(pattern, serve)
+		handle(strings.Replace(pattern, " /", " /api/", 1), serve)
 	}
-	handle("/", officeNotFound)
-	mux.Handle("GET /static/", http.FileServerFS(officeFiles))
+	handle("/", notFound)
+	mux.Handle("GET /static/", http.FileServerFS(files))
 	return http.NewCrossOriginProtection().Handler(mux)
 }
 
-func (reply officeReply) send(w http.ResponseWriter, r *http.Request) {
+func (a reply) send(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Security-Policy", "default-src 'self'")
 	w.Header().Set("Cache-Control", "no-store")
 	kind, body := "text/html; charset=utf-8", new(bytes.Buffer)
 	var err error
 	switch {
-	case reply.file != nil:
-		kind, body = "application/octet-stream", bytes.NewBuffer(reply.file)
+	case a.file != nil:
+		kind, body = "application/octet-stream", bytes.NewBuffer(a.file)
 	case strings.HasPrefix(r.URL.Path, "/api/"):
-		kind, err = "application/json", json.NewEncoder(body).Encode(reply.Data)
-	case reply.next != "":
-		http.Redirect(w, r, reply.next, http.StatusSeeOther)
+		kind, err = "application/json", json.NewEncoder(body).Encode(a.Data)
+	case a.next != "":
+		http.Redirect(w, r, a.next, http.StatusSeeOther)
 		return
 	default:
-		err = officePages().ExecuteTemplate(body, reply.page+".html", reply)
+		err = pages().ExecuteTemplate(body, a.page+".html", a)
 	}
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", kind)
-	w.WriteHeader(reply.status)
+	w.WriteHeader(a.status)
 	_, _ = body.WriteTo(w) // fails only if the client has gone
 }

@@ -1,4 +1,4 @@
-package testpages
+package office
 
 import (
 	"net/http"
@@ -40,7 +40,7 @@ func supplierName(number string) string {
 }
 
 // searchSuppliers finds nothing for an empty name: the directory cannot be browsed.
-func searchSuppliers(r *http.Request) officeReply {
+func searchSuppliers(r *http.Request) reply {
 	words, found := strings.Fields(strings.ToLower(r.URL.Query().Get("name"))), []supplier{}
 	for _, s := range suppliers {
 		lacks := func(word string) bool { return !strings.Contains(strings.ToLower(s.Name), word) }
@@ -48,13 +48,13 @@ func searchSuppliers(r *http.Request) officeReply {
 			found = append(found, s)
 		}
 	}
-	return officeReply{status: http.StatusOK, page: "suppliers", Title: "Find a supplier", Data: found}
+	return reply{status: http.StatusOK, page: "suppliers", Title: "Find a supplier", Data: found}
 }
 
-func showSupplier(r *http.Request) officeReply {
+func showSupplier(r *http.Request) reply {
 	found, ok := findSupplier(r.PathValue("number"))
 	if !ok {
-		return officeNotFound(r)
+		return notFound(r)
 	}
-	return officeReply{status: http.StatusOK, page: "supplier", Title: found.Name, Data: found}
+	return reply{status: http.StatusOK, page: "supplier", Title: found.Name, Data: found}
 }

@@ -1,4 +1,4 @@
-package testpages_test
+package office_test
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/browseragent/browseragent/testpages"
+	"github.com/browseragent/browseragent/examples/purchase/internal/office"
 )
 
 func expectOf(t *testing.T, site http.Handler, request *http.Request, status int, texts ...string) string {
@@ -52,8 +52,8 @@ func requesting(path string, changes map[string]string) *http.Request {
 }
 
 func TestOfficeStoresEachRequestAndRoutingEvenIfRepeated(t *testing.T) {
-	office := testpages.NewOffice()
-	app := office.Purchasing
+	sites := office.New()
+	app := sites.Purchasing
 	expectOf(t, app, requesting("/requests", nil), http.StatusSeeOther)
 	expectOf(t, app, requesting("/api/requests", nil), http.StatusCreated, `"number":"PR-2002"`)
 	expectOf(t, app, getting("/requests/PR-2001"), http.StatusOK, "Draft", "Route for approval", "&lt;b&gt;Chairs")
@@ -62,46 +62,46 @@ func TestOfficeStoresEachRequestAndRoutingEvenIfRepeated(t *testing.T) {
 	expectOf(t, app, getting("/"), http.StatusOK, "With Bruno for approval", "Alder Office Furniture", "€12.50")
 	expectOf(t, app, getting("/requests/PR-2002/quotation"), http.StatusOK, "Total 12.50")
 
-	first := testpages.PurchaseRequest{
+	first := office.Request{
 		Number: "PR-2001", Supplier: "S-1042", Reference: "Q-1", Description: "<b>Chairs</b>", Total: "12.50", CostCentre: "FAC-210",
 		FileName: "q.txt", File: []byte("Total 12.50"), RoutedTo: []string{"Bruno", "Bruno"},
 	}
 	second := first
 	second.Number, second.RoutedTo = "PR-2002", []string{}
-	office.Requests()[0].File[0] = 'x'
-	if got := office.Requests(); !reflect.DeepEqual(got, []testpages.PurchaseRequest{first, second}) {
+	sites.Requests()[0].File[0] = 'x'
+	if got := sites.Requests(); !reflect.DeepEqual(got, []office.Request{first, second}) {
 		t.Errorf("stored %+v", got)
 	}
 }
 
 func TestOfficeStoresNoBadRequest(t *testing.T) {
-	office := testpages.NewOffice()
+	sites := office.New()
 	for _, bad := range [][3]string{
 		{"supplier", "Alder", "number from the directory"}, {"supplier", "S-0317", "is closed"}, {"reference", " ", "quotation's number"},
 		{"total", "1,250.00", "total in euros"}, {"total", "NaN", "total in euros"}, {"total", "0", "total in euros"},
 		{"cost_centre", "Facilities", "cost centre's code"}, {"quotation", "", "attach"}, {"quotation", strings.Repeat("x", 5<<20), "4 MiB"},
 	} {
-		expectOf(t, office.Purchasing, requesting("/api/requests", map[string]string{bad[0]: bad[1]}), http.StatusUnprocessableEntity, bad[2])
+		expectOf(t, sites.Purchasing, requesting("/api/requests", map[string]string{bad[0]: bad[1]}), http.StatusUnprocessableEntity, bad[2])
 	}
 	foreign := requesting("/requests", nil)
 	foreign.Header.Set("Sec-Fetch-Site", "cross-site")
-	expectOf(t, office.Purchasing, foreign, http.StatusForbidden)
-	expectOf(t, office.Directory, requesting("/requests", nil), http.StatusNotFound)
-	expectOf(t, office.Purchasing, httptest.NewRequest(http.MethodPost, "/requests/PR-2001/route", nil), http.StatusNotFound, "no request")
-	if got := office.Requests(); len(got) > 0 {
+	expectOf(t, sites.Purchasing, foreign, http.StatusForbidden)
+	expectOf(t, sites.Directory, requesting("/requests", nil), http.StatusNotFound)
+	expectOf(t, sites.Purchasing, httptest.NewRequest(http.MethodPost, "/requests/PR-2001/route", nil), http.StatusNotFound, "no request")
+	if got := sites.Requests(); len(got) > 0 {
 		t.Errorf("stored %+v", got)
 	}
 }
 
 func TestDirectoryFindsSuppliersAndHasToolsOnlyIfAsked(t *testing.T) {
-	office := testpages.NewOffice()
-	page := expectOf(t, office.Directory, getting("/suppliers?name=office+ALDER"), http.StatusOK, "/suppliers/S-0317", "/suppliers/S-1042")
+	sites := office.New()
+	page := expectOf(t, sites.Directory, getting("/suppliers?name=office+ALDER"), http.StatusOK, "/suppliers/S-0317", "/suppliers/S-1042")
 	if strings.Contains(page, "Alderney") || strings.Contains(page, "<script") {
 		t.Errorf("the page has too much: %s", page)
 	}
-	expectOf(t, office.Directory, getting("/suppliers/S-1042"), http.StatusOK, "Galway")
-	expectOf(t, office.Directory, getting("/api/suppliers?name=nobody"), http.StatusOK, "[]")
-	office.WebMCP = true
-	expectOf(t, office.Directory, getting("/"), http.StatusOK, "/static/directory.js")
-	expectOf(t, office.Directory, getting("/static/directory.js"), http.StatusOK, "find_supplier")
+	expectOf(t, sites.Directory, getting("/suppliers/S-1042"), http.StatusOK, "Galway")
+	expectOf(t, sites.Directory, getting("/api/suppliers?name=nobody"), http.StatusOK, "[]")
+	sites.WebMCP = true
+	expectOf(t, sites.Directory, getting("/"), http.StatusOK, "/static/directory.js")
+	expectOf(t, sites.Directory, getting("/static/directory.js"), http.StatusOK, "find_supplier")
 }
