@@ -15,7 +15,6 @@ import (
 
 	"github.com/browseragent/browseragent/internal/extension"
 	"github.com/browseragent/browseragent/internal/home"
-	"github.com/browseragent/browseragent/internal/server"
 	"github.com/browseragent/browseragent/internal/terminal"
 )
 
@@ -85,22 +84,6 @@ func writeExtension(out io.Writer, dir string, pairings extension.Pairings) erro
 	return nil
 }
 
-func newHub() (*extension.Hub, error) {
-	folders, err := home.Find()
-	return extension.NewHub(extension.Pairings(folders.Pairings())), err
-}
-
-// extensionPart lets a paired extension use serve.
-type extensionPart struct{ noPart }
-
-func (extensionPart) mount(s *server.Server) error {
-	hub, err := newHub()
-	if err == nil {
-		hub.Mount(s)
-	}
-	return err
-}
-
 // extensionFlags are those with which mcp works in the user's own tabs.
 type extensionFlags struct {
 	on   bool
@@ -113,7 +96,7 @@ func (f *extensionFlags) register(flags *pflag.FlagSet) {
 }
 
 // listen takes the extension's connections until the context ends.
-func (f *extensionFlags) listen(ctx context.Context, flags *pflag.FlagSet) (*extension.Hub, error) {
+func (f *extensionFlags) listen(ctx context.Context, flags *pflag.FlagSet, folders home.Home) (*extension.Hub, error) {
 	for _, name := range []string{"cdp", "chrome", "headed", "state", "basic-auth"} {
 		if flags.Changed(name) {
 			return nil, fmt.Errorf("--extension works in your own Chrome as it is: leave --%s out", name)
@@ -122,15 +105,11 @@ func (f *extensionFlags) listen(ctx context.Context, flags *pflag.FlagSet) (*ext
 	if f.port == 0 {
 		return nil, errors.New("--extension-port must be from 1 to 65535")
 	}
-	hub, err := newHub()
-	if err != nil {
-		return nil, err
-	}
 	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", f.port))
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another with --extension-port, and add it to the servers in the side panel", err)
 	}
-	routes := http.NewServeMux()
+	hub, routes := extension.NewHub(extension.Pairings(folders.Pairings())), http.NewServeMux()
 	routes.Handle(extension.Route, hub)
 	s := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
 	context.AfterFunc(ctx, func() { s.Close() })

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -54,8 +52,6 @@ You approve each commit, in the client if it can ask you and otherwise in
 
 func (f *mcpFlags) serve(cmd *cobra.Command) error {
 	screen := terminal.NewScreen(cmd.ErrOrStderr())
-	// A client that goes away must not end the program in the middle of a commit.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	if f.expiry <= 0 {
 		return errors.New("--approval-timeout must be above zero")
 	}
@@ -74,16 +70,16 @@ func (f *mcpFlags) serve(cmd *cobra.Command) error {
 	default:
 		config.NoModel = err
 	}
+	folders, err := home.Find()
+	if err != nil {
+		return err
+	}
 	if f.tabs.on {
-		hub, err := f.tabs.listen(cmd.Context(), cmd.Flags())
+		hub, err := f.tabs.listen(cmd.Context(), cmd.Flags(), folders)
 		if err != nil {
 			return err
 		}
 		config.Browser, config.Headed = hub.Browser, true
-	}
-	folders, err := home.Find()
-	if err != nil {
-		return err
 	}
 	console, closeConsole, err := mcpserver.Consoles(folders.Consoles()).Open(&config)
 	if err != nil {

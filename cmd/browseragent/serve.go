@@ -12,55 +12,32 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
+	"github.com/browseragent/browseragent/internal/console"
+	"github.com/browseragent/browseragent/internal/extension"
+	"github.com/browseragent/browseragent/internal/fleet"
 	"github.com/browseragent/browseragent/internal/home"
-	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/server"
+	"github.com/browseragent/browseragent/internal/tag"
 	"github.com/browseragent/browseragent/internal/terminal"
 	"github.com/browseragent/browseragent/loop"
 )
-
-// servePart is a feature of serve that has flags or routes of its own.
-type servePart interface {
-	register(flags *pflag.FlagSet)
-	// configure may change the configuration before the server is made. done, unless nil, is called after it has closed.
-	configure(ctx context.Context, config *server.Config) (done func(), err error)
-	mount(s *server.Server) error
-}
-
-// noPart is embedded by a part that needs only some of the methods.
-type noPart struct{}
-
-func (noPart) register(*pflag.FlagSet)                                   {}
-func (noPart) configure(context.Context, *server.Config) (func(), error) { return nil, nil }
-func (noPart) mount(*server.Server) error                                { return nil }
-
-func serveParts() []servePart {
-	return []servePart{
-		extensionPart{},
-		new(temporalPart),
-		consolePart{},
-		&tagPart{},
-	}
-}
 
 type serveFlags struct {
 	hostFlags
 	config            server.Config
 	listen, cert, key string
-	parts             []servePart
+	tagOrigins        []string
+	temporal          temporalFlags
 }
 
 func serveCommand() *cobra.Command {
-	f := &serveFlags{parts: serveParts()}
+	f := new(serveFlags)
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Offer runs over HTTP and AG-UI, with a console for approvals",
@@ -91,9 +68,9 @@ variable for more, named identities. On loopback a missing token is made up.`,
 	flags.DurationVar(&c.Expiry, "approval-timeout", server.DefaultExpiry, "how long an approval or a question stays open")
 	flags.DurationVar(&c.Drain, "drain", 20*time.Second, "how long runs may go on after a signal to stop")
 	flags.StringVar(&c.Webhook.URL, "webhook", "", "announce pending approvals to `URL`, signed with BROWSERAGENT_WEBHOOK_SECRET")
-	for _, part := range f.parts {
-		part.register(flags)
-	}
+	f.temporal.register(flags)
+	flags.StringArrayVar(&f.tagOrigins, "tag-origin", nil,
+		"host the script tag for pages of `ORIGIN`, whose tokens are signed with BROWSERAGENT_TAG_SECRET (repeatable)")
 	return cmd
 }
 
@@ -105,8 +82,16 @@ func (f *serveFlags) serve(ctx context.Context, stderr io.Writer) error {
 	case config.Keep < 0 || config.Drain < 0:
 		return errors.New("--keep and --drain cannot be negative")
 	}
-	// A log reader that goes away must not end the program in the middle of a commit.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	if err := f.temporal.check(); err != nil {
+		return err
+	}
+	var pages *tag.Hub
+	if len(f.tagOrigins) > 0 {
+		var err error
+		if pages, err = tag.NewHub(strings.TrimSpace(os.Getenv("BROWSERAGENT_TAG_SECRET")), f.tagOrigins); err != nil {
+			return fmt.Errorf("--tag-origin: %w", err)
+		}
+	}
 	listener, address, err := f.open()
 	if err != nil {
 		return err
@@ -122,39 +107,35 @@ func (f *serveFlags) serve(ctx context.Context, stderr io.Writer) error {
 	}
 	defer h.Pool.Close()
 	h.Public, h.Base.ApprovalTimeout = true, config.Expiry
-	model, noModel := f.model.client(screen)
-	if noModel == nil {
+	if model, err := f.model.client(screen); err == nil {
 		h.Base.Model = model
+	} else if !f.temporal.given() {
+		return err
 	}
 	folders, err := home.Find()
 	if err != nil {
 		return err
 	}
 	config.Runner, config.Local, config.Log = h, h, slog.New(slog.NewTextHandler(stderr, nil))
-	config.Trace = func(_ context.Context, run string) (string, error) { return h.Trace(run), nil }
 	config.URL, config.Database = cmp.Or(config.URL, address), cmp.Or(config.Database, folders.Database())
 	config.Webhook.Secret = os.Getenv("BROWSERAGENT_WEBHOOK_SECRET")
-	for _, part := range f.parts {
-		done, err := part.configure(ctx, &config)
+	if f.temporal.given() {
+		workers, err := f.temporal.join(ctx, config.Log, func(format string, args ...any) { config.Log.Warn(fmt.Sprintf(format, args...)) })
 		if err != nil {
 			return err
 		}
-		if done != nil {
-			defer done()
-		}
-	}
-	if _, here := config.Runner.(*host.Host); here && noModel != nil {
-		return noModel
+		defer workers.Close()
+		config.Runner = server.Durable(fleet.Runner{Fleet: workers, Local: h, Wishes: f.temporal.wishes()})
 	}
 	s, err := server.New(config)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	for _, part := range f.parts {
-		if err := part.mount(s); err != nil {
-			return err
-		}
+	s.Handle("/", console.Handler())
+	extension.NewHub(extension.Pairings(folders.Pairings())).Mount(s)
+	if pages != nil {
+		pages.Mount(s)
 	}
 	greet(stderr, strings.TrimSuffix(config.URL, "/"), made)
 	if config.Remote && f.cert == "" && !strings.HasPrefix(config.URL, "https:") {

@@ -20,7 +20,6 @@ import (
 	"github.com/browseragent/browseragent/internal/blob"
 	"github.com/browseragent/browseragent/internal/fleet"
 	"github.com/browseragent/browseragent/internal/home"
-	"github.com/browseragent/browseragent/internal/server"
 )
 
 // temporalFlags say where a fleet is.
@@ -148,26 +147,4 @@ func (f *temporalFlags) tls() (*tls.Config, error) {
 		return nil, fmt.Errorf("--temporal-cert and --temporal-key: %w", err)
 	}
 	return config, nil
-}
-
-// temporalPart makes serve hand its runs to workers.
-type temporalPart struct {
-	noPart
-	fleet temporalFlags
-}
-
-var _ server.Durable = fleet.Runner{}
-
-func (p *temporalPart) register(flags *pflag.FlagSet) { p.fleet.register(flags) }
-
-func (p *temporalPart) configure(ctx context.Context, config *server.Config) (func(), error) {
-	if err := p.fleet.check(); err != nil || !p.fleet.given() {
-		return nil, err
-	}
-	f, err := p.fleet.join(ctx, config.Log, func(format string, args ...any) { config.Log.Warn(fmt.Sprintf(format, args...)) })
-	if err != nil {
-		return nil, err
-	}
-	config.Runner = fleet.Runner{Fleet: f, Local: config.Local, Wishes: p.fleet.wishes()}
-	return f.Close, nil
 }

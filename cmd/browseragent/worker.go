@@ -7,9 +7,7 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
-	"os/signal"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -83,8 +81,6 @@ func (f *workerFlags) work(cmd *cobra.Command) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	// A log reader that goes away must not end the program in the middle of a commit.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	h, err := f.host(f.worker.Browsers)
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package console_test
 
 import (
-	"context"
 	"fmt"
 	"html"
 	"net/http"
@@ -66,7 +65,6 @@ func newRig(t *testing.T, steps ...scripted.Step) *rig {
 	var err error
 	r.routes, err = server.New(server.Config{
 		Runner: h, Origins: []string{r.site.URL},
-		Trace:  func(_ context.Context, run string) (string, error) { return h.Trace(run), nil },
 		Tokens: []server.Token{{Name: "approver", Role: server.Approver, Secret: approverToken}, {Name: "bot", Role: server.Agent, Secret: agentToken}},
 	})
 	if err != nil {

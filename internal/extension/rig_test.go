@@ -69,8 +69,7 @@ func (d *desk) serve(dir string) error {
 	}
 	d.address, d.hub = listener.Addr().String(), NewHub(Pairings(filepath.Join(dir, "pairings.json")))
 	d.host = &host.Host{Base: loop.Config{Model: d, ActionTimeout: patience / 2}, Traces: filepath.Join(dir, "traces"), Public: true}
-	s, err := server.New(server.Config{Runner: d.host, Local: d.host, URL: "http://" + d.address, Rate: 10000,
-		Trace: func(_ context.Context, run string) (string, error) { return d.host.Trace(run), nil }})
+	s, err := server.New(server.Config{Runner: d.host, Local: d.host, URL: "http://" + d.address, Rate: 10000})
 	if err != nil {
 		return err
 	}

@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"go.temporal.io/api/serviceerror"
 
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
 )
@@ -78,7 +78,7 @@ func (w *watch) reconstruct() (loop.Result, error) {
 	}
 	result.Trace = w.trace.dir
 	events, err := trace.Read(w.trace.dir)
-	changes, errCommits := trace.Decode[confirm.Commit](events, confirm.CommitEvent)
+	commits, errCommits := host.Ledger(events)
 	steps, errSteps := trace.Decode[loop.Step](events, "step")
 	ends, errEnds := trace.Decode[loop.Result](events, "end")
 	if err := errors.Join(err, errCommits, errSteps, errEnds); err != nil {
@@ -89,22 +89,8 @@ func (w *watch) reconstruct() (loop.Result, error) {
 		result.Steps, u.Input, u.Cached, u.Output = max(result.Steps, step.Number), u.Input+step.Usage.Input, u.Cached+step.Usage.Cached, u.Output+step.Usage.Output
 		u.Cost += step.Usage.Cost
 	}
-	for _, change := range changes {
-		if i := slices.IndexFunc(result.Commits, func(c confirm.Commit) bool { return c.ID == change.ID }); i >= 0 {
-			result.Commits[i] = change
-		} else {
-			result.Commits = append(result.Commits, change)
-		}
-	}
 	if n := len(ends); w.ended.Cause == lostBrowser && n > 0 && ends[n-1].Status == loop.Error {
 		result.Reason = ends[n-1].Reason
 	}
-	if slices.ContainsFunc(result.Commits, func(c confirm.Commit) bool { return c.Outcome == confirm.Confirmed }) {
-		result.Warnings = append(result.Warnings, "the commits that are listed as confirmed did happen, and a new run would not know of them")
-	}
-	if unknown, _ := (confirm.Report{Commits: result.Commits}).Standing(); unknown != nil {
-		result.Status, result.Warnings = loop.Unknown, append(result.Warnings, result.Reason)
-		result.Reason = fmt.Sprintf("%s %s may or may not have happened (%s): check on the site before trying again", unknown.Method, unknown.URL, unknown.Detail)
-	}
-	return result, nil
+	return host.Salvage(result, commits), nil
 }

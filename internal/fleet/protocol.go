@@ -24,8 +24,7 @@ const (
 // request starts a run.
 type request struct {
 	Order     blob.Ref      `json:"order"`
-	Earlier   *blob.Ref     `json:"earlier,omitempty"` // a note with the journal to go on from
-	Resumable bool          `json:"resumable"`         // another attempt may follow a commit
+	Resumable bool          `json:"resumable"` // another attempt may follow a commit
 	Attempts  int           `json:"attempts"`
 	LostAfter time.Duration `json:"lost_after_ns"`
 	Timeout   time.Duration `json:"timeout_ns,omitempty"`

@@ -130,17 +130,18 @@ func TestAnAnswerMustNameAnOpenQuestionAndItsDigest(t *testing.T) {
 	r.wantOrders(1, 0)
 }
 
-func TestAnUnansweredQuestionExpiresAndTheRunCanBeResumed(t *testing.T) {
+func TestAnUnansweredQuestionExpiresAndTheRunCanBeResumedHere(t *testing.T) {
 	r := newRig(t)
 	r.work(server.Address, r.newWorker(fleettest.Script{}))
 	r.local.Base.ApprovalTimeout = 500 * time.Millisecond
 	runner, job := r.runner(), r.job(1)
 	hooks, _ := undecided()
-	r.start(t.Context(), runner, job, hooks)(loop.NeedsApproval)
+	held := r.start(t.Context(), runner, job, hooks)(loop.NeedsApproval)
 	r.wantOrders(1, 0)
-	r.local.Base.Policy.ApproveAll, job.Resume = true, true
-	if result := r.start(t.Context(), runner, job, host.Hooks{})(loop.Done); r.openings(result.Trace) != 2 {
-		t.Error("the run did not go on from its journal")
+	result, err := loop.Run(t.Context(), loop.Config{Task: job.Task, URL: job.URL, Trace: held.Trace, Resume: true,
+		Policy: confirm.Policy{ApproveAll: true}, Model: fleettest.Script{}, Browser: chrome.New(chrome.Options{}, chrome.Settings{})})
+	if err != nil || result.Status != loop.Done || r.openings(result.Trace) != 2 {
+		t.Errorf("the run did not go on from the copy of its journal: %+v, %v", result, err)
 	}
 	r.wantOrders(1, 1)
 }

@@ -83,9 +83,6 @@ func (w *watch) submit(ctx context.Context, o order, req request) (err error) {
 		WorkflowType: &common.WorkflowType{Name: runWorkflowName}, TaskQueue: &taskqueue.TaskQueue{Name: w.options.Queue},
 		WorkflowTaskTimeout:      durationpb.New(min(10*time.Second, req.LostAfter)),
 		WorkflowIdConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_FAIL, WorkflowIdReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE}
-	if req.Earlier != nil {
-		start.WorkflowIdReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE
-	}
 	if req.Timeout > 0 { // for when there is no worker to notice
 		start.WorkflowExecutionTimeout = durationpb.New(req.Timeout + 3*req.LostAfter)
 	}
@@ -169,10 +166,6 @@ func payload[T any](payloads *common.Payloads) (value T) {
 
 func (w *watch) take(event *history.HistoryEvent) error {
 	switch event.GetEventType() { //nolint:exhaustive // the others say nothing about the run
-	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_STARTED:
-		if req := payload[request](event.GetWorkflowExecutionStartedEventAttributes().GetInput()); req.Earlier != nil {
-			w.last.Note, w.released = *req.Earlier, true
-		}
 	case enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED:
 		w.attempt++
 		w.begun.Store(true)

@@ -41,9 +41,6 @@ type pending struct {
 
 func runWorkflow(ctx workflow.Context, req request) (outcome, error) {
 	r := &run{request: req, root: ctx, open: map[string]*pending{}}
-	if req.Earlier != nil {
-		r.last.Note, r.committed = *req.Earlier, true
-	}
 	err := errors.Join(
 		workflow.SetUpdateHandlerWithOptions(ctx, releaseUpdate, r.release, workflow.UpdateHandlerOptions{Validator: func(c release) error { return r.owns(c.Attempt) }}),
 		workflow.SetUpdateHandlerWithOptions(ctx, askUpdate, r.ask, workflow.UpdateHandlerOptions{Validator: func(q question) error { return r.owns(q.Attempt) }}),

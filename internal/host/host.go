@@ -31,7 +31,6 @@ type Job struct {
 	Draft    bool            `json:"draft,omitempty"`
 	Schema   json.RawMessage `json:"schema,omitempty"`
 	MaxSteps int             `json:"max_steps,omitempty"` // the operator's limit holds if it is lower
-	Resume   bool            `json:"resume,omitempty"`    // go on from the journal that this ID already has
 }
 
 // Hooks is what a front end brings to a run. Each may be nil.
@@ -46,15 +45,17 @@ type Hooks struct {
 	// operator's services, files, secrets, preferences or remembered rules.
 	Guest bool
 
-	OnPicture func(step int, file string) // as in loop.Config; a Runner elsewhere need not call it
+	OnPicture func(step int, file string) // as in loop.Config
 }
 
 // Runner carries out jobs, here or elsewhere.
 type Runner interface {
-	// Check says why a job with no Browser of its own would be refused, without starting it.
-	Check(job Job) error
+	// Check says why a job would be refused, without starting it.
+	Check(job Job, hooks Hooks) error
 	// Run returns when the job has ended. Cancelling the context stops it. An error means that nothing ran.
 	Run(ctx context.Context, job Job, hooks Hooks) (loop.Result, error)
+	// Trace is the folder on this machine that has a run's journal so far.
+	Trace(id string) string
 }
 
 // Host is the Runner of this machine. It is safe for concurrent use.
@@ -69,10 +70,7 @@ type Host struct {
 }
 
 // Check implements Runner.
-func (h *Host) Check(job Job) error { return h.CheckWith(job, Hooks{}) }
-
-// CheckWith is Check for a job that may bring its own Browser.
-func (h *Host) CheckWith(job Job, hooks Hooks) error {
+func (h *Host) Check(job Job, hooks Hooks) error {
 	config, err := h.Config(job, hooks)
 	if err != nil {
 		return err
@@ -94,7 +92,7 @@ func (h *Host) Run(ctx context.Context, job Job, hooks Hooks) (loop.Result, erro
 
 var plainID = regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,99}$`)
 
-// Trace is the folder of a run.
+// Trace implements Runner.
 func (h *Host) Trace(id string) string { return filepath.Join(h.Traces, id) }
 
 // Config is the configuration that Run would use, for callers that hold a Session themselves. It starts nothing.
@@ -131,7 +129,7 @@ func (h *Host) Config(job Job, hooks Hooks) (config loop.Config, err error) {
 	if len(job.Schema) > 0 && string(job.Schema) != "null" {
 		config.Schema = job.Schema
 	}
-	config.Task, config.URL, config.Trace, config.Resume = job.Task, start.String(), h.Trace(config.ID), job.Resume
+	config.Task, config.URL, config.Trace = job.Task, start.String(), h.Trace(config.ID)
 	config.Approver, config.Person, config.OnStep, config.Browser = hooks.Approver, hooks.Person, hooks.OnStep, hooks.Browser
 	config.OnPicture = hooks.OnPicture
 	if hooks.Guest {

@@ -39,7 +39,7 @@ func TestACallerCanNarrowTheCeilingAndNeverWidenIt(t *testing.T) {
 		`{"approve": ["POST /cart", "POST /cart"]}`, `{"approve": [{"request": "POST /cart", "max": 2}]}`, `{"reads": ["POST /orders"]}`,
 		`{"capabilities": ["upload"]}`, `{"paths": ["other.example.com/**"]}`, `{"account": {"text": "bruno"}}`,
 	} {
-		if err := h.Check(Job{Task: "x", URL: "shop.example.com", Policy: json.RawMessage(wider)}); !errors.Is(err, ErrBeyond) {
+		if err := h.Check(Job{Task: "x", URL: "shop.example.com", Policy: json.RawMessage(wider)}, Hooks{}); !errors.Is(err, ErrBeyond) {
 			t.Errorf("%s: %v", wider, err)
 		}
 	}
@@ -64,11 +64,11 @@ func TestAStartAddressOutsideTheCeilingIsRefusedBeforeAnythingRuns(t *testing.T)
 		{"127.0.0.1:8080", "127.0.0.1:8081", false}, {"shop.example.com", "admin.example.com", false}, {"example.com", "www.example.com", true},
 	} {
 		h := &Host{Public: true, Base: loop.Config{Policy: confirm.Policy{Allow: strings.Fields(c.allow)}}}
-		if err := h.Check(Job{Task: "x", URL: c.address}); c.ok && err != nil || !c.ok && !errors.Is(err, ErrBeyond) {
+		if err := h.Check(Job{Task: "x", URL: c.address}, Hooks{}); c.ok && err != nil || !c.ok && !errors.Is(err, ErrBeyond) {
 			t.Errorf("allow %q, start at %s: %v", c.allow, c.address, err)
 		}
 	}
-	if err := new(Host).Check(Job{ID: "../x", Task: "x", URL: "example.com"}); err == nil {
+	if err := new(Host).Check(Job{ID: "../x", Task: "x", URL: "example.com"}, Hooks{}); err == nil {
 		t.Error("an id may leave the folder of traces")
 	}
 }

@@ -25,16 +25,7 @@ func (dir Consoles) Open(config *Config) (opened Console, closeConsole func(), e
 		return opened, nil, err
 	}
 	opened = Console{Port: listener.Addr().(*net.TCPAddr).Port, Token: rand.Text()}
-	var traces sync.Map // by run
-	backend, err := server.New(server.Config{
-		URL: opened.address(), Tokens: []server.Token{{Name: "owner", Role: server.Approver, Secret: opened.Token}},
-		Trace: func(_ context.Context, run string) (string, error) {
-			if trace, ok := traces.Load(run); ok {
-				return trace.(string), nil
-			}
-			return "", fmt.Errorf("there is no run %q", run)
-		},
-	})
+	backend, err := server.New(server.Config{URL: opened.address(), Tokens: []server.Token{{Name: "owner", Role: server.Approver, Secret: opened.Token}}})
 	if err != nil {
 		listener.Close()
 		return opened, nil, err
@@ -48,8 +39,7 @@ func (dir Consoles) Open(config *Config) (opened Console, closeConsole func(), e
 	backend.Handle("/", console.Handler())
 	config.Barred = func() []int { return append(dir.Ports(), opened.Port) }
 	config.Adopt = func(job host.Job, trace string, stop func()) (host.Hooks, func(loop.Result), error) {
-		traces.Store(job.ID, trace)
-		return backend.Adopt("mcp", job, stop)
+		return backend.Adopt("mcp", job, trace, stop)
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	var serving sync.WaitGroup

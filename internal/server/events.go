@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -75,22 +74,22 @@ func (s *Server) follow(st *stream, run string, after int64, take func(*event) b
 		if len(events) == eventBatch {
 			continue
 		}
-		if last || !s.awaitChange(st.request.Context(), st, changed, beat.C) {
+		if last || !s.awaitChange(st, changed, beat.C) {
 			return false
 		}
 	}
 	return false
 }
 
-func (s *Server) awaitChange(ctx context.Context, st *stream, changed <-chan struct{}, beat <-chan time.Time) bool {
+func (s *Server) awaitChange(st *stream, changed <-chan struct{}, beat <-chan time.Time) bool {
 	select {
 	case <-changed:
 	case <-s.life.Done():
 	case <-beat:
 		st.write(": waiting\n\n")
-		_, good := s.Identify(st.request)
-		return good
-	case <-ctx.Done():
+		_, err := s.authenticate(st.request)
+		return err == nil
+	case <-st.request.Context().Done():
 		return false
 	}
 	return true

@@ -45,7 +45,7 @@ func (d desk) step(taken loop.Step) {
 	var commits []confirm.Commit
 	if slices.ContainsFunc(taken.Notices, func(notice string) bool { return strings.HasPrefix(notice, "commit ") }) {
 		if r, err := d.store.run(d.run.id); err == nil {
-			commits, _, _ = d.readJournal(r) // the result will have them in any case
+			commits, _, _ = r.readJournal() // the result will have them in any case
 		}
 	}
 	d.report(d.store.update(func(tx *change) error {
@@ -56,7 +56,7 @@ func (d desk) step(taken loop.Step) {
 		if d.run.kind == durable {
 			d.run.told[fingerprint(taken)] = true
 		}
-		if commits != nil {
+		if len(commits) > 0 {
 			r.Commits = commits
 		}
 		r.Steps = max(r.Steps, taken.Number)

@@ -109,12 +109,7 @@ func indexTokens(tokens []Token, remote bool) (map[[32]byte]Identity, error) {
 	return index, nil
 }
 
-// Identify returns whom a request's token stands for, if it may be used from the request's origin.
-func (s *Server) Identify(r *http.Request) (Identity, bool) {
-	c, err := s.authenticate(r)
-	return c.Identity, err == nil
-}
-
+// authenticate returns whom a request's token stands for, if it may be used from the request's origin.
 func (s *Server) authenticate(r *http.Request) (caller, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {

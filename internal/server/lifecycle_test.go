@@ -114,6 +114,14 @@ func TestShutdownLetsWorkEndAndStopsWhatWaits(t *testing.T) {
 	}
 }
 
+// journalling is a stand that has a folder for its journals.
+type journalling struct {
+	dir string
+	stand
+}
+
+func (j journalling) Trace(run string) string { return filepath.Join(j.dir, run) }
+
 func TestARunWithNoResultIsReportedFromItsJournal(t *testing.T) {
 	t.Parallel()
 	released := confirm.Commit{ID: 1, Method: "POST", URL: shopURL, Fields: map[string]string{}, Outcome: confirm.Unknown, Approval: &confirm.Approval{By: "ada"}}
@@ -122,8 +130,7 @@ func TestARunWithNoResultIsReportedFromItsJournal(t *testing.T) {
 	journals := map[string][]confirm.Commit{"nothing sent": {}, "in flight": {released}, "answered": {released, confirmed}, "ended": {released, confirmed}}
 	dir := t.TempDir()
 	g := serve(t, Config{
-		Trace: func(_ context.Context, run string) (string, error) { return filepath.Join(dir, run), nil },
-		Runner: stand(func(_ context.Context, job host.Job, hooks host.Hooks) (loop.Result, error) {
+		Runner: journalling{dir, func(_ context.Context, job host.Job, hooks host.Hooks) (loop.Result, error) {
 			commits, kept := journals[job.Task]
 			if job.Task != "never began" {
 				hooks.OnStep(firstStep)
@@ -142,7 +149,7 @@ func TestARunWithNoResultIsReportedFromItsJournal(t *testing.T) {
 				err = errors.Join(err, journal.Record("end", loop.Result{Status: loop.Done, Commits: commits[1:]}))
 			}
 			panic(fmt.Sprint("a bug ", errors.Join(err, journal.Close())))
-		}),
+		}},
 	})
 	for task, want := range map[string]struct {
 		status  loop.Status
@@ -228,7 +235,7 @@ func TestAnAdoptedRunIsDecidedAndStoppedHere(t *testing.T) {
 	g.call(approver, "GET /v1/me", nil).is(200, `"starts":false`)
 	g.call(approver, "POST /v1/runs", object{"task": "Order"}).is(503)
 	ctx, stop := context.WithCancel(t.Context())
-	hooks, finish, err := g.server.Adopt("mcp", host.Job{ID: "adopted", Task: "Order", URL: shopURL}, stop)
+	hooks, finish, err := g.server.Adopt("mcp", host.Job{ID: "adopted", Task: "Order", URL: shopURL}, t.TempDir(), stop)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,7 +2,6 @@ package server
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"image"
@@ -27,8 +26,8 @@ type picture struct {
 }
 
 // lastPicture finds the last picture of a run among the events that come before one that ends the search.
-func (s *Server) lastPicture(ctx context.Context, r *run, beyond func(e trace.Event, step int) bool) (p picture, err error) {
-	dir, events, err := s.journal(ctx, r)
+func (r *run) lastPicture(beyond func(e trace.Event, step int) bool) (p picture, err error) {
+	events, err := trace.Read(r.Folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return p, nil
 	}
@@ -49,7 +48,7 @@ func (s *Server) lastPicture(ctx context.Context, r *run, beyond func(e trace.Ev
 		}
 	}
 	if file != "" {
-		p.jpeg, err = trace.ReadFile(dir, file)
+		p.jpeg, err = trace.ReadFile(r.Folder, file)
 	}
 	return p, err
 }
@@ -69,14 +68,14 @@ func (s *Server) runScreenshot(w http.ResponseWriter, r *http.Request, c caller)
 	later := func(e trace.Event, _ int) bool {
 		return found.Kind == adopted && found.ended() && e.Time.After(found.Ended)
 	}
-	p, err := s.lastPicture(r.Context(), found, later)
+	p, err := found.lastPicture(later)
 	if err == nil && found.Status == running && (p.jpeg == nil || p.Step < found.Steps) {
 		select {
 		case <-changed:
 		case <-r.Context().Done():
 		case <-time.After(pictureLag):
 		}
-		p, err = s.lastPicture(r.Context(), found, later)
+		p, err = found.lastPicture(later)
 	}
 	if err != nil {
 		return err
@@ -93,7 +92,7 @@ func (s *Server) approvalScreenshot(w http.ResponseWriter, r *http.Request, c ca
 	if err != nil {
 		return err
 	}
-	p, err := s.lastPicture(r.Context(), found, func(e trace.Event, step int) bool {
+	p, err := found.lastPicture(func(e trace.Event, step int) bool {
 		if found.Kind == durable { // a worker's clock is not ours
 			return step > a.Step+1 || step > a.Step && e.Type == "step"
 		}

@@ -32,7 +32,7 @@ type run struct {
 	Owner   Identity  `json:"owner"`
 	Created time.Time `json:"created"`
 	Ended   time.Time `json:"ended,omitzero"`
-	Folder  string    `json:"folder,omitempty"`  // of a journal on this machine
+	Folder  string    `json:"folder,omitempty"`  // of its journal, or of the copy on this machine
 	Request string    `json:"request,omitempty"` // the digest of the body that came with its idempotency key
 	Thread  string    `json:"thread,omitempty"`  // AG-UI's
 	Mute    bool      `json:"mute,omitempty"`    // nobody answers the model's questions

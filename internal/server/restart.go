@@ -4,13 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"slices"
-	"time"
 
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
 )
@@ -41,7 +39,11 @@ func (s *Server) recoverRuns() error {
 func (s *Server) attach(runner Durable, r *run) error {
 	told, err := selectAll[event](s.store.reader, "events", "run = ?", r.Run)
 	if err == nil {
-		err = s.store.update(func(tx *change) error { return tx.withdrawAll(r, questionEvent, callEvent) })
+		err = s.store.update(func(tx *change) error {
+			r.Folder = runner.Trace(r.Run) // this server may keep its traces elsewhere
+			tx.saveRun(r)
+			return tx.withdrawAll(r, questionEvent, callEvent)
+		})
 	}
 	if err != nil {
 		return err
@@ -62,10 +64,9 @@ func (s *Server) attach(runner Durable, r *run) error {
 	return nil
 }
 
-// reconstruct gives the result of a run that returned none, from its journal. The gate writes a commit there as
-// unknown before it lets it go, so one that was never answered is still unknown.
+// reconstruct gives the result of a run that returned none, from its journal.
 func (s *Server) reconstruct(r *run, reason string) loop.Result {
-	commits, end, err := s.readJournal(r)
+	commits, end, err := r.readJournal()
 	if end != nil {
 		return *end
 	}
@@ -82,15 +83,9 @@ func (s *Server) reconstruct(r *run, reason string) loop.Result {
 		result.Warnings = append(result.Warnings, reason, err.Error())
 		return result
 	}
-	result.Commits = commits
-	if unknown, _ := (confirm.Report{Commits: commits}).Standing(); unknown != nil {
-		result.Status, result.Warnings = loop.Unknown, append(result.Warnings, reason)
-		result.Reason = fmt.Sprintf("%s %s may or may not have happened (%s): check on the site before trying again", unknown.Method, unknown.URL, unknown.Detail)
-	} else if r.Kind == durable { // the journal here is a copy, and may be behind
+	if result = host.Salvage(result, commits); r.Kind == durable && result.Status != loop.Unknown { // the journal here is a copy, and may be behind
 		result.Status, result.Warnings = loop.Unknown, append(result.Warnings, reason)
 		result.Reason = "the run was handed to a worker and may have gone on there: check on the site before trying again"
-	} else if slices.ContainsFunc(commits, func(c confirm.Commit) bool { return c.Outcome == confirm.Confirmed }) {
-		result.Warnings = append(result.Warnings, "the commits that are listed as confirmed did happen, and a new run would not know of them")
 	}
 	return result
 }
@@ -101,44 +96,17 @@ func (s *Server) began(r *run) bool {
 	return err != nil || len(events) > 1
 }
 
-// folder returns where a run's journal is.
-func (s *Server) folder(ctx context.Context, r *run) (dir string, err error) {
-	if dir = r.Folder; dir == "" && s.config.Trace != nil {
-		dir, err = s.config.Trace(ctx, r.Run)
-	}
-	if err == nil {
-		_, err = os.Stat(dir)
-	}
-	return dir, err
-}
-
-func (s *Server) journal(ctx context.Context, r *run) (dir string, events []trace.Event, err error) {
-	if dir, err = s.folder(ctx, r); err == nil {
-		events, err = trace.Read(dir)
-	}
-	return dir, events, err
-}
-
 // readJournal returns a run's ledger as it stands and, if the journal closes with it, the run's result.
-func (s *Server) readJournal(r *run) (commits []confirm.Commit, end *loop.Result, err error) {
-	ctx, cancel := context.WithTimeout(s.life, 30*time.Second)
-	defer cancel()
-	_, events, err := s.journal(ctx, r)
+func (r *run) readJournal() (commits []confirm.Commit, end *loop.Result, err error) {
+	events, err := trace.Read(r.Folder)
 	if err != nil {
 		return nil, nil, err
 	}
-	changes, err := trace.Decode[confirm.Commit](events, confirm.CommitEvent)
-	for _, change := range changes {
-		if i := slices.IndexFunc(commits, func(c confirm.Commit) bool { return c.ID == change.ID }); i >= 0 {
-			commits[i] = change
-		} else {
-			commits = append(commits, change)
-		}
-	}
-	if n := len(events); err == nil && n > 0 && events[n-1].Type == "end" {
+	if n := len(events); n > 0 && events[n-1].Type == "end" {
 		if err := json.Unmarshal(events[n-1].Data, &end); err != nil {
 			return nil, nil, err
 		}
 	}
+	commits, err = host.Ledger(events)
 	return commits, end, err
 }

@@ -112,11 +112,7 @@ func withChrome(t *testing.T, script func(task string) []scripted.Step, change .
 	for _, apply := range change {
 		apply(runner.Host)
 	}
-	return serve(t, Config{Runner: runner, Trace: folders(runner.Host), Rate: 1000}), shop, runner
-}
-
-func folders(h *host.Host) func(context.Context, string) (string, error) {
-	return func(_ context.Context, run string) (string, error) { return h.Trace(run), nil }
+	return serve(t, Config{Runner: runner, Rate: 1000}), shop, runner
 }
 
 // scripts is a Host that gives each run a script of its own.
@@ -151,7 +147,8 @@ func (s *site) want(t *testing.T, writes ...string) {
 // stand is a Runner with no browser, for what the server does whoever runs the job.
 type stand func(ctx context.Context, job host.Job, hooks host.Hooks) (loop.Result, error)
 
-func (stand) Check(host.Job) error { return nil }
+func (stand) Check(host.Job, host.Hooks) error { return nil }
+func (stand) Trace(string) string              { return "" }
 
 func (s stand) Run(ctx context.Context, job host.Job, hooks host.Hooks) (loop.Result, error) {
 	return s(ctx, job, hooks)

@@ -102,7 +102,7 @@ func (s *Server) me(w http.ResponseWriter, _ *http.Request, c caller) error {
 	return reply(w, http.StatusOK, struct {
 		Identity
 		Starts bool `json:"starts"`
-	}{c.Identity, c.Role == User && s.config.Local != nil || c.Role != User && s.config.Runner != nil})
+	}{c.Identity, s.starts(c)})
 }
 
 func openAPI(w http.ResponseWriter, _ *http.Request, _ caller) error {

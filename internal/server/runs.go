@@ -65,14 +65,12 @@ func (s *Server) start(c caller, o order) (r *run, fresh bool, err error) {
 	if earlier, err := s.repeated(r, o.key); earlier != nil || err != nil {
 		return earlier, false, err
 	}
-	runner, browser, err := s.prepare(c, r, o)
-	if browser != nil {
-		defer func() {
-			if !fresh {
-				_ = browser.Close() // it was never started
-			}
-		}()
-	}
+	runner, own, err := s.prepare(c, r, o)
+	defer func() {
+		if own.Browser != nil && !fresh {
+			_ = own.Browser.Close() // it was never started
+		}
+	}()
 	if err != nil {
 		return nil, false, err
 	}
@@ -91,7 +89,7 @@ func (s *Server) start(c caller, o order) (r *run, fresh bool, err error) {
 		return nil, false, err
 	}
 	hooks := s.hooks(l, r)
-	if hooks.Browser, hooks.Guest = browser, c.guest; o.frontend != nil {
+	if hooks.Browser, hooks.Guest = own.Browser, own.Guest; o.frontend != nil {
 		o.frontend.desk, hooks.Tools = desk{s, l}, o.frontend
 	}
 	go s.drive(l, func() (loop.Result, error) { return runner.Run(ctx, r.Job, hooks) })
@@ -109,50 +107,50 @@ func (s *Server) repeated(r *run, key string) (*run, error) {
 	return earlier, err
 }
 
-// prepare checks a job, and says where it will run. A browser is returned even with an error, to be closed.
-func (s *Server) prepare(c caller, r *run, o order) (runner host.Runner, browser loop.Browser, err error) {
-	runner, r.Kind = s.config.Runner, local
+// prepare checks a job, and says where it will run. A Browser is returned even with an error, to be closed.
+func (s *Server) prepare(c caller, r *run, o order) (runner host.Runner, hooks host.Hooks, err error) {
+	runner, hooks.Guest = s.config.Runner, c.guest
+	_, elsewhere := runner.(Durable)
 	switch {
 	case len(o.Task) > maxTask:
-		return nil, nil, invalid("the task is over %d bytes: shorten it", maxTask)
-	case c.Role == User && s.config.Local != nil:
-		if browser, err = c.browser(&r.Job, o.Browser); browser == nil || err != nil {
-			return nil, nil, conflict("conflict", "%v", cmp.Or(err, errors.New("your browser is not connected")))
+		return nil, hooks, invalid("the task is over %d bytes: shorten it", maxTask)
+	case !s.starts(c):
+		return nil, hooks, fail(http.StatusServiceUnavailable, "unavailable", "this server starts no runs for you: it shows those that others drive")
+	case c.Role == User:
+		browser, err := c.browser(&r.Job, o.Browser)
+		if browser == nil || err != nil {
+			return nil, hooks, conflict("conflict", "%v", cmp.Or(err, errors.New("your browser is not connected")))
 		}
-		runner, err = s.config.Local, s.config.Local.CheckWith(r.Job, host.Hooks{Browser: browser, Guest: c.guest})
-	case c.Role == User || runner == nil:
-		return nil, nil, fail(http.StatusServiceUnavailable, "unavailable", "this server starts no runs for you: it shows those that others drive")
+		runner, hooks.Browser = s.config.Local, browser
 	case o.Browser != "":
-		return nil, nil, invalid("`browser` is for users of the script tag and the extension: leave it out")
-	default:
-		if o.frontend != nil && !relaysTools(runner) && s.config.Local != nil {
-			runner = s.config.Local
-		}
-		err = runner.Check(r.Job)
+		return nil, hooks, invalid("`browser` is for users of the script tag and the extension: leave it out")
+	case o.frontend != nil && elsewhere:
+		runner = s.config.Local
 	}
-	if errors.Is(err, host.ErrBeyond) {
-		return nil, browser, forbidden("%v", err)
+	if err := runner.Check(r.Job, hooks); errors.Is(err, host.ErrBeyond) {
+		return nil, hooks, forbidden("%v", err)
 	} else if err != nil {
-		return nil, browser, invalid("%v", err)
+		return nil, hooks, invalid("%v", err)
+	}
+	if here, ok := runner.(*host.Host); ok && here.Base.Model == nil {
+		return nil, hooks, fail(http.StatusServiceUnavailable, "unavailable", "this run must take place in the server, which has no model: start it with --model")
 	}
 	if whole, err := loop.ParseURL(r.Job.URL); err == nil {
 		r.Job.URL = whole.String()
 	}
+	r.Kind, r.Folder = local, runner.Trace(r.Job.ID)
 	if _, ok := runner.(Durable); ok {
 		r.Kind = durable
-	} else if here, ok := runner.(*host.Host); ok {
-		if r.Folder = here.Trace(r.Job.ID); here.Base.Model == nil {
-			return nil, browser, fail(http.StatusServiceUnavailable, "unavailable", "this run must take place in the server, which has no model: start it with --model")
-		}
 	}
-	return runner, browser, nil
+	return runner, hooks, nil
 }
 
-// relaysTools says whether a Runner offers Hooks.Tools to its model. A Durable must declare that it does.
-func relaysTools(runner host.Runner) bool {
-	_, elsewhere := runner.(Durable)
-	_, relays := runner.(interface{ RelaysTools() })
-	return !elsewhere || relays
+// starts says whether the server has anywhere to carry out a caller's runs.
+func (s *Server) starts(c caller) bool {
+	if c.Role == User {
+		return s.config.Local != nil
+	}
+	return s.config.Runner != nil
 }
 
 // room says why another run cannot start now. The caller holds s.mu.
@@ -298,11 +296,12 @@ func (s *Server) find(id string) *live {
 	return s.live[id]
 }
 
-// Adopt puts on record a run that its caller drives, as an agent's of that name. The hooks bring its steps and
-// questions here. stop is called, perhaps more than once, when someone stops it; finish must be called when it ends.
-func (s *Server) Adopt(agent string, job host.Job, stop func()) (hooks host.Hooks, finish func(loop.Result), err error) {
+// Adopt puts on record a run that its caller drives, as an agent's of that name, with its journal in the folder trace.
+// The hooks bring its steps and questions here. stop is called, perhaps more than once, when someone stops it; finish
+// must be called when it ends.
+func (s *Server) Adopt(agent string, job host.Job, trace string, stop func()) (hooks host.Hooks, finish func(loop.Result), err error) {
 	job.ID = cmp.Or(job.ID, loop.NewID())
-	r := &run{Job: job, Kind: adopted, Owner: Identity{Name: agent, Role: Agent}}
+	r := &run{Job: job, Kind: adopted, Folder: trace, Owner: Identity{Name: agent, Role: Agent}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.draining {

@@ -29,10 +29,7 @@ const (
 // Config describes a server.
 type Config struct {
 	Runner host.Runner // nil if the server only adopts runs
-	Local  *host.Host  // for the runs of a Surface's users, whose browsers are connected here
-
-	// Trace returns a folder on this machine that holds a run's journal so far.
-	Trace func(ctx context.Context, run string) (dir string, err error)
+	Local  *host.Host  // for the runs that need what is connected here: a user's browser, or a frontend's tools
 
 	Database string        // a file, which one server at a time may use; empty keeps nothing
 	Keep     time.Duration // how long ended runs are kept; 0 is for ever, as the audit record always is
@@ -51,8 +48,9 @@ type Config struct {
 	Log     *slog.Logger // nil logs nothing
 }
 
-// Durable is a Runner whose runs outlive the server.
+// Durable is a Runner whose runs outlive the server. It needs a Config.Local beside it.
 type Durable interface {
+	host.Runner
 	// Attach is Run for a job that an earlier server started. It may repeat steps and questions.
 	Attach(ctx context.Context, job host.Job, hooks host.Hooks) (loop.Result, error)
 	// Detach makes each Run and Attach return an error soon, and leaves the runs going.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"net/http"
+	"os"
 	"sync"
 	"time"
 
@@ -52,7 +53,7 @@ func (s *Server) linkTrace(w http.ResponseWriter, r *http.Request, c caller) err
 	if err != nil {
 		return err
 	}
-	if _, err := s.folder(r.Context(), found); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(found.Folder); errors.Is(err, fs.ErrNotExist) {
 		return errNoTrace
 	}
 	err = s.store.update(func(tx *change) error {
@@ -77,9 +78,8 @@ func (s *Server) viewTrace(w http.ResponseWriter, r *http.Request, _ caller) err
 		return err
 	}
 	var page bytes.Buffer
-	dir, err := s.folder(r.Context(), found)
-	if err == nil {
-		err = viewer.Write(&page, dir)
+	if _, err = os.Stat(found.Folder); err == nil {
+		err = viewer.Write(&page, found.Folder)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return errNoTrace

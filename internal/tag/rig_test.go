@@ -1,7 +1,6 @@
 package tag
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -49,7 +48,6 @@ func newRig(t *testing.T, app http.Handler, steps ...scripted.Step) *rig {
 	r.host = &host.Host{Traces: t.TempDir(), Base: loop.Config{Model: r.script, ActionTimeout: limit}}
 	routes, err := server.New(server.Config{
 		Runner: r.host, Local: r.host, Rate: 1000,
-		Trace:  func(_ context.Context, run string) (string, error) { return r.host.Trace(run), nil },
 		Tokens: []server.Token{{Name: "approver", Role: server.Approver, Secret: "approver"}},
 	})
 	if err == nil {
