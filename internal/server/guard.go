@@ -70,26 +70,32 @@ func (s *Server) trusts(origin string, r *http.Request) bool {
 func (s *Server) readOrigins() (err error) {
 	c := &s.config
 	if c.URL != "" {
-		if c.URL, err = asOrigin(c.URL); err != nil {
+		if c.URL, err = ParseOrigin(c.URL); err != nil {
 			return err
 		}
 	}
 	c.Origins = slices.Clone(c.Origins)
 	for i, text := range c.Origins {
-		if c.Origins[i], err = asOrigin(text); err != nil {
+		if c.Origins[i], err = ParseOrigin(text); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func asOrigin(text string) (string, error) {
-	u, err := url.Parse(strings.ToLower(strings.TrimSuffix(text, "/")))
+// ParseOrigin writes an origin as a browser does in an Origin header.
+func ParseOrigin(text string) (string, error) {
+	u, err := url.Parse(strings.TrimSuffix(text, "/"))
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || strings.Contains(u.Host, "*") ||
 		*u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
 		return "", fmt.Errorf("%q is not an origin: give a scheme and a host with no path, such as https://app.example.com", text)
 	}
-	return strings.TrimSuffix(u.String(), map[string]string{"http": ":80", "https": ":443"}[u.Scheme]), nil
+	return OriginOf(u), nil
+}
+
+// OriginOf is ParseOrigin for the origin of a page's address.
+func OriginOf(u *url.URL) string {
+	return strings.TrimSuffix(u.Scheme+"://"+strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
 }
 
 // limits counts each caller's requests and open streams.

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/browseragent/browseragent/internal/conformance"
+	"github.com/browseragent/browseragent/internal/server"
 	"github.com/browseragent/browseragent/loop"
 )
 
@@ -40,9 +41,9 @@ func TestScriptTagConforms(t *testing.T) {
 		},
 		Open: func(t *testing.T, address string) loop.Browser {
 			start, _ := url.Parse(address)
-			hub := hubOf(originOf(start))
+			hub := hubOf(server.OriginOf(start))
 			hub.mu.Lock()
-			b := hub.add(user{"ada", originOf(start)})
+			b := hub.add(user{"ada", server.OriginOf(start)})
 			hub.mu.Unlock()
 			tab := newTab(t)
 			tab.must(hub.claim(b.user, b.place))

@@ -51,7 +51,7 @@ func NewHub(secret string, origins []string) (*Hub, error) {
 	}
 	h := &Hub{secret: secret, returnLimit: returnWait, pages: map[string]*Browser{}}
 	for _, text := range origins {
-		origin, err := parseOrigin(text)
+		origin, err := server.ParseOrigin(text)
 		if err != nil {
 			return nil, err
 		}
@@ -150,7 +150,7 @@ func (h *Hub) admit(origin string, first hello) (*Browser, error) {
 	if first.Version != protocol {
 		return nil, errors.New("this page has the script of another version of browseragent: reload it")
 	}
-	if address, err := parseAddress(first.URL); err != nil || originOf(address) != origin {
+	if address, err := parseAddress(first.URL); err != nil || server.OriginOf(address) != origin {
 		return nil, errors.New("the page's address is not of the origin that it connected from")
 	}
 	h.mu.Lock()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/operate"
+	"github.com/browseragent/browseragent/internal/server"
 	"github.com/browseragent/browseragent/snapshot"
 )
 
@@ -140,7 +141,7 @@ func (b *Browser) Describe(ctx context.Context, element snapshot.Handle) (target
 // Peek implements loop.Browser. The page fetches the address, so only its own origin can be read.
 func (b *Browser) Peek(ctx context.Context, address string) (text string, err error) {
 	parsed, err := parseAddress(address)
-	if err != nil || originOf(parsed) != b.user.origin {
+	if err != nil || server.OriginOf(parsed) != b.user.origin {
 		return "", b.broken()
 	}
 	allowed := make(chan bool, 1)

@@ -7,10 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/browseragent/browseragent/internal/server"
 )
 
 const (
@@ -58,7 +59,7 @@ func verify(secret, token string, now time.Time) (user, error) {
 		claims.Aud = list[0]
 	}
 	audience, _ := claims.Aud.(string)
-	origin, err := parseOrigin(audience)
+	origin, err := server.ParseOrigin(audience)
 	switch seconds := float64(now.Unix()); {
 	case claims.Sub == "" || len(claims.Sub) > maxName || strings.ContainsFunc(claims.Sub, unicode.IsControl):
 		return user{}, fmt.Errorf("the token names no user: set sub to one line of up to %d bytes", maxName)
@@ -72,18 +73,4 @@ func verify(secret, token string, now time.Time) (user, error) {
 		return user{}, errors.New("the token is not valid yet")
 	}
 	return user{claims.Sub, origin}, nil
-}
-
-// parseOrigin writes an origin as a browser does in an Origin header.
-func parseOrigin(text string) (string, error) {
-	u, err := url.Parse(strings.TrimSuffix(text, "/"))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || strings.Contains(u.Host, "*") ||
-		*u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
-		return "", fmt.Errorf("%q is not an origin: give a scheme and a host with no path, such as https://app.example.com", text)
-	}
-	return originOf(u), nil
-}
-
-func originOf(u *url.URL) string {
-	return strings.TrimSuffix(u.Scheme+"://"+strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
 }
