@@ -4,12 +4,16 @@
 package home
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
+
+	"github.com/browseragent/browseragent/internal/textfile"
+	"github.com/browseragent/browseragent/provenance"
 )
 
 // Home is a pair of folders, which need not exist yet.
@@ -20,19 +24,20 @@ func Find() (Home, error) {
 	if dir := os.Getenv("BROWSERAGENT_HOME"); dir != "" {
 		return Home{dir, dir}, nil
 	}
-	config, err := os.UserConfigDir()
+	config, errConfig := os.UserConfigDir()
 	state := config
+	var err error
 	switch runtime.GOOS {
 	case "darwin":
 	case "windows":
 		state, err = os.UserCacheDir()
 	default:
-		if state = os.Getenv("XDG_STATE_HOME"); state == "" {
+		if state = os.Getenv("XDG_STATE_HOME"); !filepath.IsAbs(state) {
 			state, err = os.UserHomeDir()
 			state = filepath.Join(state, ".local", "state")
 		}
 	}
-	if err != nil {
+	if err := cmp.Or(errConfig, err); err != nil {
 		return Home{}, fmt.Errorf("no folder for traces and preferences: set BROWSERAGENT_HOME: %w", err)
 	}
 	return Home{filepath.Join(config, "browseragent"), filepath.Join(state, "browseragent")}, nil
@@ -40,6 +45,19 @@ func Find() (Home, error) {
 
 // Preferences is the file of saved preferences.
 func (h Home) Preferences() string { return filepath.Join(h.config, "preferences.md") }
+
+// maxPreferences is low because the whole text goes into every prompt.
+const maxPreferences = 64 << 10
+
+// ReadPreferences reads the preferences in a file or, for an empty path, the saved ones, which need not exist.
+func (h Home) ReadPreferences(path string) (provenance.Fragment, error) {
+	file := cmp.Or(path, h.Preferences())
+	text, err := textfile.ReadUpTo(file, maxPreferences)
+	if err != nil && (path != "" || !errors.Is(err, fs.ErrNotExist)) {
+		return provenance.Fragment{}, fmt.Errorf("preferences: %w", err)
+	}
+	return provenance.Fragment{Level: provenance.Preference, Source: filepath.Base(file), Text: text}, nil
+}
 
 // Rules is the file of remembered answers.
 func (h Home) Rules() string { return filepath.Join(h.config, "rules.yaml") }
@@ -62,6 +80,12 @@ func (h Home) KnownServices() string { return filepath.Join(h.state, "services.k
 // Store is the folder that a fleet on this one machine shares.
 func (h Home) Store() string { return filepath.Join(h.state, "store") }
 
+// Extension is the folder that the unpacked extension is written to.
+func (h Home) Extension() string { return filepath.Join(h.state, "extension") }
+
+// Pairings is the file that says which browsers' extensions may connect.
+func (h Home) Pairings() string { return filepath.Join(h.state, "pairings.json") }
+
 // Run finds the folder of a run that is named by its id, by its folder, or as "last".
 func (h Home) Run(name string) (string, error) {
 	written := func(dir string) int64 {
@@ -71,25 +95,27 @@ func (h Home) Run(name string) (string, error) {
 		}
 		return info.ModTime().UnixNano()
 	}
-	dirs := []string{name, filepath.Join(h.Traces(), name)}
-	if filepath.Base(name) == "events.jsonl" {
-		dirs[0] = filepath.Dir(name)
-	}
 	if name == "last" {
 		entries, _ := os.ReadDir(h.Traces()) // a missing folder holds no run
-		latest := ""
+		last, latest := "", int64(1)
 		for _, entry := range entries {
-			if dir := filepath.Join(h.Traces(), entry.Name()); written(dir) > 0 && (latest == "" || written(dir) >= written(latest)) {
-				latest = dir
+			dir := filepath.Join(h.Traces(), entry.Name())
+			if at := written(dir); at >= latest {
+				last, latest = dir, at
 			}
 		}
-		if latest == "" {
+		if last == "" {
 			return "", errors.New("there is no run in " + h.Traces() + ": name a run's folder")
 		}
-		return latest, nil
+		return last, nil
 	}
-	if i := slices.IndexFunc(dirs, func(dir string) bool { return written(dir) > 0 }); i >= 0 {
-		return dirs[i], nil
+	for _, dir := range []string{name, filepath.Join(h.Traces(), name)} {
+		if filepath.Base(dir) == "events.jsonl" {
+			dir = filepath.Dir(dir)
+		}
+		if written(dir) > 0 {
+			return dir, nil
+		}
 	}
 	return "", fmt.Errorf("no run is named %q: give its id, its folder or `last` (runs are in %s)", name, h.Traces())
 }

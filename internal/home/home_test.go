@@ -36,3 +36,12 @@ func TestARunIsNamedByItsIDItsFolderOrLast(t *testing.T) {
 		}
 	}
 }
+
+func TestRulesAreNeverTakenFromTheWorkingFolder(t *testing.T) {
+	t.Setenv("BROWSERAGENT_HOME", "")
+	t.Setenv("XDG_CONFIG_HOME", "relative")
+	t.Setenv("XDG_STATE_HOME", "")
+	if h, err := Find(); err == nil && !filepath.IsAbs(h.Rules()) {
+		t.Errorf("the rules are in %s", h.Rules())
+	}
+}

@@ -29,16 +29,17 @@ func Load(paths []string, variables map[string]string) ([]*Scenario, error) {
 	files = slices.Compact(files)
 	for _, file := range files {
 		l := &library{given: variables, texts: map[string]string{}, environment: map[string]string{}}
-		if s, err := l.read(file); err != nil {
+		s, err := l.read(file)
+		if err != nil {
 			faults[file] = err
-		} else {
-			scenarios = append(scenarios, s)
+			continue
 		}
-		l.sealed = true
+		scenarios, l.sealed = append(scenarios, s), true
 		for used := range l.texts {
 			shared[used] = shared[used] || used != file
 		}
 	}
+	// A file of shared steps is no scenario, so that it does not read as one is no fault.
 	var errs []error
 	for _, file := range files {
 		if !shared[file] && (len(files) == 1 || !setAside(filepath.Base(file))) {

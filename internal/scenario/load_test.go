@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -44,6 +45,8 @@ func TestEveryMistakeIsNamedWithItsLineAndARemedy(t *testing.T) {
 		`expect: {target: button, state: on}`:               `no state "on"`,
 		`expect: {commits: {outcome: fine}}`:                `not one of`,
 		`expect: {text: x, timeout: 5}`:                     `with its unit`,
+		`expect: Order #12 is placed`:                       `s.yaml:3: YAML takes "#12 is placed" for a comment`,
+		`expect: “${SHOP}”`:                                 `s.yaml:3: replace the curly quotes`,
 		`use: _loop.yaml`:                                   `uses itself`,
 		`use: _wide.yaml`:                                   `_wide.yaml:1: unknown key "approve"`,
 		`use: none.yaml`:                                    `s.yaml:3: cannot use`,
@@ -60,6 +63,15 @@ func TestAllFaultyFilesAreReportedAndNoneIsPassedOver(t *testing.T) {
 	p.write("deep/b.yml", "url: ${SHOP}\nsteps: [bak]\n")
 	_, err := p.load(p.dir)
 	wantText(t, fmt.Sprint(err), `a.yaml:1: the key "url" is missing`, "b.yml:2:")
+}
+
+func TestScenariosThatUseEachOtherAreNotPassedOver(t *testing.T) {
+	p := newProject(t, "")
+	p.write("a.yaml", "url: ${SHOP}\nsteps: [use: b.yaml]\n")
+	p.write("b.yaml", "url: ${SHOP}\nsteps: [use: a.yaml]\n")
+	p.write("c.yaml", "url: ${SHOP}\nsteps: [back]\n")
+	_, err := p.load(p.dir)
+	wantText(t, fmt.Sprint(err), `b.yaml:1: unknown key "url"`)
 }
 
 func TestAVariableIsOnlyEverAValue(t *testing.T) {
@@ -100,9 +112,11 @@ func TestShardsDivideWhatTheFilterAndTheTagsLeave(t *testing.T) {
 func TestWrittenStepsReadBackTheSameWhateverThePageSaid(t *testing.T) {
 	p := newProject(t, "")
 	w := writer{start: &url.URL{Scheme: "http", Host: "localhost"}}
-	for _, text := range []string{"no", "007", "~", `a "b", c: [d] # e`, `back\slash\n`, "${HOME} $${X} ${", "two\nlines", "- x", "\x1b[2J", "“台灯”"} {
+	for _, text := range []string{"no", "007", "~", `a "b", c: [d] # e`, `back\slash\n`, "${HOME} $${X} ${", "two\nlines", "- x", "\x1b[2J", "“台灯”", "${HOME}", "1e3", "a #1"} {
 		aim := target{role: "button", name: text, within: text, nth: 2}
+		input, _ := json.Marshal(map[string]any{text: []any{text, 1.5, true, nil, map[string]any{}}})
 		steps := []step{
+			{action: actions.Action{Kind: actions.Call, Tool: "save", Input: input}},
 			{action: actions.Action{Kind: actions.Type, Text: text}, target: aim},
 			{action: actions.Action{Kind: actions.Click, Button: "right", Hold: "Shift", At: &actions.Point{X: 1.5}}, target: target{testID: "a b"}},
 			{action: actions.Action{Kind: actions.Select, Options: []string{text, "b"}}, target: aim},

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -188,18 +187,4 @@ func (p *player) answerExpected() bool {
 		}
 	}
 	return false
-}
-
-// relative is the path from the written file to a granted one.
-func (w writer) relative(name string) (string, error) {
-	i := slices.IndexFunc(w.granted, func(path string) bool { return filepath.Base(path) == filepath.Base(name) })
-	if i < 0 {
-		return "", fmt.Errorf("the uploaded file %s is not among the granted ones", name)
-	}
-	from, errFrom := filepath.Abs(filepath.Dir(w.file))
-	to, errTo := filepath.Abs(w.granted[i])
-	if path, err := filepath.Rel(from, to); err == nil {
-		to = path
-	}
-	return filepath.ToSlash(to), errors.Join(errFrom, errTo)
 }

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/browseragent/browseragent/loop"
-	"github.com/browseragent/browseragent/provenance"
 )
 
 // Remote plays scenarios on other machines.
@@ -105,7 +104,7 @@ func (s *Scenario) runRemotely(ctx context.Context, options *Options, result *Re
 		err = s.unpack(played, result)
 	}
 	if err != nil {
-		result.Status, result.Failure = Broken, (&Failure{Message: provenance.Line(err.Error(), 600)}).at(s.startAt)
+		result.Status, result.Failure = Broken, breakdown(err.Error(), s.startAt)
 		result.Seconds = seconds(began)
 	}
 }

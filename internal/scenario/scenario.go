@@ -142,7 +142,7 @@ func (r reader) readFile(keys strictyaml.Keys) error {
 	}
 	keys["version"], keys["vars"] = strictyaml.Version(1), func(strictyaml.Node) error { return nil }
 	keys["secrets"] = oneOrMore(r.readSecret)
-	keys["files"] = oneOrMore(func(n strictyaml.Node) error { return r.grant(new(string))(n) })
+	keys["files"] = oneOrMore(r.grant(new(string)))
 	keys["steps"] = func(n strictyaml.Node) error {
 		before := len(r.steps)
 		if err := strictyaml.Each(r.readStep)(n); err != nil || len(r.steps) > before {

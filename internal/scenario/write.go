@@ -1,10 +1,14 @@
 package scenario
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,6 +72,31 @@ func (w writer) texts(texts []string) *node {
 	return n
 }
 
+// value writes decoded JSON. Its strings are quoted, so that none reads back as a number.
+func (w writer) value(value any) *node {
+	switch value := value.(type) {
+	case string:
+		n := w.text(value)
+		n.Style = yaml.DoubleQuotedStyle
+		return n
+	case []any:
+		n := list(nil)
+		for _, entry := range value {
+			n.Content = append(n.Content, w.value(entry))
+		}
+		return n
+	case map[string]any:
+		n := mapping()
+		for _, key := range slices.Sorted(maps.Keys(value)) { // variables are not filled into keys
+			n.Content = append(n.Content, &node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: key}, w.value(value[key]))
+		}
+		return n
+	case nil:
+		return plain("null")
+	}
+	return plain(fmt.Sprint(value))
+}
+
 // target gives the keys and values that name a control.
 func (w writer) target(key string, t target) []*node {
 	entries := []*node{plain(key), w.text(t.control())}
@@ -98,6 +127,20 @@ func (w writer) steps(steps []step) (nodes []*node, err error) {
 		nodes = append(nodes, w.step(s))
 	}
 	return nodes, nil
+}
+
+// relative is the path from the written file to a granted one.
+func (w writer) relative(name string) (string, error) {
+	i := slices.IndexFunc(w.granted, func(path string) bool { return filepath.Base(path) == filepath.Base(name) })
+	if i < 0 {
+		return "", fmt.Errorf("the uploaded file %s is not among the granted ones", name)
+	}
+	from, errFrom := filepath.Abs(filepath.Dir(w.file))
+	to, errTo := filepath.Abs(w.granted[i])
+	if path, err := filepath.Rel(from, to); err == nil {
+		to = path
+	}
+	return filepath.ToSlash(to), errors.Join(errFrom, errTo)
 }
 
 func (w writer) step(s step) *node {
@@ -138,8 +181,10 @@ func (w writer) step(s step) *node {
 		add(entry[1] != "", entry[0], w.text(entry[1]))
 	}
 	add(a.Tool != "", "tool", w.text(a.Tool))
-	if input := new(node); len(a.Input) > 0 && yaml.Unmarshal(a.Input, input) == nil {
-		add(true, "input", input.Content[0])
+	var input any
+	decoder := json.NewDecoder(bytes.NewReader(a.Input))
+	if decoder.UseNumber(); decoder.Decode(&input) == nil && input != nil {
+		add(true, "input", w.value(input))
 	}
 	if a.Kind == actions.Dialog && a.Text == "" {
 		return mapping("dialog", plain(map[bool]string{true: "accept", false: "dismiss"}[a.Accept]))

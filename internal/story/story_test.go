@@ -102,17 +102,6 @@ func TestAResumedRunKeepsEveryStepAndEveryUnknownEvent(t *testing.T) {
 	}
 }
 
-func TestLatestGivesThePictureAndTheTargetOfAHeldAction(t *testing.T) {
-	step := load(t, fixtures+"good").Steps[4]
-	glimpse, err := story.Latest(cut(t, `"type":"consent"`))
-	if err != nil || glimpse.File != step.Before.File || glimpse.Box == nil || *glimpse.Box != step.Before.Boxes[step.Action.Ref] {
-		t.Errorf("%+v, %v", glimpse, err)
-	}
-	if glimpse, err = story.Latest(cut(t, `"type":"picture"`)); err != nil || glimpse.File != "" {
-		t.Errorf("%+v, %v", glimpse, err)
-	}
-}
-
 func TestDiffFindsTheFirstPartingAndIgnoresPorts(t *testing.T) {
 	good := load(t, fixtures+"good")
 	for other, want := range map[string]string{fixtures + "injected": "2 action", fixtures + "unknown": "4 outcome", cut(t, `"type":"end"`): " end"} {

@@ -8,6 +8,9 @@ func (n Node) Expand(replace func(string) (string, error)) error {
 	if n.IsScalar() {
 		text, err := replace(n.yaml.Value)
 		if text != n.yaml.Value {
+			if _, err := n.Text(); err != nil { // how it was written is about to be lost
+				return err
+			}
 			n.yaml.Value, n.yaml.Tag, n.yaml.Style = text, "!!str", yaml.DoubleQuotedStyle
 		}
 		return n.Wrap(err)

@@ -43,7 +43,7 @@ func Parse(file, text string) (Node, error) {
 		} else if err != nil {
 			return Node{}, syntaxError(file, text, err)
 		}
-		if err := root.child("", &document).checkBounds(); err != nil {
+		if err := root.child("", &document).check(); err != nil {
 			return Node{}, err
 		}
 		switch next := root.child("", document.Content[0]); {

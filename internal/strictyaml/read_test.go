@@ -24,7 +24,7 @@ func readSample(text string) (s sample, err error) {
 }
 
 func TestScalarsStayAsWritten(t *testing.T) {
-	got, err := readSample("---\nname: &n no\non: Yes\ncount: 010\ntags: [007, 1.10, 2030-01-02, null, '', *n]\n---\n")
+	got, err := readSample("---\nname: &n no # a comment\non: Yes #so\ncount: 010 #and so\ntags: [007, 1.10, 2030-01-02, null, '', *n]\n---\n")
 	want := sample{"no", true, 10, []string{"007", "1.10", "2030-01-02", "null", "", "no"}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
@@ -33,25 +33,27 @@ func TestScalarsStayAsWritten(t *testing.T) {
 
 func TestErrorsNameThePlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"name: a\ncuont: 1":           `f.yaml:2: unknown key "cuont"; the nearest is "count"`,
-		"name: a\n\nname: b":          `f.yaml:3: key "name" is already on line 1`,
-		"name: a\non: maybe":          `f.yaml:2: on: expected true or false, found "maybe"`,
-		"name: a\non:":                `f.yaml:2: on: expected true or false, found nothing`,
-		"name: “Ada”":                 `f.yaml:1: replace the curly quotes`,
-		"count: 1.5":                  `f.yaml:1: count: expected a whole number`,
-		"name: [a]":                   `f.yaml:1: name: expected text, found a list`,
-		"name: !important a":          `f.yaml:1: put quotes`,
-		"tags: a":                     `f.yaml:1: tags: expected a list`,
-		"tags:\n- a\n- b: c":          `f.yaml:3: tags: expected text, found a mapping`,
-		"tags: &loop [*loop]":         `f.yaml:1: this is nested more than 100 levels`,
-		"- a":                         `f.yaml:1: expected keys with values`,
-		"":                            `f.yaml:1: the key "name" is missing`,
-		"novel: 1\nversion: 2":        `f.yaml:2: this file is version 2`,
-		"name: a\n---\nname: b":       `f.yaml:3: a second document`,
-		"<<: {name: a}":               `f.yaml:1: merging`,
-		"tags:\n\t- a":                `indent with spaces`,
-		"name: a\ntags: [*.test.com]": `put quotes around a value that starts with *`,
-		"name: a\ntags:\n  - * /x":    `f.yaml:3: not valid YAML`,
+		"name: a\ncuont: 1":            `f.yaml:2: unknown key "cuont"; the nearest is "count"`,
+		"name: a\n\nname: b":           `f.yaml:3: key "name" is already on line 1`,
+		"name: a\non: maybe":           `f.yaml:2: on: expected true or false, found "maybe"`,
+		"name: a\non:":                 `f.yaml:2: on: expected true or false, found nothing`,
+		"name: “Ada”":                  `f.yaml:1: replace the curly quotes`,
+		"\nname: Customer #12":         `f.yaml:2: YAML takes "#12" for a comment`,
+		"tags:\n- button \"Order #3\"": `f.yaml:2: YAML takes "#3\"" for a comment`,
+		"count: 1.5":                   `f.yaml:1: count: expected a whole number`,
+		"name: [a]":                    `f.yaml:1: name: expected text, found a list`,
+		"name: !important a":           `f.yaml:1: put quotes`,
+		"tags: a":                      `f.yaml:1: tags: expected a list`,
+		"tags:\n- a\n- b: c":           `f.yaml:3: tags: expected text, found a mapping`,
+		"tags: &loop [*loop]":          `f.yaml:1: this is nested more than 100 levels`,
+		"- a":                          `f.yaml:1: expected keys with values`,
+		"":                             `f.yaml:1: the key "name" is missing`,
+		"novel: 1\nversion: 2":         `f.yaml:2: this file is version 2`,
+		"name: a\n---\nname: b":        `f.yaml:3: a second document`,
+		"<<: {name: a}":                `f.yaml:1: merging`,
+		"tags:\n\t- a":                 `indent with spaces`,
+		"name: a\ntags: [*.test.com]":  `put quotes around a value that starts with *`,
+		"name: a\ntags:\n  - * /x":     `f.yaml:3: not valid YAML`,
 	} {
 		if _, err := readSample(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

@@ -36,6 +36,9 @@ func newPerson(keyboard io.Reader, screen *Screen) *Person {
 // prompt shows a text and reads one line; the end of input reads as an empty one. Whatever was typed before the text
 // appeared is no answer to it. The caller holds the screen's lock.
 func (p *Person) prompt(ctx context.Context, text string) (string, error) {
+	if file, ok := p.keyboard.(*os.File); ok {
+		discardTyped(file)
+	}
 	select {
 	case <-p.line:
 		p.line = nil
@@ -43,9 +46,6 @@ func (p *Person) prompt(ctx context.Context, text string) (string, error) {
 	}
 	if p.line == nil {
 		p.reader.Reset(p.keyboard)
-		if file, ok := p.keyboard.(*os.File); ok {
-			discardTyped(file)
-		}
 		line := make(chan string, 1)
 		p.line = line
 		go func() {
@@ -144,4 +144,12 @@ func (p *Person) TakeOver(ctx context.Context, reason string) error {
 	_, err := p.prompt(ctx, "\n"+s.block("  ", 2, reason, bold, yellow)+
 		s.block("  ", 2, "The browser's window is yours, and what you do there is sent without a question.")+s.paint("Press Enter when you have finished. ", bold))
 	return err
+}
+
+// Agrees asks a question to which anything but a yes is a no.
+func (p *Person) Agrees(ctx context.Context, question string) bool {
+	p.screen.mu.Lock()
+	defer p.screen.mu.Unlock()
+	typed, err := p.prompt(ctx, p.screen.paint(Escape(question), bold)+" [y/N] ")
+	return err == nil && (strings.EqualFold(typed, "y") || strings.EqualFold(typed, "yes"))
 }

@@ -109,3 +109,25 @@ func TestAShellReadsAPrintedCommandAsItsWords(t *testing.T) {
 		t.Errorf("read as %q: %v", got, err)
 	}
 }
+
+func TestAnUnfinishedAnswerToAWithdrawnQuestionDoesNotAnswerTheNext(t *testing.T) {
+	d := newDesk(t)
+	person := PersonAt(d.tty, NewScreen(d.tty))
+	ctx, withdraw := context.WithCancel(t.Context())
+	withdraw()
+	_, _ = person.Approve(ctx, order)
+	d.until(t, "Approve?")
+	d.until(t, "\n")
+	_, _ = d.keys.WriteString("y")
+	d.until(t, "y") // its echo
+	answered := make(chan confirm.Verdict)
+	go func() {
+		consent, _ := person.Approve(t.Context(), order)
+		answered <- consent.Verdict
+	}()
+	d.until(t, "Approve?")
+	_, _ = d.keys.WriteString("\n")
+	if got := <-answered; got != confirm.No {
+		t.Errorf("Enter alone is %q", got)
+	}
+}

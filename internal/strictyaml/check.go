@@ -1,6 +1,10 @@
 package strictyaml
 
-import "go.yaml.in/yaml/v3"
+import (
+	"regexp"
+
+	"go.yaml.in/yaml/v3"
+)
 
 // MaxSize is the largest file that Load reads.
 const MaxSize = 2 << 20
@@ -10,8 +14,11 @@ const (
 	maxValues = 1_000_000
 )
 
-// checkBounds refuses a document that is too deep, or that its aliases make too large or endless.
-func (n Node) checkBounds() error {
+// cutShort matches a comment that is more likely the rest of a text, as in Order #12.
+var cutShort = regexp.MustCompile(`^#[^\s#]`)
+
+// check refuses a document that is too deep, that its aliases make too large or endless, or in which a # cuts a text short.
+func (n Node) check() error {
 	values := 0
 	var walk func(node *yaml.Node, depth int) error
 	walk = func(node *yaml.Node, depth int) error {
@@ -21,6 +28,9 @@ func (n Node) checkBounds() error {
 		}
 		if depth > maxDepth {
 			return here.Errorf("this is nested more than %d levels deep, which is the limit; flatten it", maxDepth)
+		}
+		if node.Style == 0 && node.Tag == "!!str" && cutShort.MatchString(node.LineComment) {
+			return here.Errorf("YAML takes %.60q for a comment; put quotes around the whole value or, if it is one, a space after the #", node.LineComment)
 		}
 		for _, child := range n.child("", node).yaml.Content {
 			if err := walk(child, depth+1); err != nil {
