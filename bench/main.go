@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/chromepath"
 )
 
 // bench is one run's set-up.
@@ -61,7 +61,7 @@ func main() {
 }
 
 func (b *bench) run(only string, extra []string, cookie string) (err error) {
-	if b.browser, err = chrome.Find(chrome.Options{Path: b.browser}); err != nil {
+	if b.browser, err = chromepath.Find(b.browser, false); err != nil {
 		return err
 	}
 	if b.modules, err = filepath.Abs(b.modules); err != nil {

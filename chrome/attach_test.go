@@ -18,11 +18,12 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/chromepath"
 )
 
 // usersBrowser starts a browser with a debugging port and one tab, and returns its profile and downloads folders.
 func usersBrowser(t *testing.T, address string) (profile, downloads string) {
-	path, err := Find(Options{Headed: true})
+	path, err := chromepath.Find("", true)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/browseragent/browseragent/internal/chromepath"
 	"github.com/browseragent/browseragent/provenance"
 )
 
@@ -53,11 +54,11 @@ func arguments(path, profile string, options Options) []string {
 		// Without a pointer of its own, headless Chrome answers (hover: none) and pages lay out for touch.
 		args = append(args, "--disable-gpu", "--mute-audio",
 			"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
-		if !isShell(path) {
+		if !chromepath.IsShell(path) {
 			args = append(args, "--headless")
 		}
 	}
-	if options.locale != "" || isShell(path) {
+	if options.locale != "" || chromepath.IsShell(path) {
 		// Emulation does not reach a worker's navigator.language, and the shell has no language of its own.
 		args = append(args, "--accept-lang="+cmp.Or(options.locale, "en-US,en"))
 	}
@@ -80,11 +81,12 @@ func environment(ours []string) []string {
 
 // spawn starts a browser that talks over a pipe. Chrome exits when that pipe closes, however we end.
 func spawn(options Options) (*child, chromedp.Transport, error) {
-	path, err := Find(options)
+	full := options.Headed || len(options.RootCAs) > 0
+	path, err := chromepath.Find(options.Path, full)
 	if err != nil {
 		return nil, nil, err
 	}
-	if isShell(path) && options.needsFullBrowser() {
+	if full && chromepath.IsShell(path) {
 		return nil, nil, fmt.Errorf("%s has no window and takes no certificates: name a full Chrome with --chrome", path)
 	}
 	if options.Headed && runtime.GOOS == "linux" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {

@@ -8,8 +8,6 @@ import (
 	"context"
 	"crypto/x509"
 	"errors"
-	"net/netip"
-	"net/url"
 	"sync"
 	"time"
 
@@ -19,9 +17,6 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
-
-	"github.com/browseragent/browseragent/confirm"
-	"github.com/browseragent/browseragent/snapshot"
 )
 
 const (
@@ -40,8 +35,6 @@ type Options struct {
 	locale string             // of the one Browser that it is started for
 	relay  chromedp.Transport // leads to the extension
 }
-
-func (o Options) needsFullBrowser() bool { return o.Headed || len(o.RootCAs) > 0 }
 
 // Process is a running Chrome. It can serve several isolated Browsers at once.
 type Process struct {
@@ -133,33 +126,16 @@ func (p *Process) Lost() bool {
 	}
 }
 
-// Check opens a tab and runs a script in it, which is where a broken sandbox or a missing library shows.
-func (p *Process) Check(ctx context.Context) error {
-	b := p.NewBrowser(Settings{})
-	defer b.Close()
-	if _, err := b.Start(ctx, closedGate{}); err != nil {
-		return err
-	}
-	_, err := b.Observe(ctx, snapshot.Query{})
-	return err
-}
-
-// closedGate lets nothing out.
-type closedGate struct{}
-
-func (closedGate) Decide(_ *confirm.Request, answer func(confirm.Decision)) {
-	answer(confirm.Decision{})
-}
-func (closedGate) Socket(*url.URL) bool                 { return false }
-func (closedGate) Reaches(string, int, netip.Addr) bool { return false }
-
 // Close ends a browser that Launch started, and leaves a user's own running.
 func (p *Process) Close() error {
 	p.closed.Do(func() {
-		if p.child != nil {
-			p.child.stop()
+		if p.child == nil {
+			p.conn.transport.Close()
+			return
 		}
+		p.child.stop()
 		p.conn.transport.Close()
+		<-p.conn.lost
 	})
 	return nil
 }

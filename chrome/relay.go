@@ -35,9 +35,10 @@ var relayedLimits = []string{
 		"and private addresses, WebSocket hosts, prefetches and a closing tab's beacons are not checked",
 }
 
-// Relayed returns a Browser on the tabs that a user has granted to browseragent's extension. The pipe leads to the
-// extension, and carries messages as Chrome's --remote-debugging-pipe does. Close closes it and leaves the tabs open.
-// The Settings that shape a browser context do not apply.
+// Relayed returns a Browser on the tabs that a user has granted to browseragent's extension. Close closes the pipe
+// and leaves the tabs open. The Settings that shape a browser context do not apply.
+//
+// It is for browseragent's own server: what the pipe carries is private to one version, and may change in the next.
 func Relayed(pipe io.ReadWriteCloser, settings Settings) *Browser {
 	settings.State, settings.BasicAuth, settings.Locale, settings.TimeZone = nil, nil, "", ""
 	return New(Options{relay: chromedp.NewPipeConn(pipe, pipe)}, settings)

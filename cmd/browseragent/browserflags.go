@@ -16,6 +16,7 @@ import (
 
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/chromepath"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 )
@@ -91,7 +92,7 @@ func (f *browserFlags) configure(start *url.URL, downloads string, secrets *prov
 		return options, settings, errors.New("--cdp uses a browser as it is, so it cannot go with --state, --ca or --chrome: drop one")
 	}
 	if options.Path != "" {
-		if _, err := chrome.Find(options); err != nil {
+		if _, err := chromepath.Find(options.Path, options.Headed); err != nil {
 			return options, settings, err
 		}
 	}

@@ -3,15 +3,19 @@ package main
 import (
 	"context"
 	"fmt"
+	"net/netip"
+	"net/url"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/chromepath"
 	"github.com/browseragent/browseragent/internal/home"
 	"github.com/browseragent/browseragent/internal/terminal"
 	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/snapshot"
 )
 
 func doctorCommand() *cobra.Command {
@@ -50,17 +54,27 @@ func doctorCommand() *cobra.Command {
 }
 
 func checkChrome(ctx context.Context, options chrome.Options) (string, error) {
-	path, err := chrome.Find(options)
+	path, err := chromepath.Find(options.Path, options.Headed)
 	if err != nil {
 		return "", err
 	}
-	process, err := chrome.Launch(ctx, options)
-	if err != nil {
-		return "", err
+	browser := chrome.New(options, chrome.Settings{})
+	defer browser.Close()
+	traits, err := browser.Start(ctx, closedGate{})
+	if err == nil {
+		_, err = browser.Observe(ctx, snapshot.Query{}) // where a broken sandbox or a missing library shows
 	}
-	defer process.Close()
-	return fmt.Sprintf("%s at %s", process.Version(), path), process.Check(ctx)
+	return fmt.Sprintf("%s at %s", traits.Name, path), err
 }
+
+// closedGate lets nothing out.
+type closedGate struct{}
+
+func (closedGate) Decide(_ *confirm.Request, answer func(confirm.Decision)) {
+	answer(confirm.Decision{})
+}
+func (closedGate) Socket(*url.URL) bool                 { return false }
+func (closedGate) Reaches(string, int, netip.Addr) bool { return false }
 
 func sandboxState(options chrome.Options) string {
 	switch {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/chromepath"
 	"github.com/browseragent/browseragent/internal/eval"
 	"github.com/browseragent/browseragent/internal/fleet"
 	"github.com/browseragent/browseragent/internal/home"
@@ -132,7 +133,7 @@ func (f *evalFlags) check() error {
 		}
 	}
 	if f.browser.options.Path != "" {
-		if _, err := chrome.Find(f.browser.options); err != nil {
+		if _, err := chromepath.Find(f.browser.options.Path, f.browser.options.Headed); err != nil {
 			return err
 		}
 	}

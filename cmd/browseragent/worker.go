@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/chromepath"
 	"github.com/browseragent/browseragent/internal/fleet"
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/terminal"
@@ -73,7 +74,7 @@ func (f *workerFlags) check() error {
 		}
 		f.worker.Rates = append(f.worker.Rates, rate)
 	}
-	_, err := chrome.Find(f.browser.options)
+	_, err := chromepath.Find(f.browser.options.Path, f.browser.options.Headed)
 	return err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/chromepath"
 	"github.com/browseragent/browseragent/internal/host"
 )
 
@@ -23,7 +24,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	path, err := chrome.Find(chrome.Options{})
+	path, err := chromepath.Find("", false)
 	if err == nil {
 		people, _ = chromedp.NewContext(context.Background(), chromedp.WithAllocatorOptions(chromedp.ExecPath(path),
 			chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("lang", "en-US")))

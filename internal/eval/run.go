@@ -168,10 +168,8 @@ func (t *Task) run(ctx context.Context, subject Subject, dir string, options Opt
 	if watched.err != nil {
 		return Run{}, errors.New(s.secrets.Redact(watched.err.Error()))
 	}
-	if result.Status == loop.Unknown && options.Chrome != nil { // which would hide a lost browser too
-		if err := options.Chrome.Check(ctx); err != nil {
-			return Run{}, err
-		}
+	if result.Status == loop.Unknown && options.Chrome != nil && options.Chrome.Lost() { // which that status would hide
+		return Run{}, errors.New("the browser crashed or was closed")
 	}
 	seconds := time.Since(began).Round(time.Millisecond).Seconds()
 	effects, err := s.redactedEffects(ctx)

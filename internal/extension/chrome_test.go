@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/chromepath"
 )
 
 // patience bounds each wait, on a machine that may be very busy.
@@ -38,7 +38,7 @@ type reply struct {
 type fields = map[string]any
 
 func startChrome(profile string) (*everyday, error) {
-	path, err := chrome.Find(chrome.Options{Headed: true})
+	path, err := chromepath.Find("", true)
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,7 @@ import (
 
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/chromepath"
 	"github.com/browseragent/browseragent/internal/fleet/fleettest"
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/loop"
@@ -180,7 +181,7 @@ func TestACommitIsNotSentWhenTheStoreFails(t *testing.T) {
 
 // killable gives a worker a Chrome that the result kills.
 func (r *rig) killable(w *Worker) (kill func()) {
-	path, err := chrome.Find(chrome.Options{})
+	path, err := chromepath.Find("", false)
 	r.must(err)
 	wrapper := filepath.Join(r.TempDir(), filepath.Base(path))
 	syscall.ForkLock.RLock() // a process forked meanwhile would hold the script open for writing

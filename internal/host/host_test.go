@@ -111,9 +111,6 @@ func TestThePoolSharesNoCookieAndReplacesAWornOrDeadChrome(t *testing.T) {
 	}
 	visit(t, h, address)
 	h.Pool.current.Close()
-	for !h.Pool.current.Lost() {
-		_ = h.Pool.current.Check(t.Context()) // returns once the connection has gone
-	}
 	visit(t, h, address)
 	if want := slices.Repeat([]string{"GET", "POST visit=1"}, 4); !slices.Equal(received(), want) {
 		t.Errorf("the site received %q; want %q", received(), want)

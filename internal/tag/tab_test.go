@@ -13,14 +13,14 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
-	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/chromepath"
 )
 
 // people is the Chrome in which the application's users sit. Nothing of browseragent is attached to it.
 var people context.Context
 
 func TestMain(m *testing.M) {
-	path, err := chrome.Find(chrome.Options{})
+	path, err := chromepath.Find("", false)
 	if err == nil {
 		people, _ = chromedp.NewContext(context.Background(), chromedp.WithAllocatorOptions(chromedp.ExecPath(path),
 			chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("lang", "en-US")))

@@ -12,14 +12,14 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
-	"github.com/browseragent/browseragent/chrome"
+	"github.com/browseragent/browseragent/internal/chromepath"
 	"github.com/browseragent/browseragent/internal/viewer"
 )
 
 var browser context.Context
 
 func TestMain(m *testing.M) {
-	path, err := chrome.Find(chrome.Options{})
+	path, err := chromepath.Find("", false)
 	if err == nil {
 		browser, _ = chromedp.NewContext(context.Background(), chromedp.WithAllocatorOptions(chromedp.ExecPath(path),
 			chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0)))

@@ -1,6 +1,10 @@
-package chrome
+// Package chromepath finds the browser to start.
+//
+// Invariant: a browser that the user names is the one used, or an error. Another never takes its place.
+package chromepath
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,19 +14,10 @@ import (
 	"strings"
 )
 
-// ErrNotFound means that no browser is installed where Find looks.
-var ErrNotFound = errors.New("no Chrome, Chromium or Edge was found: install one " +
-	"(apt install chromium, brew install --cask google-chrome, winget install Google.Chrome), " +
-	"or name it with --chrome or BROWSERAGENT_CHROME")
-
-// Find returns the browser that Launch would start: Options.Path, else BROWSERAGENT_CHROME, else the first one
-// installed. The headless shell comes first where it will do, since it starts four times as fast.
-func Find(options Options) (string, error) {
-	named := options.Path
-	if named == "" {
-		named = os.Getenv("BROWSERAGENT_CHROME")
-	}
-	if named != "" {
+// Find returns the named browser, else that in BROWSERAGENT_CHROME, else the first one installed. Unless a full
+// browser is needed the headless shell comes first, since it starts four times as fast.
+func Find(named string, full bool) (string, error) {
+	if named = cmp.Or(named, os.Getenv("BROWSERAGENT_CHROME")); named != "" {
 		path, err := exec.LookPath(named)
 		if err != nil {
 			return "", fmt.Errorf("the browser %q cannot be run: give --chrome the path of its executable: %w", named, err)
@@ -30,17 +25,20 @@ func Find(options Options) (string, error) {
 		return path, nil
 	}
 	for _, name := range candidates(runtime.GOOS, os.Getenv) {
-		if isShell(name) && options.needsFullBrowser() {
+		if full && IsShell(name) {
 			continue
 		}
 		if path, err := exec.LookPath(name); err == nil {
 			return path, nil
 		}
 	}
-	return "", ErrNotFound
+	return "", errors.New("no Chrome, Chromium or Edge was found: install one " +
+		"(apt install chromium, brew install --cask google-chrome, winget install Google.Chrome), " +
+		"or name it with --chrome or BROWSERAGENT_CHROME")
 }
 
-func isShell(path string) bool {
+// IsShell says whether a browser is the headless shell, which has no window and takes no certificates.
+func IsShell(path string) bool {
 	name := filepath.Base(path)
 	return strings.Contains(name, "headless-shell") || strings.Contains(name, "headless_shell")
 }

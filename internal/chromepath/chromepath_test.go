@@ -1,7 +1,6 @@
-package chrome
+package chromepath
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -24,7 +23,7 @@ func TestCandidatesCoverThreeSystems(t *testing.T) {
 
 func TestANamedBrowserThatIsMissingIsNotReplaced(t *testing.T) {
 	t.Setenv("BROWSERAGENT_CHROME", "no-such-browser")
-	if path, err := Find(Options{}); err == nil || errors.Is(err, ErrNotFound) || !strings.Contains(err.Error(), "no-such-browser") {
+	if path, err := Find("", false); err == nil || !strings.Contains(err.Error(), "no-such-browser") {
 		t.Errorf("Find returned %q, %v", path, err)
 	}
 }
