@@ -5,16 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/browseragent/browseragent/internal/extension"
 	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/internal/server"
 	"github.com/browseragent/browseragent/internal/terminal"
 )
 
@@ -111,8 +112,6 @@ func (f *extensionFlags) listen(ctx context.Context, flags *pflag.FlagSet, folde
 	}
 	hub, routes := extension.NewHub(extension.Pairings(folders.Pairings())), http.NewServeMux()
 	routes.Handle(extension.Route, hub)
-	s := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
-	context.AfterFunc(ctx, func() { s.Close() })
-	go func() { _ = s.Serve(listener) }() // it ends when it is closed
+	go func() { _ = server.ServeUntil(ctx, listener, routes, slog.Default(), func() {}) }() // a task then says that no extension is connected
 	return hub, nil
 }

@@ -2,10 +2,12 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -75,7 +77,10 @@ func (f *mcpFlags) serve(cmd *cobra.Command) error {
 		return err
 	}
 	if f.tabs.on {
-		hub, err := f.tabs.listen(cmd.Context(), cmd.Flags(), folders)
+		// The tabs stay connected past a signal, until what they hold has been refused and what they sent is answered.
+		connected, hangUp := context.WithCancel(context.Background())
+		defer hangUp()
+		hub, err := f.tabs.listen(connected, cmd.Flags(), folders)
 		if err != nil {
 			return err
 		}
@@ -98,7 +103,7 @@ func (f *mcpFlags) serve(cmd *cobra.Command) error {
 		}
 		return mcpserver.New(config).ServeStdio(cmd.Context(), os.Stdin, os.Stdout)
 	}
-	given := os.Getenv("BROWSERAGENT_AGENT_TOKEN")
+	given := strings.TrimSpace(os.Getenv("BROWSERAGENT_AGENT_TOKEN"))
 	if given != "" && len(given) < 16 {
 		return errors.New("BROWSERAGENT_AGENT_TOKEN is too short: give 16 characters or more, or unset it to have one made")
 	}

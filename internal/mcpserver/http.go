@@ -3,8 +3,8 @@ package mcpserver
 import (
 	"context"
 	"crypto/subtle"
-	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"slices"
@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/browseragent/browseragent/internal/server"
 )
 
 // Path is where the HTTP transport answers.
@@ -39,28 +41,15 @@ func Listen(address string) (net.Listener, error) {
 
 // ServeOn serves streamable HTTP to whoever has the token, until the context ends, and then closes the Server.
 func (s *Server) ServeOn(ctx context.Context, listener net.Listener, token string) error {
-	server := &http.Server{Handler: s.handler(listener.Addr().(*net.TCPAddr).Port, token), ReadHeaderTimeout: 10 * time.Second}
-	defer s.Close()
-	defer context.AfterFunc(ctx, func() {
-		s.Close()
-		// The calls that were open have their results by now. A client's listening stream would never end.
-		grace, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
-		defer cancel()
-		_ = server.Shutdown(grace)
-		_ = server.Close()
-	})()
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	return server.ServeUntil(ctx, listener, s.handler(listener.Addr().(*net.TCPAddr).Port, token), slog.Default(), s.Close)
 }
 
 func (s *Server) handler(port int, token string) http.Handler {
 	s.update(func() { s.port = port })
-	server := func(*http.Request) *mcp.Server { return s.mcp }
+	only := func(*http.Request) *mcp.Server { return s.mcp }
 	// The older versions need a session for elicitation, and the newer ones allow none.
-	older := mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{SessionTimeout: 24 * time.Hour})
-	newer := mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true})
+	older := mcp.NewStreamableHTTPHandler(only, &mcp.StreamableHTTPOptions{SessionTimeout: 24 * time.Hour})
+	newer := mcp.NewStreamableHTTPHandler(only, &mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ours := func(host string) bool {
 			return slices.ContainsFunc(loopbackNames, func(name string) bool {

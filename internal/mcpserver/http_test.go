@@ -1,6 +1,10 @@
 package mcpserver
 
 import (
+	"bufio"
+	"context"
+	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -9,6 +13,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -95,5 +101,55 @@ func TestOnlyRunningConsolesAreListedAndOnlyToTheirOwner(t *testing.T) {
 	withdraw()
 	if left, _ := os.ReadDir(string(dir)); len(left) != 2 || dir.List()[0].Token != "two" {
 		t.Errorf("what is left is %v", left)
+	}
+}
+
+// counting is a listener that knows how many of its connections are open.
+type counting struct {
+	net.Listener
+	open atomic.Int32
+}
+
+type counted struct {
+	net.Conn
+	closed func()
+}
+
+func (l *counting) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	l.open.Add(1)
+	return counted{conn, sync.OnceFunc(func() { l.open.Add(-1) })}, nil
+}
+
+func (c counted) Close() error { c.closed(); return c.Conn.Close() }
+
+// The program exits when ServeOn returns, and an answer that was still to be written would be lost.
+func TestServingEndsOnlyOnceItsConnectionsHave(t *testing.T) {
+	r := newRig(t)
+	plain, err := Listen("0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	listener, served := &counting{Listener: plain}, make(chan error)
+	ctx, stop := context.WithCancel(r.ctx)
+	defer stop()
+	go func() { served <- New(r.config).ServeOn(ctx, listener, token) }()
+	// The server asks for a body that never comes, so this request stays open.
+	conn, err := net.Dial("tcp", plain.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\n"+
+		"Accept: application/json, text/event-stream\r\nContent-Length: 2\r\nExpect: 100-continue\r\n\r\n", Path, plain.Addr(), token)
+	if line, err := bufio.NewReader(conn).ReadString('\n'); !strings.Contains(line, "100 Continue") {
+		t.Fatalf("got %q, %v", line, err)
+	}
+	stop()
+	if err := receive(r, served); err != nil || listener.open.Load() != 0 {
+		t.Errorf("it returned %v with %d connections open", err, listener.open.Load())
 	}
 }

@@ -119,29 +119,9 @@ func (s *Server) Admit(surface Surface) { s.surfaces = append(s.surfaces, surfac
 
 // Serve answers requests until the context ends, and then closes the server. Streams stay open until the runs have
 // ended, so that they can say how.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) (err error) {
-	requests, hangUp := context.WithCancel(context.Background())
-	defer hangUp()
-	web := &http.Server{
-		Handler: s, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
-		BaseContext: func(net.Listener) context.Context { return requests },
-		ErrorLog:    slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
-	select {
-	case <-ctx.Done():
-	case err = <-failed:
-	}
-	s.drain()
-	// Shutdown would wait five seconds for a connection that a browser opened ahead of need.
-	closing, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	_ = web.Shutdown(closing)
-	hangUp()
-	_ = web.Close()
-	s.Close()
-	return err
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	defer s.Close()
+	return ServeUntil(ctx, listener, s, s.log, s.drain)
 }
 
 // Close ends the runs and closes the store. It may be called again.
