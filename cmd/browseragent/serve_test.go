@@ -18,6 +18,7 @@ import (
 	"testing"
 
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/scripted"
 	"github.com/browseragent/browseragent/internal/server"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/testpages"
@@ -149,6 +150,28 @@ func TestServeReportsAnInterruptedRunTruthfullyAndRepeatsNothing(t *testing.T) {
 				t.Errorf("the database is %v (%v), and the model was asked %d times", info, err, len(script.Prompts()))
 			}
 		})
+	}
+}
+
+func TestServeWithServicesNeedsNoAddressAndNoChrome(t *testing.T) {
+	u := newUser(t)
+	file, orders := u.services()
+	order := scripted.Call("call", map[string]any{"tool": "shop/create_order", "input": map[string]any{"item": "lamp"}})
+	u.model(order, scripted.Done("Ordered."), scripted.Done("Nothing to do."))
+	u.env = append(u.env, "BROWSERAGENT_AGENT_TOKEN=agent", "BROWSERAGENT_APPROVER_TOKEN=approver")
+	l := u.startServing("--services", file)
+	var result loop.Result
+	if err := json.NewDecoder(l.send("agent", "POST", "/v1/runs", `{"task": "Order a lamp"}`, 201)).Decode(&result); err != nil {
+		t.Fatal(err)
+	}
+	path, approve := l.held(result.Run)
+	l.send("approver", "POST", path, approve, 200)
+	events, _ := io.ReadAll(l.send("agent", "GET", "/v1/runs/"+result.Run+"/events", "", 200))
+	u.wantText(string(events), `"type":"end","status":"done"`, `"outcome":"confirmed"`)
+	events, _ = io.ReadAll(l.send("agent", "POST", "/v1/agui", `{"threadId": "t", "runId": "r", "messages": [{"id": "m", "role": "user", "content": "Rest"}]}`, 200))
+	u.wantText(string(events), "Nothing to do.", "RUN_FINISHED")
+	if orders.Load() != 1 {
+		t.Errorf("%d orders, want 1", orders.Load())
 	}
 }
 

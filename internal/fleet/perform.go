@@ -89,7 +89,7 @@ func (a *attempt) playScenario(parcel *scenario.Parcel, wishes Wishes) (played s
 // An order only names the secrets that it needs: it can read no other variable, and send none to another site.
 func (a *attempt) equip(c *loop.Config, wishes Wishes, secrets []string) error {
 	h := a.worker.Host
-	start, err := loop.ParseURL(c.URL)
+	start, err := host.StartURL(c.URL)
 	if err != nil {
 		return err
 	}

@@ -17,12 +17,15 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/fleet/fleettest"
 	"github.com/browseragent/browseragent/internal/host"
+	"github.com/browseragent/browseragent/internal/scripted"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
 )
 
 type person string
@@ -180,6 +183,29 @@ func TestBothSidesRestrictARun(t *testing.T) {
 		return secrets, chrome.Settings{}, secrets.Add("PATH", "not the worker's", start.Host)
 	}
 	r.wantText(run(5, "", loop.Misconfigured).Reason, "does not have PATH", "--secret")
+}
+
+// stockroom is a service with one action, which commits.
+type stockroom chan bool
+
+func (stockroom) List(context.Context) ([]loop.Offer, error) {
+	return []loop.Offer{{Tool: snapshot.Tool{Name: "stock/reserve"}}}, nil
+}
+
+func (s stockroom) Call(context.Context, *loop.Invocation) (actions.Outcome, error) {
+	s <- true
+	return actions.Outcome{Status: actions.Changed}, nil
+}
+
+func TestARunWithNoAddressCallsTheWorkersService(t *testing.T) {
+	r, stock := newRig(t), make(stockroom, 2)
+	w := r.newWorker(scripted.New(scripted.Call("call", map[string]any{"tool": "stock/reserve", "input": map[string]any{}}), scripted.Done("Reserved.")))
+	w.Host.Base.Tools, w.Host.Base.Policy.Allow = []loop.Tools{stock}, []string{"shop.example.com"}
+	r.local.Base.Tools = []loop.Tools{stockroom(nil)}
+	r.work(server.Address, w)
+	if result := r.start(t.Context(), r.runner(), host.Job{Task: "Reserve a lamp"}, saying(confirm.Yes))(loop.Done); len(stock) != 1 || len(result.Commits) != 1 {
+		t.Errorf("%d calls, and the result %+v", len(stock), result)
+	}
 }
 
 func TestARunOutlivesWhoeverStartedIt(t *testing.T) {

@@ -1,12 +1,14 @@
 package host
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/hostname"
@@ -28,7 +30,7 @@ func admit(policy confirm.Policy, start *url.URL) error {
 		_, named = covering(policy.Allow, hostname.Pattern{Host: bare, Port: port})
 	}
 	switch {
-	case named:
+	case named, start.Host == "":
 	case len(policy.Allow) > 0:
 		return beyond("%s is not among the allowed hosts (%s)", start.Host, strings.Join(policy.Allow, ", "))
 	case policy.PublicOnly && hostname.Private(host):
@@ -37,12 +39,15 @@ func admit(policy confirm.Policy, start *url.URL) error {
 	return nil
 }
 
+// untilWord stands between a host and its expiry in an allow list.
+const untilWord = " until "
+
 // covering returns the expiry, as written, of the first entry of an allow list that covers a whole pattern.
 func covering(allow []string, p hostname.Pattern) (until string, ok bool) {
 	for _, entry := range allow {
-		text, _, _ := strings.Cut(entry, " until ")
+		text, until, _ := strings.Cut(entry, untilWord)
 		if outer, err := hostname.Parse(text); err == nil && outer.Covers(p) {
-			return entry[len(text):], true
+			return until, true
 		}
 	}
 	return "", false
@@ -50,14 +55,29 @@ func covering(allow []string, p hostname.Pattern) (until string, ok bool) {
 
 // narrow applies a caller's policy. Restrictions add up, and a list of permissions must pick from the ceiling's.
 func narrow(ceiling confirm.Policy, text json.RawMessage) (confirm.Policy, error) {
-	p := ceiling
 	if len(text) == 0 || string(text) == "null" {
-		return p, nil
+		return ceiling, nil
 	}
 	asked, err := confirm.ParsePolicy("policy", string(text))
 	if err != nil {
-		return p, err
+		return ceiling, err
 	}
+	var keys map[string]json.RawMessage // an empty list narrows too, and parses as a missing one
+	_ = json.Unmarshal(text, &keys)
+	p, err := restrict(ceiling, asked)
+	var errReads, errApprove error
+	if keys["reads"] != nil {
+		p.Reads, errReads = pick("reads", p.Reads, asked.Reads, false, sameRule)
+	}
+	if keys["approve"] != nil {
+		p.Approve, errApprove = pick("approve", p.Approve, asked.Approve, p.ApproveAll, sameRule)
+		p.ApproveAll = false
+	}
+	return p, errors.Join(err, errReads, errApprove)
+}
+
+// restrict adds to a policy all that another restricts. What may be sent unasked is left as it is.
+func restrict(p, asked confirm.Policy) (confirm.Policy, error) {
 	p.ReadOnly, p.StrictScope = p.ReadOnly || asked.ReadOnly, p.StrictScope || asked.StrictScope
 	p.Deny, p.Confirm = slices.Concat(p.Deny, asked.Deny), slices.Concat(p.Confirm, asked.Confirm)
 	if asked.Account != nil {
@@ -66,23 +86,14 @@ func narrow(ceiling confirm.Policy, text json.RawMessage) (confirm.Policy, error
 		}
 		p.Account = asked.Account
 	}
-	var keys map[string]json.RawMessage // an empty list narrows too, and parses as a missing one
-	_ = json.Unmarshal(text, &keys)
 	same := func(a, b string) bool { return a == b }
-	var errs [5]error
+	var errs [3]error
 	p.Allow, errs[0] = narrowHosts(p.Allow, asked.Allow)
 	if len(asked.Paths) > 0 {
 		p.Paths, errs[1] = pick("paths", p.Paths, asked.Paths, len(p.Paths) == 0, same)
 	}
 	if len(asked.Capabilities) > 0 {
 		p.Capabilities, errs[2] = pick("capabilities", p.Capabilities, asked.Capabilities, len(p.Capabilities) == 0, same)
-	}
-	if keys["reads"] != nil {
-		p.Reads, errs[3] = pick("reads", p.Reads, asked.Reads, false, sameRule)
-	}
-	if keys["approve"] != nil {
-		p.Approve, errs[4] = pick("approve", p.Approve, asked.Approve, p.ApproveAll, sameRule)
-		p.ApproveAll = false
 	}
 	return p, errors.Join(errs[:]...)
 }
@@ -110,7 +121,8 @@ func narrowHosts(ceiling, asked []string) ([]string, error) {
 	}
 	var hosts []string
 	for _, entry := range asked {
-		pattern, err := hostname.Parse(entry)
+		host, own, _ := strings.Cut(entry, untilWord)
+		pattern, err := hostname.Parse(host)
 		if err != nil {
 			return nil, fmt.Errorf("allow: %w", err)
 		}
@@ -118,7 +130,26 @@ func narrowHosts(ceiling, asked []string) ([]string, error) {
 		if !ok {
 			return nil, beyond("allow: %s is not within the server's --allow, and a caller may only narrow that", entry)
 		}
-		hosts = append(hosts, entry+until)
+		if until, ok = earlier(until, own); !ok {
+			return nil, fmt.Errorf("allow: the expiries of %s cannot be compared: give each under `expires` in its policy", host)
+		}
+		if until != "" {
+			host += untilWord + until
+		}
+		hosts = append(hosts, host)
 	}
 	return hosts, nil
+}
+
+// earlier picks one of two expiries, of which "" is never.
+func earlier(a, b string) (first string, ok bool) {
+	if a == "" || b == "" || a == b {
+		return cmp.Or(a, b), true
+	}
+	timeA, errA := time.Parse(time.RFC3339, a)
+	timeB, errB := time.Parse(time.RFC3339, b)
+	if timeB.Before(timeA) {
+		a = b
+	}
+	return a, errA == nil && errB == nil
 }

@@ -22,11 +22,14 @@ import (
 	"github.com/browseragent/browseragent/provenance"
 )
 
+// ErrNoURL refuses a job that has neither a page to start at nor a service to call.
+var ErrNoURL = errors.New("the url is missing: give the address to start at")
+
 // Job is a run as data. It holds no secret.
 type Job struct {
 	ID       string          `json:"id"` // empty means loop.NewID()
 	Task     string          `json:"task"`
-	URL      string          `json:"url"`
+	URL      string          `json:"url"`              // may be empty if the Host has services
 	Policy   json.RawMessage `json:"policy,omitempty"` // the keys of a policy file, which may only narrow the operator's
 	Draft    bool            `json:"draft,omitempty"`
 	Schema   json.RawMessage `json:"schema,omitempty"`
@@ -95,13 +98,21 @@ var plainID = regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,99}$`)
 // Trace implements Runner.
 func (h *Host) Trace(id string) string { return filepath.Join(h.Traces, id) }
 
+// StartURL is loop.ParseURL, but gives an empty URL for a run that opens no page until it needs one.
+func StartURL(text string) (*url.URL, error) {
+	if strings.TrimSpace(text) == "" {
+		return new(url.URL), nil
+	}
+	return loop.ParseURL(text)
+}
+
 // Config is the configuration that Run would use, for callers that hold a Session themselves. It starts nothing.
 func (h *Host) Config(job Job, hooks Hooks) (config loop.Config, err error) {
 	config = h.Base
-	if strings.TrimSpace(job.URL) == "" {
-		return config, errors.New("the url is missing: give the address to start at")
+	if strings.TrimSpace(job.URL) == "" && (len(config.Tools) == 0 || hooks.Browser != nil) {
+		return config, ErrNoURL
 	}
-	start, err := loop.ParseURL(job.URL)
+	start, err := StartURL(job.URL)
 	if err != nil {
 		return config, err
 	}

@@ -135,3 +135,17 @@ func TestACallersStartPageCannotWriteWithTheUsersCookies(t *testing.T) {
 		t.Errorf("the site received %q; want %q", received(), want)
 	}
 }
+
+func TestOnlyAJobWithServicesAndNoBrowserOfItsOwnMayLackAnAddress(t *testing.T) {
+	h, job := &Host{Public: true, Base: loop.Config{Policy: confirm.Policy{Allow: []string{"shop.example.com"}}}}, Job{Task: "x", URL: " "}
+	if err := h.Check(job, Hooks{}); !errors.Is(err, ErrNoURL) {
+		t.Errorf("with no services: %v", err)
+	}
+	h.Base.Tools = make([]loop.Tools, 1)
+	if err := h.Check(job, Hooks{}); err != nil {
+		t.Errorf("with services: %v", err)
+	}
+	if err := h.Check(job, Hooks{Browser: new(Lease)}); !errors.Is(err, ErrNoURL) {
+		t.Errorf("in a user's browser: %v", err)
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/snapshot"
 )
 
 // DefaultRecycle is how many contexts one Chrome serves before it is replaced, which bounds what it can leak.
@@ -116,6 +117,14 @@ func (l *Lease) Start(ctx context.Context, gate loop.Gate) (_ loop.Traits, err e
 	}
 	l.Browser = l.process.NewBrowser(l.settings)
 	return l.Browser.Start(ctx, gate)
+}
+
+// Observe implements loop.Browser. A session that starts its browser late asks this way whether it works.
+func (l *Lease) Observe(ctx context.Context, query snapshot.Query) (*snapshot.Page, error) {
+	if l.Browser == nil {
+		return nil, errors.New("the browser did not start")
+	}
+	return l.Browser.Observe(ctx, query)
 }
 
 // Close implements loop.Browser.

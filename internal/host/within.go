@@ -19,7 +19,7 @@ func Within(ceiling, asked confirm.Policy, start *url.URL) (confirm.Policy, erro
 	} else if !asked.RemoteStart && len(asked.Allow) > 0 {
 		limits.Allow = append([]string{hostname.Exactly(start).String()}, asked.Allow...) // here allow only widened the scope
 	}
-	p, err := narrow(ceiling, limits.YAML())
+	p, err := restrict(ceiling, limits)
 	if len(ceiling.Allow) == 0 {
 		p.Allow = asked.Allow
 	}

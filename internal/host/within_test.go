@@ -28,3 +28,15 @@ func TestAWorkersPolicyOnlyRestrictsARun(t *testing.T) {
 		}
 	}
 }
+
+func TestAHostThatBothSidesAllowLapsesAtTheEarlierExpiry(t *testing.T) {
+	const early, late = " until 2090-01-01T23:00:00Z", " until 2090-01-02T00:00:00Z"
+	start := &url.URL{Scheme: "https", Host: "shop.example.com"}
+	for _, c := range [][2]string{{"", early}, {early, ""}, {early, early}, {early, late}, {late, early}} {
+		asked := confirm.Policy{Allow: []string{start.Host + c[1]}, RemoteStart: true}
+		p, err := Within(confirm.Policy{Allow: []string{"*.example.com" + c[0]}}, asked, start)
+		if err != nil || !slices.Equal(p.Allow, []string{start.Host + early}) {
+			t.Errorf("%q: got %q, %v", c, p.Allow, err)
+		}
+	}
+}

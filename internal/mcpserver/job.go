@@ -55,8 +55,6 @@ type adoption struct {
 	finish func(loop.Result)
 }
 
-var errNoPage = errors.New("no page is open: give a url")
-
 func (s *Server) running() bool { return s.job != nil && !s.job.done }
 
 // start begins a job once the browser is free. It waits for a step, which ends soon, and not for a task or a person.
@@ -153,11 +151,10 @@ func (s *Server) browserFor(j *job) (*browser, error) {
 }
 
 func (s *Server) converse(opening host.Job, hooks host.Hooks) (*browser, error) {
-	if opening.URL == "" {
-		return nil, errNoPage
-	}
 	config, err := s.config.Host.Config(opening, hooks)
-	if err != nil {
+	if errors.Is(err, host.ErrNoURL) {
+		return nil, errors.New("no page is open: give a url")
+	} else if err != nil {
 		return nil, err
 	}
 	var earlier []confirm.Commit

@@ -41,6 +41,9 @@ func (s *Server) addStepTools() {
 		if description, ok := descriptions[t.Kind]; ok {
 			tool.Description = description
 		}
+		if t.Kind == actions.Call && len(s.config.Host.Base.Tools) > 0 {
+			tool.Description += " The user has set up services: snapshot lists their tools, which need no open page."
+		}
 		if slices.Contains(looks, t.Kind) && t.Kind != actions.Verify || t.Kind == actions.Wait {
 			tool.Annotations = readOnly
 		}
@@ -106,7 +109,7 @@ func (s *Server) addStep(tool *mcp.Tool, parse func(*call) (loop.Turn, error)) {
 		s.mu.Lock()
 		closed := s.browser == nil && !s.running()
 		s.mu.Unlock()
-		if closed && c.job == nil && turn.URL == "" && s.config.Browser == nil {
+		if closed && c.job == nil && turn.URL == "" && s.config.Browser == nil && len(s.config.Host.Base.Tools) == 0 {
 			return nil, errors.New("no page is open: call open first")
 		}
 		if question, err := s.carryOut(ctx, c, turn, -1); question != nil || err != nil {

@@ -12,6 +12,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,6 +24,7 @@ import (
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/internal/host"
+	"github.com/browseragent/browseragent/internal/scripted"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
@@ -187,6 +190,36 @@ func TestCallReachesTheListedToolsThroughTheGate(t *testing.T) {
 		t.Error("the tool was not called once, with its input")
 	}
 	r.wantText(r.asked()[0], "`count`: `2`")
+}
+
+func TestAServiceIsListedAndCalledWithNoPageOpen(t *testing.T) {
+	r, stock := newRig(t, scripted.Call("call", args{"tool": "stock/reserve", "input": args{"count": 3}}), scripted.Done("Reserved.")), make(stockroom, 3)
+	r.config.Host.Base.Tools = []loop.Tools{stock}
+	r.connect(newer, says(true))
+	r.step("snapshot", nil, "No page is open", "stock/reserve")
+	r.reports(idle, "stop_task", args{"close": true})
+	r.step("call", args{"tool": "stock/reserve", "input": args{"count": 2}}, "confirmed", "R-17")
+	r.reports(idle, "stop_task", args{"close": true})
+	result := r.reports(loop.Done, "execute_task", args{"task": "Reserve three lamps."})
+	if len(stock) != 2 || len(r.asked()) != 2 {
+		t.Errorf("%d calls after %d questions, want 2 of each", len(stock), len(r.asked()))
+	}
+	if journal, err := os.ReadFile(filepath.Join(result.Trace, "events.jsonl")); err != nil || strings.Contains(string(journal), `"type":"browser"`) {
+		t.Errorf("a browser was started, or the journal is unreadable: %v", err)
+	}
+	r.open()
+	r.step("click", r.on("Publish review"), "confirmed")
+	r.wantWrites("POST /reviews n=1")
+}
+
+func TestAChromeThatFailsToStartAfterACallEndsOnlyThatBrowser(t *testing.T) {
+	r := newRig(t)
+	r.config.Host.Base.Tools = []loop.Tools{make(stockroom, 1)}
+	r.config.Host.Pool = host.NewPool(chrome.Options{Path: filepath.Join(t.TempDir(), "absent")}, 1, 0)
+	r.connect(newer, says(true))
+	r.step("call", args{"tool": "stock/reserve", "input": args{"count": 2}}, "confirmed")
+	r.fails("open", args{"url": r.site.URL}, "absent", "No browser is open now")
+	r.step("snapshot", nil, "stock/reserve")
 }
 
 // windowed claims a window that the tests' browser does not have.

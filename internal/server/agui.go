@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/browseragent/browseragent/internal/host"
 )
 
 // aguiInput is AG-UI's RunAgentInput. One of our runs spans several of AG-UI's, since each interrupt and each call of
@@ -126,7 +129,7 @@ func (s *Server) takeMessage(ctx context.Context, c caller, in *aguiInput) (*run
 		if o.URL = addressInText.FindString(o.Task); previous != nil {
 			o.URL = cmp.Or(o.URL, previous.Job.URL)
 		}
-		if o.URL == "" {
+		if o.URL == "" && s.starts(c) && errors.Is(s.config.Runner.Check(host.Job{Task: o.Task}, host.Hooks{}), host.ErrNoURL) {
 			return nil, invalid("there is no address to start at: give forwardedProps.url, or name one in the message")
 		}
 	}

@@ -90,7 +90,7 @@ func TestLimitsAnswer429WithRetryAfter(t *testing.T) {
 	t.Parallel()
 	g := serve(t, Config{Runner: asking, MaxRuns: 2})
 	first, _ := g.start(agent, shopURL), g.start(rival, shopURL)
-	if g.call(agent, "POST /v1/runs", object{"task": "More"}).is(429, "too_many_runs").Header.Get("Retry-After") == "" {
+	if g.call(agent, "POST /v1/runs", object{"task": "More", "url": shopURL}).is(429, "too_many_runs").Header.Get("Retry-After") == "" {
 		t.Error("no Retry-After for too many runs")
 	}
 	g.call(agent, "DELETE /v1/runs/"+first, nil)

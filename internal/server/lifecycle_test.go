@@ -107,7 +107,7 @@ func TestShutdownLetsWorkEndAndStopsWhatWaits(t *testing.T) {
 	}
 	g.decide(approver, a, true).is(409, withdrawn)
 	g.call("", "GET /healthz", nil).is(503)
-	g.call(agent, "POST /v1/runs", object{"task": "More"}).is(503)
+	g.call(agent, "POST /v1/runs", object{"task": "More", "url": shopURL}).is(503)
 	close(proceed)
 	if status := events.until(endEvent).Status; status != loop.Done {
 		t.Errorf("the run at work ended as %s", status)
@@ -159,7 +159,7 @@ func TestARunWithNoResultIsReportedFromItsJournal(t *testing.T) {
 		"in flight": {loop.Unknown, confirm.Unknown}, "answered": {loop.Error, confirm.Confirmed}, "ended": {loop.Done, confirm.Confirmed},
 	} {
 		var outcomes confirm.Outcome
-		for _, commit := range g.ended(decode[runView](g.call(agent, "POST /v1/runs", object{"task": task}).is(201)).Run, want.status).Commits {
+		for _, commit := range g.ended(decode[runView](g.call(agent, "POST /v1/runs", object{"task": task, "url": shopURL}).is(201)).Run, want.status).Commits {
 			outcomes += commit.Outcome
 		}
 		if outcomes != want.outcome {

@@ -305,7 +305,7 @@ components:
       additionalProperties: false
       properties:
         task: {type: string}
-        url: {type: string, description: Where to start. Required unless the caller is a user.}
+        url: {type: string, description: Where to start. Required unless the caller is a user or the server has services.}
         policy: {type: object, description: "A policy file's keys. They may narrow the server's policy; what would widen it gets 403."}
         draft: {type: boolean, description: Prepare everything and stop at the commit.}
         schema: {type: [object, boolean], description: A JSON Schema that the answer must meet.}

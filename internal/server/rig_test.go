@@ -147,8 +147,14 @@ func (s *site) want(t *testing.T, writes ...string) {
 // stand is a Runner with no browser, for what the server does whoever runs the job.
 type stand func(ctx context.Context, job host.Job, hooks host.Hooks) (loop.Result, error)
 
-func (stand) Check(host.Job, host.Hooks) error { return nil }
-func (stand) Trace(string) string              { return "" }
+func (stand) Check(job host.Job, _ host.Hooks) error {
+	if job.URL == "" {
+		return host.ErrNoURL
+	}
+	return nil
+}
+
+func (stand) Trace(string) string { return "" }
 
 func (s stand) Run(ctx context.Context, job host.Job, hooks host.Hooks) (loop.Result, error) {
 	return s(ctx, job, hooks)
