@@ -12,7 +12,6 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -30,12 +29,6 @@ type api struct {
 	health      string
 	keyHeader   string
 }
-
-const (
-	maxRedirects = 5
-	maxRetries   = 3
-	firstBackoff = 250 * time.Millisecond
-)
 
 func (d *api) metadata(r reader, c *capability) (strictyaml.Keys, func() error) {
 	d.dir, d.keyHeader = r.dir, "Idempotency-Key"
@@ -124,16 +117,7 @@ func (d *api) send(ctx context.Context, r *Router, c *capability, transport http
 	return exchange(transport, request, limit)
 }
 
-func (a answer) location(from *url.URL) *url.URL {
-	if to := a.header.Get("Location"); a.status/100 == 3 && to != "" {
-		next, _ := from.Parse(to)
-		return next
-	}
-	return nil
-}
-
-func (d *api) explain(a *attempt) string {
-	values, _ := decode(a.Input)
+func (d *api) explain(a *attempt, values map[string]any) string {
 	address, err := a.op.http.address(a.capability.address, values)
 	if err != nil {
 		return "refuse the input: " + err.Error()
@@ -152,12 +136,10 @@ func (d *api) call(ctx context.Context, a *attempt) (actions.Outcome, error) {
 	for hop := 0; ; hop++ {
 		decision, err := a.Clear(ctx, request)
 		switch {
-		case err != nil:
-			return actions.Outcome{}, err
 		case !decision.Send && hop > 0:
-			return actions.Outcome{Status: actions.Changed, Failed: true, Detail: "it was redirected, and the gate did not let that go"}, nil
+			return actions.Outcome{Status: actions.Changed, Failed: true, Detail: "it was redirected, and the gate did not let that go"}, err
 		case !decision.Send:
-			return refused("the gate did not let it go"), nil
+			return refused("the gate did not let it go"), err
 		case decision.Report != nil:
 			got = d.commit(ctx, a, request, decision)
 		default:
@@ -222,37 +204,23 @@ func (d *api) commit(ctx context.Context, a *attempt, request *confirm.Request, 
 // read sends a request that changes nothing, and again if the service is busy or drops it.
 func (d *api) read(ctx context.Context, a *attempt, request *confirm.Request) (answer, error) {
 	key := fmt.Sprintf("%s %s %v %s", request.Method, request.URL, request.Header, request.Body)
-	return shared(ctx, &a.service.pace, a.readKey(key), func(ctx context.Context) (got answer, keep bool) {
+	return shareRead(ctx, a, key, func(ctx context.Context) (got answer, keep bool) {
 		for try := 0; ; try++ {
-			_ = a.service.pace.wait(ctx) // the context cannot end
+			if err := a.service.pace.wait(ctx); err != nil {
+				return answer{err: err}, false
+			}
 			limited, cancel := within(ctx, a.Timeout)
 			got = d.send(limited, a.router, a.capability, a.router.network.pooled, request, maxAnswer)
 			dropped := got.err != nil && !got.unsent && limited.Err() == nil
 			cancel()
 			got.unsent = got.unsent && try == 0
-			delay, asked := got.retryAfter()
-			if !asked {
-				delay = firstBackoff << try
-			}
+			delay := got.backoff(try)
 			if !dropped && !got.busy() || try == maxRetries || delay > a.Timeout {
 				return got, got.status/100 == 2 && !got.cut && !strings.Contains(got.header.Get("Cache-Control"), "no-store")
 			}
 			a.service.pace.backOff(delay)
 		}
 	})
-}
-
-func (a answer) busy() bool {
-	return slices.Contains([]int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}, a.status)
-}
-
-func (a answer) retryAfter() (time.Duration, bool) {
-	written := strings.TrimSpace(a.header.Get("Retry-After"))
-	if seconds, err := strconv.ParseUint(written, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second, true
-	}
-	at, err := http.ParseTime(written)
-	return max(time.Until(at), 0), err == nil
 }
 
 func (a answer) outcome(request *confirm.Request, committed bool) actions.Outcome {

@@ -128,3 +128,15 @@ func TestConcurrentRunsShareOneRead(t *testing.T) {
 		t.Errorf("the shop got %v", r.shop.got(""))
 	}
 }
+
+func TestAnOperationIsRenamedByTheIDThatItsPublisherWrote(t *testing.T) {
+	r := newRig(t)
+	r.config.Policy.ApproveAll = true
+	r.shop.serve("/openapi.json", `{"openapi": "3.0.3", "paths": {"/orders": {"post": {"operationId": "orders/create"}, "get": {}}}}`)
+	r.load("", `{type: API, supportsWrite: true, metadata: {endpoint: "${SHOP}", actions: {order: {operationId: orders/create}, list: {operationId: get_orders}}}}`)
+	r.call("order", "{}", loop.Done)
+	r.call("list", "{}", loop.Done)
+	if r.wantOrders(1); r.plan("orders_create").Err() == nil {
+		t.Error("a renamed operation is still offered by the name that rules do not know")
+	}
+}

@@ -36,7 +36,7 @@ func (r *Router) log(call *loop.Invocation, plan *Plan, outcome actions.Outcome)
 	switch {
 	case outcome.Status == actions.NotDispatched:
 		e.Result = "not_sent"
-	case outcome.Status == actions.Unknown:
+	case outcome.Status == actions.Unknown || outcome.Status == "": // or the run ended during it
 		e.Result = "unknown"
 	case outcome.Failed:
 		e.Result = "failed"

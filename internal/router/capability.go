@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,8 +44,8 @@ type driver interface {
 	probe(ctx context.Context, r *Router, c *capability) (map[string]*operation, error)
 	// call's error wraps loop.ErrUnavailable only if nothing was sent, and nobody refused.
 	call(ctx context.Context, a *attempt) (actions.Outcome, error)
-	// explain says what call would do.
-	explain(a *attempt) string
+	// explain says what call would do with an input.
+	explain(a *attempt, values map[string]any) string
 }
 
 const (
@@ -157,17 +158,21 @@ func (c *capability) browses() bool { return c.kind == WebMCP || c.kind == Brows
 // merge adds the file's word to what a publisher offers. An action that the file renames is offered only by its new
 // name, so that a rule about it cannot be passed by.
 func merge(published, declared map[string]*operation) map[string]*operation {
-	all := make(map[string]*operation, len(published))
+	all, byTarget := map[string]*operation{}, map[string]string{}
 	for name, op := range published {
-		all[name] = op
+		all[name], byTarget[op.target] = op, name
 	}
+	// A publisher's name, such as issues/create, may have been respelled to name an action.
+	publishedAs := func(own *operation) string { return cmp.Or(byTarget[own.target], own.target) }
 	for _, own := range declared {
-		delete(all, own.target)
+		if own.target != "" {
+			delete(all, publishedAs(own))
+		}
 	}
 	for name, own := range declared {
-		theirs := published[own.target]
-		if own.target == "" {
-			theirs = published[name]
+		theirs := published[name]
+		if own.target != "" {
+			theirs = published[publishedAs(own)]
 		}
 		switch {
 		case own.http.method != "":

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -14,8 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/browseragent/browseragent/actions"
-	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/strictyaml"
 )
 
@@ -129,78 +126,4 @@ func (c *capped) String() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return strings.TrimRight(string(c.text), "\r\n")
-}
-
-// values is a call's input with its secrets and the paths of its granted files filled in.
-func (a *attempt) values(at *url.URL) (map[string]any, error) {
-	input, err := a.Fill(at)
-	if err != nil {
-		return nil, err
-	}
-	values, err := decode(input)
-	for _, name := range a.op.files {
-		var paths []any
-		for _, file := range words(values[name]) {
-			path, err := a.File(file)
-			if err != nil {
-				return nil, err
-			}
-			paths = append(paths, path)
-		}
-		if _, isList := values[name].([]any); isList {
-			values[name] = paths
-		} else if len(paths) == 1 {
-			values[name] = paths[0]
-		}
-	}
-	return values, err
-}
-
-// runner carries out one operation of a tool or a program. Its Outcome is NotDispatched only if nothing was sent.
-type runner func(ctx context.Context, op *operation, values map[string]any, key string) actions.Outcome
-
-// guarded puts a whole call to the gate as one request, and paces it.
-func (a *attempt) guarded(ctx context.Context, request *confirm.Request, values map[string]any, run runner) (actions.Outcome, error) {
-	paced := func(ctx context.Context, op *operation, values map[string]any, key string) actions.Outcome {
-		if err := a.service.pace.wait(ctx); err != nil {
-			return refused("%v", err)
-		}
-		ctx, cancel := within(ctx, a.Timeout)
-		defer cancel()
-		return run(ctx, op, values, key)
-	}
-	var own string
-	// A rule's verify check reads the call's own output, or that of the read which its address names.
-	request.Call.Look = func(ctx context.Context, address string) (string, error) {
-		if address == "" {
-			return own, nil
-		}
-		name := address[strings.LastIndex(address, "/")+1:]
-		if op := a.capability.known(name); op != nil && (op.effect == reads || op.effect == unstated && a.service.general(name).effect == reads) {
-			if outcome := paced(ctx, op, map[string]any{}, ""); !outcome.Failed {
-				return outcome.Output, context.Cause(ctx)
-			}
-		}
-		return "", context.Cause(ctx)
-	}
-	outcome, released, err := a.Guard(ctx, request, func(key string) (outcome actions.Outcome) {
-		if key != "" {
-			defer a.service.pace.write()()
-			outcome = paced(ctx, a.op, values, key)
-			own = outcome.Output
-			return outcome
-		}
-		outcome, _ = shared(ctx, &a.service.pace, a.readKey(a.action+" "+word(values)), func(ctx context.Context) (actions.Outcome, bool) {
-			outcome := paced(ctx, a.op, values, "")
-			return outcome, outcome.Status == actions.NoChange && !outcome.Failed
-		}) // a context that ended is reported below
-		return outcome
-	})
-	if err == nil && ctx.Err() == nil && released && outcome.Status == actions.NotDispatched {
-		return outcome, unavailable("%s", outcome.Detail)
-	}
-	if err == nil {
-		err = context.Cause(ctx)
-	}
-	return outcome, err
 }

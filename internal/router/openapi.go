@@ -87,7 +87,7 @@ func parseOpenAPI(text []byte) (map[string]*operation, error) {
 	if s.root["openapi"] == nil && s.root["swagger"] == nil {
 		return nil, errors.New("its description is neither OpenAPI 3 nor Swagger 2")
 	}
-	found, paths := map[string]*operation{}, s.root.object("paths")
+	found, claimed, paths := map[string]*operation{}, map[string]bool{}, s.root.object("paths")
 	for _, path := range slices.Sorted(maps.Keys(paths)) {
 		item := s.follow(paths[path])
 		for _, method := range methods {
@@ -100,6 +100,9 @@ func parseOpenAPI(text []byte) (map[string]*operation, error) {
 				name = fmt.Sprint(first, "_", n)
 			}
 			found[name] = s.operation(method, path, item, described)
+			if id := described.text("operationId"); !claimed[id] { // of two with one id, the first keeps it
+				found[name].target, claimed[id] = id, true
+			}
 		}
 	}
 	return found, nil

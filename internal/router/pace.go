@@ -91,17 +91,9 @@ func (p *pace) write() (ended func()) {
 	return func() { turn(-1) }
 }
 
-// readKey names a read on one interface. A run that has made a commit, in whatever way, shares nothing from before it.
-func (a *attempt) readKey(what string) string {
-	if commits := a.Commits(); commits > 0 {
-		what = fmt.Sprint(a.Run(), " ", commits, " ", what)
-	}
-	return fmt.Sprintf("%p %s", a.capability, what)
-}
-
 // shared answers a read from the cache, from an identical one in progress, or by fetch, which says whether to keep it.
 // A read never joins one that began before a write.
-func shared[T any](ctx context.Context, p *pace, key string, fetch func(context.Context) (answer T, keep bool)) (answer T, err error) {
+func shared[T any](ctx context.Context, p *pace, key string, fetch func() (answer T, keep bool)) (answer T, err error) {
 	p.mu.Lock()
 	epoch := p.epoch
 	key = fmt.Sprint(epoch, " ", key)
@@ -114,7 +106,7 @@ func shared[T any](ctx context.Context, p *pace, key string, fetch func(context.
 		if time.Now().Before(kept.until) {
 			return kept.answer, nil
 		}
-		answer, keep := fetch(context.WithoutCancel(ctx)) // others may be waiting for it
+		answer, keep := fetch()
 		if keep {
 			p.keep(key, answer, epoch)
 		}

@@ -1,7 +1,6 @@
 package router
 
 import (
-	"context"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -41,7 +40,7 @@ func TestReadsAreMergedButNeverAcrossAWrite(t *testing.T) {
 		read := func(want int32) {
 			t.Helper()
 			readers.Go(func() {
-				_, _ = shared(t.Context(), &p, "list", func(context.Context) (int32, bool) { fetches.Add(1); <-answer; return 0, true })
+				_, _ = shared(t.Context(), &p, "list", func() (int32, bool) { fetches.Add(1); <-answer; return 0, true })
 			})
 			if synctest.Wait(); fetches.Load() != want {
 				t.Errorf("%d fetches, want %d", fetches.Load(), want)

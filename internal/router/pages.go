@@ -158,7 +158,7 @@ func (d *pages) delegation(a *attempt) loop.Delegation {
 	return delegation
 }
 
-func (d *pages) explain(a *attempt) string {
+func (d *pages) explain(a *attempt, _ map[string]any) string {
 	delegation := d.delegation(a)
 	text := "have the model carry it out"
 	if delegation.PageTool != "" {
@@ -176,7 +176,7 @@ func (d *pages) call(ctx context.Context, a *attempt) (actions.Outcome, error) {
 		defer a.service.pace.write()()
 	}
 	if err := a.service.pace.wait(ctx); err != nil {
-		return actions.Outcome{}, err
+		return refused("%v", err), err
 	}
 	return a.Delegate(ctx, d.delegation(a))
 }

@@ -201,24 +201,6 @@ func (op *operation) byMethod() effect {
 	return writes
 }
 
-// judge decides whether an attempt writes. A tool or a program does unless the user says otherwise. On pages, where the
-// gate sees each request, the other interfaces may tell, and else it stays open.
-func (a *attempt) judge() effect {
-	if known := cmp.Or(a.stated(), a.op.byMethod()); known != unstated || a.capability.kind == API {
-		return known
-	}
-	if !a.capability.browses() {
-		return writes
-	}
-	known := unstated
-	for _, other := range a.service.capabilities {
-		if op := other.known(a.action); op != nil {
-			known = max(known, cmp.Or(op.effect, op.byMethod()))
-		}
-	}
-	return known
-}
-
 // offer describes the action as its chosen interface takes it. Pages borrow what the other interfaces declare.
 func (p *Plan) offer() loop.Offer {
 	a, general := p.chosen, p.service.general(p.Action)
@@ -288,11 +270,14 @@ func (p *Plan) Rehearse(input json.RawMessage) error {
 	if err := loop.CheckInput(p.offer().Tool, input); err != nil {
 		return err
 	}
-	a := *p.chosen
-	a.Invocation = &loop.Invocation{Tool: p.Service + "/" + p.Action, Input: input}
-	p.Would = a.capability.driver.explain(&a)
+	values, err := decode(input)
+	if err != nil {
+		return err
+	}
+	a := p.chosen
+	p.Would = a.capability.driver.explain(a, values)
 	if a.effect == writes && !a.capability.browses() {
-		p.Would += fmt.Sprintf("; it is a commit, which --approve 'CALL %s' would approve", a.Tool)
+		p.Would += fmt.Sprintf("; it is a commit, which --approve 'CALL %s/%s' would approve", p.Service, p.Action)
 	}
 	return nil
 }

@@ -92,6 +92,7 @@ func deriveFromArguments(op *operation) error {
 var (
 	interpreter = regexp.MustCompile(`(?i)^((ba|da|z|k|c|tc|fi|a)?sh|cmd|powershell|pwsh|python[\d.]*|node|perl|ruby|php)(\.exe)?$`)
 	scriptFlag  = regexp.MustCompile(`(?i)^(-[a-z]*c|-[epr]|--eval|/[ck]|-command)$`)
+	setsOption  = regexp.MustCompile(`^-[a-z]*o$`) // as in bash -eo pipefail
 )
 
 // inScript says whether a template, at or after first, is the text of a script, as in sh -c "echo {x}".
@@ -104,6 +105,9 @@ func inScript(command []string, first int) bool {
 				script = command[max(i+1, first):] // these shells run the whole rest
 			}
 			return len(placeholders(script...)) > 0
+		}
+		if setsOption.MatchString(command[i]) {
+			i++
 		}
 	}
 	return false
@@ -159,8 +163,7 @@ func (op *operation) arguments(values map[string]any) (args []string, err error)
 	return args, nil
 }
 
-func (d *program) explain(a *attempt) string {
-	values, _ := decode(a.Input)
+func (d *program) explain(a *attempt, values map[string]any) string {
 	args, err := a.op.arguments(values)
 	if err != nil {
 		return "refuse the input: " + err.Error()

@@ -104,7 +104,8 @@ func fileSchema() map[string]any {
 func decode(input json.RawMessage) (values map[string]any, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(input))
 	decoder.UseNumber()
-	return values, decoder.Decode(&values)
+	err = decoder.Decode(&values)
+	return values, err
 }
 
 // word writes a value for an address, a form or a command line.
@@ -246,36 +247,30 @@ func (h *request) body(a *attempt, values map[string]any) (media string, body []
 	return cmp.Or(h.media, "application/json"), []byte(word(document)), nil
 }
 
+// quoted escapes a name in a part's header as browsers do.
+var quoted = strings.NewReplacer(`"`, "%22", "\r", "%0D", "\n", "%0A", `\`, `\\`)
+
 func (h *request) multipart(a *attempt, values map[string]any) (media string, body []byte, err error) {
 	var buffer bytes.Buffer
 	writer := multipart.NewWriter(&buffer)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		for _, text := range h.spread(name, values[name]) {
-			content, parameters, header := []byte(text), map[string]string{"name": name}, textproto.MIMEHeader{}
+			content, header := []byte(text), textproto.MIMEHeader{}
+			disposition := `form-data; name="` + quoted.Replace(name) + `"`
 			if slices.Contains(a.op.files, name) {
 				if content, err = a.attachment(text); err != nil {
 					return "", nil, err
 				}
-				parameters["filename"] = filepath.Base(text)
+				disposition += `; filename="` + quoted.Replace(filepath.Base(text)) + `"`
 				header.Set("Content-Type", cmp.Or(mime.TypeByExtension(filepath.Ext(text)), http.DetectContentType(content)))
 			}
-			header.Set("Content-Disposition", disposition(parameters))
+			header.Set("Content-Disposition", disposition)
 			part, _ := writer.CreatePart(header) // a buffer takes everything
 			_, _ = part.Write(content)
 		}
 	}
 	err = writer.Close()
 	return writer.FormDataContentType(), buffer.Bytes(), err
-}
-
-// disposition writes a part's header as browsers do.
-func disposition(parameters map[string]string) string {
-	escape := strings.NewReplacer(`"`, "%22", "\r", "%0D", "\n", "%0A", `\`, `\\`)
-	text := `form-data; name="` + escape.Replace(parameters["name"]) + `"`
-	if name, isFile := parameters["filename"]; isFile {
-		text += `; filename="` + escape.Replace(name) + `"`
-	}
-	return text
 }
 
 func (a *attempt) attachment(name string) ([]byte, error) {

@@ -11,7 +11,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -19,7 +18,6 @@ import (
 	"sync"
 
 	"github.com/browseragent/browseragent/actions"
-	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/strictyaml"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
@@ -44,6 +42,10 @@ type Router struct {
 	network     *network
 	credentials []string
 	secrets     provenance.Secrets
+
+	life    context.Context // of the reads that runs share
+	end     context.CancelFunc
+	reading sync.RWMutex // each of them holds it for reading
 }
 
 // Load reads a services file. It contacts nothing.
@@ -56,6 +58,7 @@ func Load(path string, options Options) (*Router, error) {
 		return nil, err
 	}
 	r := &Router{file: f, options: options, network: newNetwork(options.RootCAs)}
+	r.life, r.end = context.WithCancel(context.Background())
 	for _, s := range f.services {
 		for _, c := range s.capabilities {
 			for _, name := range c.secrets {
@@ -67,13 +70,16 @@ func Load(path string, options Options) (*Router, error) {
 	return r, nil
 }
 
-// Close ends the MCP servers that were started.
+// Close ends the reads in progress, and the MCP servers that were started.
 func (r *Router) Close() {
+	r.end()
+	r.reading.Lock()
+	defer r.reading.Unlock()
 	var closing sync.WaitGroup
 	for _, s := range r.services {
 		for _, c := range s.capabilities {
-			if closer, ok := c.driver.(io.Closer); ok {
-				closing.Go(func() { _ = closer.Close() }) // it is killed if it will not go
+			if client, ok := c.driver.(*mcpClient); ok {
+				closing.Go(client.close)
 			}
 		}
 	}
@@ -146,24 +152,6 @@ func (r *Router) List(ctx context.Context) (offers []loop.Offer, err error) {
 func (r *Router) Call(ctx context.Context, call *loop.Invocation) (actions.Outcome, error) {
 	return r.route(ctx, call, nil)
 }
-
-// attempt is one call on one interface.
-type attempt struct {
-	*loop.Invocation
-	router     *Router
-	service    *service
-	capability *capability
-	action     string
-	op         *operation
-	effect     effect // as far as this interface may rely on it
-}
-
-func (a *attempt) describe() *confirm.Call {
-	return &confirm.Call{Tool: a.service.name + "/" + a.action, Input: a.Input, Reads: a.stated() == reads, Writes: a.stated() == writes}
-}
-
-// stated is what the user's file says of the action's effect.
-func (a *attempt) stated() effect { return cmp.Or(a.op.effect, a.service.general(a.action).effect) }
 
 // routeEvent is the kind of the journal's record of a choice of interface. Its data is a Plan.
 const routeEvent = "route"

@@ -1,0 +1,44 @@
+package router_test
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/browseragent/browseragent/loop"
+)
+
+// stopDuring makes a call, and stops its run once the shop has the request. The channel closes when the client leaves.
+func (r *rig) stopDuring(action, pattern string) <-chan struct{} {
+	ctx, stop := context.WithCancel(r.Context())
+	defer stop()
+	left := make(chan struct{})
+	r.shop.HandleFunc(pattern, func(_ http.ResponseWriter, request *http.Request) {
+		stop()
+		<-request.Context().Done()
+		close(left)
+	})
+	config := loop.Config{Tools: []loop.Tools{r.router}, Trace: r.TempDir(), ActionTimeout: time.Hour}
+	if result, err := loop.RunTool(ctx, config, "shop/"+action, json.RawMessage(lamp)); err != nil || result.Status != loop.Stopped {
+		r.Fatalf("%+v: %v", result, err)
+	}
+	return left
+}
+
+func TestAStoppedReadsProgramEndsWithTheRouter(t *testing.T) {
+	r := newRig(t).load("actions: {create_order: {readOnly: true}},", byCLI)
+	left := r.stopDuring("create_order", "/orders")
+	r.router.Close()
+	<-left
+}
+
+func TestAStoppedCallIsNotLoggedAsAnswered(t *testing.T) {
+	r := newRig(t).load("", byAPI)
+	r.stopDuring("list_orders", "/list")
+	log, _ := os.ReadFile(filepath.Join(r.dir, "audit.jsonl"))
+	r.wantText(string(log), `"result":"unknown"`)
+}
