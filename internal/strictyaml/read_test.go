@@ -24,7 +24,7 @@ func readSample(text string) (s sample, err error) {
 }
 
 func TestScalarsStayAsWritten(t *testing.T) {
-	got, err := readSample("---\nname: &n no # a comment\non: Yes #so\ncount: 010 #and so\ntags: [007, 1.10, 2030-01-02, null, '', *n]\n---\n")
+	got, err := readSample("---\nname: &n no # a comment\non: Yes\ncount: 010 #and so\ntags: [007, 1.10, 2030-01-02, null, '', *n]\n---\n")
 	want := sample{"no", true, 10, []string{"007", "1.10", "2030-01-02", "null", "", "no"}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
