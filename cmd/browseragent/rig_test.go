@@ -53,7 +53,7 @@ func newUser(t *testing.T) *user {
 	u := &user{T: t, home: t.TempDir(), shop: testpages.NewShop()}
 	server := httptest.NewServer(u.shop)
 	t.Cleanup(server.Close)
-	t.Cleanup(u.shop.Release)
+	t.Cleanup(server.CloseClientConnections)
 	u.shopURL = server.URL
 	u.env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "OPENAI_") || strings.HasPrefix(entry, "BROWSERAGENT_") && !strings.HasPrefix(entry, "BROWSERAGENT_CHROME=")

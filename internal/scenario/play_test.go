@@ -143,7 +143,6 @@ steps:
 func TestAnInterruptionDuringACommitIsReportedAndNotSkipped(t *testing.T) {
 	p, shop := newProject(t, ""), testpages.NewShop()
 	p.serve(shop)
-	t.Cleanup(shop.Release)
 	scenarios, err := p.load("../../examples/scenarios/order.yaml")
 	if err != nil {
 		t.Fatal(err)
