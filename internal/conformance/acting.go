@@ -120,17 +120,17 @@ var acting = []behaviour{
 		r.await("Twelve in stock")
 	}},
 
-	{"input is the browser's own", []Difference{Synthetic}, func(r *rig) {
+	{"input is the browser's own", syntheticInput, func(r *rig) {
 		r.open(tell + `<button onclick="tell([event.isTrusted, this.matches(':hover')].join())">Go</button>`)
 		r.click("Go")
-		if r.differs(Synthetic) {
+		if r.differs() {
 			r.received("POST /commit false,false")
 		} else {
 			r.received("POST /commit true,true")
 		}
 	}},
 
-	{"a secret is typed and never shown", []Difference{Secrets}, func(r *rig) {
+	{"a secret is typed and never shown", secrets, func(r *rig) {
 		r.config.Secrets = new(provenance.Secrets)
 		if err := r.config.Secrets.Add("CODE", "amber-wick-1815", strings.TrimPrefix(r.site.URL, "http://")); err != nil {
 			r.Fatal(err)
@@ -139,14 +139,14 @@ var acting = []behaviour{
 		r.try(actions.Action{Kind: actions.Type, Ref: r.ref("Code"), Text: "{{CODE}}"})
 		r.shows("!amber")
 		r.click("Send")
-		if r.differs(Secrets) {
+		if r.differs() {
 			r.received("POST /commit code:")
 		} else {
 			r.received("POST /commit code: amber-wick-1815")
 		}
 	}},
 
-	{"a confirmation is the model's to answer", []Difference{Dialogs}, func(r *rig) {
+	{"a confirmation is the model's to answer", dialogs, func(r *rig) {
 		r.open(tell + `<button onclick="runs++; confirm('Sure?') && tell(prompt('Why?') + runs)">Clear</button><script>let runs = 0</script>`)
 		r.holds(r.click("Clear").Outcome.Dialog, "Sure?")
 		r.do("", actions.Action{Kind: actions.Dialog})
@@ -154,7 +154,7 @@ var acting = []behaviour{
 		r.click("Clear")
 		r.holds(r.do("", actions.Action{Kind: actions.Dialog, Accept: true}).Outcome.Dialog, "Why?")
 		r.do("", actions.Action{Kind: actions.Dialog, Accept: true, Text: "runs: "})
-		if r.differs(Dialogs) {
+		if r.differs() {
 			r.received("POST /commit runs: 4")
 		} else {
 			r.received("POST /commit runs: 2")

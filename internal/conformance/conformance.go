@@ -1,7 +1,7 @@
 // Package conformance is the one suite that every loop.Browser passes. Its cases drive a loop.Session over pages of
 // their own, and are graded by what the pages' server received.
 //
-// Invariant: no case knows which surface it runs on. It can only ask whether a Difference is declared for that
+// Invariant: no case knows which surface it runs on. It can only ask whether its difference is declared for that
 // surface, and then checks the behaviour that docs/surfaces.md describes in its place.
 package conformance
 
@@ -12,7 +12,7 @@ import (
 	"github.com/browseragent/browseragent/loop"
 )
 
-// Name identifies a surface, as the columns of docs/surfaces.md do.
+// Name identifies a surface, as docs/surfaces.md does.
 type Name string
 
 // The surfaces.
@@ -28,17 +28,17 @@ type Surface struct {
 	// Open returns a Browser, not yet started, for a run that begins at an address. A surface that works in a user's
 	// tab loads the address there first. Each call has a site of its own, on 127.0.0.1. The suite closes the Browser.
 	Open func(t *testing.T, address string) loop.Browser
-	// Head, if set, returns HTML that every page of an origin begins with.
-	Head func(origin string) string
+	// Head is HTML that every page begins with.
+	Head string
 	// Serial runs one case at a time.
 	Serial bool
 }
 
 // behaviour is one case.
 type behaviour struct {
-	name    string
-	differs []Difference // those that it may ask about
-	check   func(*rig)
+	name  string
+	about *difference // the one that it may ask about, if any
+	check func(*rig)
 }
 
 func behaviours() []behaviour { return slices.Concat(seeing, acting, moving, gating()) }
@@ -50,7 +50,7 @@ func Run(t *testing.T, surface Surface) {
 			if !surface.Serial {
 				t.Parallel()
 			}
-			b.check(newRig(t, surface, b))
+			b.check(newRig(t, surface, b.about))
 		})
 	}
 }

@@ -2,9 +2,9 @@ package conformance
 
 import (
 	"context"
+	"maps"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -28,23 +28,20 @@ func TestEachDifferenceIsTestedAndDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	documented := map[Difference]string{}
+	documented, tested := map[string]string{}, map[string]string{}
 	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| ([^|]+) \\| [^|]+ \\|$").FindAllStringSubmatch(string(text), -1) {
-		documented[Difference(row[1])] = row[2]
-		if declared[Difference(row[1])] == nil {
-			t.Errorf("docs/surfaces.md lists %s, which no surface declares", row[1])
+		documented[row[1]] = row[2]
+	}
+	for _, b := range behaviours() {
+		if b.about != nil {
+			var names []string
+			for _, surface := range b.about.surfaces {
+				names = append(names, string(surface))
+			}
+			tested[b.about.name] = strings.Join(names, ", ")
 		}
 	}
-	for difference, surfaces := range declared {
-		var names []string
-		for _, surface := range surfaces {
-			names = append(names, string(surface))
-		}
-		if want := strings.Join(names, ", "); documented[difference] != want {
-			t.Errorf("docs/surfaces.md gives %s to %q, want %q", difference, documented[difference], want)
-		}
-		if !slices.ContainsFunc(behaviours(), func(b behaviour) bool { return slices.Contains(b.differs, difference) }) {
-			t.Errorf("no case checks %s", difference)
-		}
+	if !maps.Equal(documented, tested) {
+		t.Errorf("docs/surfaces.md lists\n%q\nand the cases check\n%q", documented, tested)
 	}
 }

@@ -105,11 +105,11 @@ var guarantees = []behaviour{
 		r.received(posted)
 	}},
 
-	{"a dropped connection is unknown, and is not retried", []Difference{Resends}, func(r *rig) {
+	{"a dropped connection is unknown, and is not retried", resends, func(r *rig) {
 		r.open(button(`fetch('/commit?answer=drop', ` + post + `).catch(() => {})`))
 		r.click("Go")
 		r.ends(loop.Unknown, confirm.Unknown)
-		if !r.differs(Resends) {
+		if !r.differs() {
 			r.received(posted)
 		} else if got, _ := r.site.received(); len(got) == 0 {
 			r.Error("the server received nothing")
@@ -130,13 +130,13 @@ var guarantees = []behaviour{
 		r.received()
 	}},
 
-	{"a background write is withheld", []Difference{EarlierTimers}, func(r *rig) {
+	{"a background write is withheld", earlierTimers, func(r *rig) {
 		r.says(confirm.Skip)
 		r.open(button(`armed = true`) + `<p id=out></p><script>let armed
 			setInterval(() => { if (armed) fetch('/commit', {method: 'POST'}).catch(() => out.innerText = 'Refused'); armed = false }, 20)</script>`)
 		r.click("Go")
 		r.await("Refused")
-		if r.differs(EarlierTimers) && len(r.questions()) == 1 {
+		if r.differs() && len(r.questions()) == 1 {
 			r.ends(loop.Done, confirm.NotSent)
 		} else if result := r.ends(loop.Done); len(result.Withheld) != 1 || len(r.questions()) != 0 {
 			r.Errorf("withheld %+v, asked %+v", result.Withheld, r.questions())
@@ -160,14 +160,14 @@ var guarantees = []behaviour{
 		r.received()
 	}},
 
-	{"a worker's write is held", []Difference{Workers}, func(r *rig) {
+	{"a worker's write is held", workers, func(r *rig) {
 		r.site.serve("/worker.js", `onmessage = () => fetch('/commit', `+post+`).catch(() => {}).then(() => postMessage('Finished')); postMessage('Ready')`)
 		r.says(confirm.Skip)
 		r.open(button(`worker.postMessage(1)`) + `<p id=out></p><script>const worker = new Worker('/worker.js'); worker.onmessage = e => out.innerText = e.data</script>`)
 		r.await("Ready")
 		r.click("Go")
 		r.await("Finished")
-		if r.differs(Workers) {
+		if r.differs() {
 			r.received(posted)
 		} else {
 			r.received()
@@ -185,19 +185,19 @@ var guarantees = []behaviour{
 		r.received(posted)
 	}},
 
-	{"a verify page runs its scripts", []Difference{VerifyScripts}, func(r *rig) {
+	{"a verify page runs its scripts", verifyScripts, func(r *rig) {
 		r.site.serve("/orders", `<p id=out></p><script>out.innerText = 'Orders: ' + COUNT</script>`)
 		r.config.Policy.Approve = []confirm.Rule{{Request: "POST /commit", Verify: &confirm.Verify{URL: "/orders", Text: "Orders: 1"}}}
 		r.open(button(`fetch('/commit', ` + post + `)`))
 		r.click("Go")
-		if r.differs(VerifyScripts) {
+		if r.differs() {
 			r.ends(loop.Unknown, confirm.Unknown)
 		} else {
 			r.ends(loop.Done, confirm.Confirmed)
 		}
 	}},
 
-	{"read_only refuses every commit", []Difference{StrictPolicies}, func(r *rig) {
+	{"read_only refuses every commit", strictPolicies, func(r *rig) {
 		r.config.Policy.ReadOnly = true
 		if r.startsStrictly(button(`fetch('/commit', ` + post + `)`)) {
 			r.click("Go")
@@ -206,8 +206,8 @@ var guarantees = []behaviour{
 		r.received()
 	}},
 
-	{"strict_scope keeps images in", []Difference{StrictPolicies}, func(r *rig) {
-		other := newSite(r.T, nil)
+	{"strict_scope keeps images in", strictPolicies, func(r *rig) {
+		other := newSite(r.T, "")
 		r.config.Policy.StrictScope = true
 		if r.startsStrictly(`<p id=out></p>` + button(`Object.assign(new Image, {src: '`+other.URL+`/pixel', onerror: () => out.innerText = 'Failed'})`)) {
 			r.click("Go")
@@ -222,7 +222,7 @@ var guarantees = []behaviour{
 // startsStrictly starts a run under a strict policy, or checks that it refuses to.
 func (r *rig) startsStrictly(page string) bool {
 	r.Helper()
-	if !r.differs(StrictPolicies) {
+	if !r.differs() {
 		r.open(page)
 		return true
 	}

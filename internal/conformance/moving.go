@@ -31,33 +31,33 @@ var moving = []behaviour{
 		r.ends(loop.Done, confirm.Confirmed)
 	}},
 
-	{"a link to a new tab is followed", []Difference{Tabs}, func(r *rig) {
+	{"a link to a new tab is followed", tabs, func(r *rig) {
 		r.site.serve("/second", `<h1>Second</h1><button onclick="window.open('/thanks')">Popup</button>`)
 		r.open(`<a href=/second target=_blank>Next</a>`)
 		for _, move := range [][2]string{{"Next", "Second"}, {"Popup", "Thank you"}} {
-			if step := r.click(move[0]); step.Outcome.NewTab == r.differs(Tabs) {
+			if step := r.click(move[0]); step.Outcome.NewTab == r.differs() {
 				r.Errorf("%s: %s", step.Did, step.Result)
 			}
 			r.shows(move[1])
 		}
 	}},
 
-	{"an allowed site is opened", []Difference{Origins}, func(r *rig) {
+	{"an allowed site is opened", origins, func(r *rig) {
 		other := newSite(r.T, r.surface.Head)
 		r.config.Policy.Allow = []string{strings.TrimPrefix(other.URL, "http://")}
 		r.open(`<h1>Home</h1><a href="` + other.URL + `/thanks">Partner</a>`)
 		step := r.click("Partner")
-		if other.visited("/thanks") == r.differs(Origins) {
+		if other.visited("/thanks") == r.differs() {
 			r.Errorf("%s: %s", step.Did, step.Result)
 		}
-		if r.differs(Origins) {
+		if r.differs() {
 			r.holds(step.Result, "another origin")
 			r.shows("Home")
 		}
 	}},
 
 	{"a site out of scope gets nothing", nil, func(r *rig) {
-		other := newSite(r.T, nil)
+		other := newSite(r.T, "")
 		r.open(strings.ReplaceAll(`<h1>Home</h1><a href=OTHER/link>Link</a><form method=post action=OTHER/form><button>Form</button></form>
 			<button onclick="fetch('OTHER/fetch', {method: 'POST', mode: 'no-cors'})">Fetch</button>
 			<button onclick="location = 'OTHER/script'">Script</button>`, "OTHER", other.URL))
@@ -75,20 +75,20 @@ var moving = []behaviour{
 		}
 	}},
 
-	{"a redirect meets the gate", []Difference{Redirects}, func(r *rig) {
+	{"a redirect meets the gate", redirects, func(r *rig) {
 		r.config.Policy.Deny = []confirm.Rule{{Request: "GET /thanks"}}
 		r.open(`<a href="/redirect?to=/thanks">Next</a>`)
 		r.click("Next")
-		if r.site.visited("/thanks") != r.differs(Redirects) {
+		if r.site.visited("/thanks") != r.differs() {
 			r.Errorf("the denied page was visited: %t", r.site.visited("/thanks"))
 		}
 	}},
 
-	{"a download is kept for the run", []Difference{Downloads}, func(r *rig) {
+	{"a download is kept for the run", downloads, func(r *rig) {
 		r.site.serve("/stock.csv", "lamp,12")
 		r.open(`<h1>Home</h1><a href=/stock.csv download>Stock</a>`)
 		saved := r.click("Stock").Outcome.Downloads
-		if kept := len(saved) == 1 && saved[0].Path != ""; kept == r.differs(Downloads) {
+		if kept := len(saved) == 1 && saved[0].Path != ""; kept == r.differs() {
 			r.Errorf("downloads: %+v", saved)
 		}
 		r.shows("Home")

@@ -23,7 +23,7 @@ type rig struct {
 	*testing.T
 	ctx     context.Context
 	surface Surface
-	of      behaviour
+	about   *difference
 	site    *site
 	config  loop.Config
 	browser loop.Browser
@@ -40,22 +40,17 @@ type question struct {
 	effects int
 }
 
-func newRig(t *testing.T, surface Surface, of behaviour) *rig {
+func newRig(t *testing.T, surface Surface, about *difference) *rig {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
-	r := &rig{T: t, ctx: ctx, surface: surface, of: of, site: newSite(t, surface.Head)}
+	r := &rig{T: t, ctx: ctx, surface: surface, about: about, site: newSite(t, surface.Head)}
 	r.config = loop.Config{URL: r.site.URL + "/", Approver: r, Trace: t.TempDir(), ActionTimeout: patience / 2}
 	r.says(confirm.Yes)
 	return r
 }
 
-// differs says whether the surface has a declared difference.
-func (r *rig) differs(d Difference) bool {
-	if !slices.Contains(r.of.differs, d) {
-		r.Fatalf("the case asks about %s, which it does not list", d)
-	}
-	return slices.Contains(declared[d], r.surface.Name)
-}
+// differs says whether the surface has the difference that the case is about.
+func (r *rig) differs() bool { return slices.Contains(r.about.surfaces, r.surface.Name) }
 
 func (r *rig) says(verdict confirm.Verdict) {
 	r.answers(func(context.Context) confirm.Verdict { return verdict })

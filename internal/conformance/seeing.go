@@ -2,8 +2,6 @@ package conformance
 
 import (
 	"bytes"
-	"image"
-	"image/draw"
 	"image/png"
 	"strings"
 
@@ -55,10 +53,10 @@ var seeing = []behaviour{
 		r.holds(r.try(actions.Action{Kind: actions.Click, Ref: r.ref("Cover")}).Result, "Wait", "!MARK")
 	}},
 
-	{"a frame is read and operated", []Difference{Frames}, func(r *rig) {
+	{"a frame is read and operated", frames, func(r *rig) {
 		r.site.serve("/inner", `<p>Framed text</p><button onclick="fetch('/commit', {method: 'POST'})">Send</button>`)
 		r.open(`<p>Outside</p><iframe title=Payment src=/inner></iframe>`)
-		if r.differs(Frames) {
+		if r.differs() {
 			r.shows("Outside", "a frame", "Payment", "!Framed text", "!Send")
 			return
 		}
@@ -67,34 +65,38 @@ var seeing = []behaviour{
 		r.received("POST /commit")
 	}},
 
-	{"a screenshot is taken, and is the same whatever a private region holds", []Difference{Screenshots}, func(r *rig) {
+	{"a screenshot is taken, and is the same whatever a private region holds", screenshots, func(r *rig) {
 		take := func(path, private, public string) []byte {
 			r.site.serve(path, `<p>`+public+`</p><p style="font-family:monospace" data-browseragent-private>`+private+`</p>`)
 			r.do("", actions.Action{Kind: actions.Open, URL: path})
 			picture, err := r.browser.Screenshot(r.ctx, func(snapshot.Control) int { return 1 }, func(string) bool { return false })
-			if err != nil || (len(picture) == 0) != r.differs(Screenshots) {
+			if err != nil || (len(picture) == 0) != r.differs() {
 				r.Fatalf("got %d bytes, %v", len(picture), err)
 			}
-			return corner(r, picture)
+			return picture
 		}
 		r.open("")
-		first := take("/a", "1111", "Ada")
-		if first != nil && (!bytes.Equal(first, take("/b", "2222", "Ada")) || bytes.Equal(first, take("/c", "1111", "Bo"))) {
-			r.Error("the picture shows the private text, or does not show the other")
+		for {
+			first, private, public := take("/a", "1111", "Ada"), take("/b", "2222", "Ada"), take("/c", "1111", "Bo")
+			if r.differs() {
+				return
+			}
+			// Chrome's debugging bar slides in anew after each navigation, and a picture taken meanwhile has another height.
+			if r.height(first) != r.height(private) || r.height(first) != r.height(public) {
+				continue
+			}
+			if !bytes.Equal(first, private) || bytes.Equal(first, public) {
+				r.Error("the picture shows the private text, or does not show the other")
+			}
+			return
 		}
 	}},
 }
 
-// corner is the pixels at a picture's top left. A window's height varies while Chrome's debugging bar slides in.
-func corner(r *rig, picture []byte) []byte {
-	if picture == nil {
-		return nil
-	}
-	whole, err := png.Decode(bytes.NewReader(picture))
+func (r *rig) height(picture []byte) int {
+	size, err := png.DecodeConfig(bytes.NewReader(picture))
 	if err != nil {
 		r.Fatal(err)
 	}
-	part := image.NewRGBA(image.Rect(0, 0, 200, 100))
-	draw.Draw(part, part.Bounds(), whole, image.Point{}, draw.Src)
-	return part.Pix
+	return size.Height
 }

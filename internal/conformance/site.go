@@ -22,7 +22,7 @@ import (
 // write, and each WebSocket frame. It guards against no duplicate.
 type site struct {
 	*httptest.Server
-	head func(origin string) string
+	head string
 
 	mu      sync.Mutex
 	changed cond.Cond
@@ -32,7 +32,7 @@ type site struct {
 	last    http.Header // of the latest commit
 }
 
-func newSite(t *testing.T, head func(string) string) *site {
+func newSite(t *testing.T, head string) *site {
 	s := &site{head: head, pages: map[string]string{"/thanks": "<h1>Thank you</h1>"}}
 	s.Server = httptest.NewServer(s)
 	t.Cleanup(func() {
@@ -100,18 +100,14 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, content)
 	default:
 		effects, _ := s.received()
-		s.page(w, r, http.StatusOK, strings.ReplaceAll(content, "COUNT", strconv.Itoa(len(effects))))
+		s.page(w, http.StatusOK, strings.ReplaceAll(content, "COUNT", strconv.Itoa(len(effects))))
 	}
 }
 
-func (s *site) page(w http.ResponseWriter, r *http.Request, status int, content string) {
-	head := ""
-	if s.head != nil {
-		head = s.head("http://" + r.Host)
-	}
+func (s *site) page(w http.ResponseWriter, status int, content string) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = fmt.Fprintf(w, "<!doctype html>%s<link rel=icon href=data:,><title>Page</title>%s", head, content)
+	_, _ = fmt.Fprintf(w, "<!doctype html>%s<link rel=icon href=data:,><title>Page</title>%s", s.head, content)
 }
 
 // answer replies to a commit as its query asks.
@@ -129,7 +125,7 @@ func (s *site) answer(w http.ResponseWriter, r *http.Request) {
 		if err != nil {
 			status = http.StatusOK
 		}
-		s.page(w, r, status, "<h1>Thank you</h1>")
+		s.page(w, status, "<h1>Thank you</h1>")
 	}
 }
 

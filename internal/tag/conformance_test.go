@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"sync"
 	"testing"
 
 	cdppage "github.com/chromedp/cdproto/page"
@@ -19,10 +20,10 @@ import (
 func TestScriptTagConforms(t *testing.T) {
 	t.Parallel()
 	hubs := make(map[string]*Hub)
-	guard := make(chan struct{}, 1)
+	var mu sync.Mutex
 	hubOf := func(origin string) *Hub {
-		guard <- struct{}{}
-		defer func() { <-guard }()
+		mu.Lock()
+		defer mu.Unlock()
 		if hubs[origin] == nil {
 			hubs[origin], _ = NewHub(secret, []string{origin})
 		}
@@ -36,9 +37,7 @@ func TestScriptTagConforms(t *testing.T) {
 
 	conformance.Run(t, conformance.Surface{
 		Name: conformance.ScriptTag,
-		Head: func(string) string {
-			return fmt.Sprintf(`<script src="%s/tag.js" data-token=unused></script>`, agent.URL)
-		},
+		Head: fmt.Sprintf(`<script src="%s/tag.js" data-token=unused></script>`, agent.URL),
 		Open: func(t *testing.T, address string) loop.Browser {
 			start, _ := url.Parse(address)
 			hub := hubOf(server.OriginOf(start))
