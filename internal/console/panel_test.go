@@ -19,7 +19,9 @@ import { highlight } from "./src/panel/highlight";
 import { mountPanel } from "./src/panel/panel";
 const { server, token, options } = JSON.parse(document.querySelector("#settings").textContent);
 const root = document.body.appendChild(document.createElement("div")).attachShadow({ mode: "closed" });
-const panel = mountPanel(root, { client: new Client({ server, token }), startURL: () => location.origin, ...options });
+const client = new Client({ server, token });
+const start = async (task) => (await client.start({ task, url: location.origin })).run;
+const panel = mountPanel(root, { client, start, ...options });
 Object.assign(window, { root, panel, highlight, readEvents, heard: [] });
 document.addEventListener("keydown", (event) => heard.push(event.key));`
 
@@ -68,7 +70,8 @@ func TestThePanelPicksItsRunUpAfterANavigation(t *testing.T) {
 	b.see(".launcher", "Running")
 	b.check(`focused() === one(".launcher") && heard.length === 0`, "the focus was lost, or the page heard the panel's keys")
 
-	r.openApplication(b, `{"language":"de","texts":{"card.approve":"Freigeben","card.refuse":7}}`)
+	r.openApplication(b, `{"language":"de"}`)
+	b.eval(`panel.setTexts(undefined, {"card.approve": "Freigeben", "card.refuse": 7})`)
 	b.see(".launcher", "Running")
 	b.eval(`document.querySelector("#own").focus()`)
 	close(typing.opened)
@@ -109,7 +112,7 @@ func TestTheHighlightTakesNoInputAndLeavesNothing(t *testing.T) {
 	r.openApplication(b, `{"layout":"fill"}`)
 	b.see(".welcome")
 	b.check(`(own => {
-		highlight(own, "Type"), highlight(own, "Click");
+		highlight(own), highlight(own);
 		const { x, y } = own.getBoundingClientRect();
 		return document.querySelectorAll("browseragent-highlight").length === 1 && document.elementFromPoint(x + 5, y + 5) === own;
 	})(document.querySelector("#own"))`, "the ring is missing, doubled or in the way")
@@ -126,12 +129,12 @@ func TestEventsSurviveAnySplitOfTheStream(t *testing.T) {
 		for (let cut = 0; cut <= bytes.length; cut++) {
 			const events = [];
 			const body = new ReadableStream({start(c) { c.enqueue(bytes.slice(0, cut)); c.enqueue(bytes.slice(cut)); c.close() }});
-			await readEvents(body, e => events.push([e.id, e.type, e.data].join("|")), () => {});
+			await readEvents(body, e => events.push([e.id, e.data].join("|")), () => {});
 			readings.add(events.join(";"));
 		}
 		return [...readings].join(" or ");
 	})(new TextEncoder().encode(%s))`, stream))
-	if want := "1|step|台灯\u2028\ntwo;2|message|b"; got != want {
+	if want := "1|台灯\u2028\ntwo;2|b"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

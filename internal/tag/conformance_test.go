@@ -8,7 +8,6 @@ import (
 	"sync"
 	"testing"
 
-	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/browseragent/browseragent/internal/conformance"
@@ -46,9 +45,9 @@ func TestScriptTagConforms(t *testing.T) {
 			hub.mu.Unlock()
 			tab := newTab(t)
 			tab.must(hub.claim(b.user, b.place))
-			tab.must(chromedp.Call(tab.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: js(
+			tab.inject(js(
 				`if (self === top && !sessionStorage.joined) sessionStorage.joined = sessionStorage["browseragent.tag"] = JSON.stringify({version: 1, server: %s, key: %s})`,
-				agent.URL, b.key)}))
+				agent.URL, b.key))
 			tab.do(chromedp.Navigate(address))
 			return b
 		},

@@ -3,7 +3,6 @@ package tag
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/browseragent/browseragent/internal/bundle"
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/server"
 	"github.com/browseragent/browseragent/loop"
@@ -65,18 +63,6 @@ func (h *Hub) Mount(s *server.Server) {
 	s.Handle("GET /tag.js", http.HandlerFunc(serveScript))
 	s.Handle("GET /v1/tag", http.HandlerFunc(h.connect))
 	s.Admit(h)
-}
-
-var scriptTag = sync.OnceValue(func() string { return fmt.Sprintf(`"%.12x"`, sha256.Sum256([]byte(bundle.Tag))) })
-
-func serveScript(w http.ResponseWriter, r *http.Request) {
-	header := w.Header()
-	header.Set("Content-Type", "text/javascript; charset=utf-8")
-	header.Set("Cross-Origin-Resource-Policy", "cross-origin")
-	// It blocks each page's parsing, so a cached copy is used while it is checked.
-	header.Set("Cache-Control", "max-age=300, stale-while-revalidate=86400")
-	header.Set("ETag", scriptTag())
-	http.ServeContent(w, r, "", time.Time{}, strings.NewReader(bundle.Tag))
 }
 
 // Serves implements server.Surface.
@@ -147,7 +133,7 @@ func (h *Hub) connect(w http.ResponseWriter, r *http.Request) {
 
 // admit returns the Browser that a document belongs to, or nil if its run is over.
 func (h *Hub) admit(origin string, first hello) (*Browser, error) {
-	if first.Version != protocol {
+	if first.Version != build() {
 		return nil, errors.New("this page has the script of another version of browseragent: reload it")
 	}
 	if address, err := parseAddress(first.URL); err != nil || server.OriginOf(address) != origin {

@@ -10,9 +10,16 @@ import (
 	"github.com/coder/websocket/wsjson"
 )
 
-func signed(claims string) string {
+func signed(claims string) string { return signedWith(secret, claims) }
+
+func signedWith(secret, claims string) string {
 	text := base64url.EncodeToString([]byte(`{"alg":"HS256"}`)) + "." + base64url.EncodeToString([]byte(claims))
 	return text + "." + signature(secret, text)
+}
+
+// mint returns a token as an application's backend does.
+func mint(secret, name, origin string, expires time.Time) string {
+	return signedWith(secret, js(`{"sub":%s,"aud":%s,"exp":%s}`, name, origin, expires.Unix()))
 }
 
 func TestATokenNeedsTheSecretAUserAnOriginAndAShortLife(t *testing.T) {
@@ -22,16 +29,16 @@ func TestATokenNeedsTheSecretAUserAnOriginAndAShortLife(t *testing.T) {
 			t.Errorf("%s: got %v, %v", claims, u, err)
 		}
 	}
-	good := Mint(secret, "ada", "https://app.test", now.Add(time.Minute))
+	good := mint(secret, "ada", "https://app.test", now.Add(time.Minute))
 	for _, c := range [][2]string{
 		{"", "not a JSON Web Token"},
 		{good[:strings.LastIndex(good, ".")+1], "not a JSON Web Token"},
-		{Mint("another secret", "ada", "https://app.test", now.Add(time.Minute)), "not a JSON Web Token"},
-		{Mint(secret, "ada", "https://app.test", now), "expired"},
-		{Mint(secret, "ada", "https://app.test", now.Add(2*time.Hour)), "too long"},
-		{Mint(secret, "", "https://app.test", now.Add(time.Minute)), "no user"},
-		{Mint(secret, "ada\nadmin", "https://app.test", now.Add(time.Minute)), "no user"},
-		{Mint(secret, "ada", "https://app.test/path", now.Add(time.Minute)), "no origin"},
+		{mint("another secret", "ada", "https://app.test", now.Add(time.Minute)), "not a JSON Web Token"},
+		{mint(secret, "ada", "https://app.test", now), "expired"},
+		{mint(secret, "ada", "https://app.test", now.Add(2*time.Hour)), "too long"},
+		{mint(secret, "", "https://app.test", now.Add(time.Minute)), "no user"},
+		{mint(secret, "ada\nadmin", "https://app.test", now.Add(time.Minute)), "no user"},
+		{mint(secret, "ada", "https://app.test/path", now.Add(time.Minute)), "no origin"},
 		{signed(`{"sub":"ada","aud":["https://app.test","https://other.test"],"exp":1600}`), "no origin"},
 		{signed(`{"sub":"ada","aud":"https://app.test"}`), "no exp"},
 		{signed(`{"sub":7,"aud":"https://app.test","exp":1600}`), "cannot be read"},
@@ -76,7 +83,7 @@ func TestOnlyAListedOriginWithItsOwnTokenConnects(t *testing.T) {
 		}
 		return answer.Type + ": " + answer.Reason
 	}
-	own := hello{Version: protocol, Token: r.token("ada"), URL: r.app.URL}
+	own := hello{Version: build(), Token: r.token("ada"), URL: r.app.URL}
 	for _, c := range []struct {
 		origin string
 		first  hello
@@ -85,11 +92,11 @@ func TestOnlyAListedOriginWithItsOwnTokenConnects(t *testing.T) {
 		{"https://unlisted.test", own, "403"},
 		{"", own, "403"},
 		{r.agent.URL, own, "403"},
-		{second, hello{Version: protocol, Token: own.Token, URL: second}, "refused: the token is for"},
-		{r.app.URL, hello{Version: protocol, Token: own.Token, URL: second}, "refused: the page's address"},
-		{r.app.URL, hello{Version: protocol, Token: "approver", URL: r.app.URL}, "refused: the token is not"},
-		{r.app.URL, hello{Version: protocol + 1, Token: own.Token, URL: r.app.URL}, "another version"},
-		{r.app.URL, hello{Version: protocol, Key: "no.such", URL: r.app.URL}, "end"},
+		{second, hello{Version: build(), Token: own.Token, URL: second}, "refused: the token is for"},
+		{r.app.URL, hello{Version: build(), Token: own.Token, URL: second}, "refused: the page's address"},
+		{r.app.URL, hello{Version: build(), Token: "approver", URL: r.app.URL}, "refused: the token is not"},
+		{r.app.URL, hello{Version: "earlier", Token: own.Token, URL: r.app.URL}, "another version"},
+		{r.app.URL, hello{Version: build(), Key: "no.such", URL: r.app.URL}, "end"},
 	} {
 		if got := greet(c.origin, c.first); !strings.Contains(got, c.want) {
 			t.Errorf("%s with %+v: got %q, want %q", c.origin, c.first, got, c.want)
@@ -103,7 +110,7 @@ func TestOnlyAListedOriginWithItsOwnTokenConnects(t *testing.T) {
 	if got := greet(r.app.URL, own); !strings.Contains(got, "have a run already") {
 		t.Errorf("one tab too many: %s", got)
 	}
-	unlisted := Mint(secret, "ada", "https://unlisted.test", time.Now().Add(time.Minute))
+	unlisted := mint(secret, "ada", "https://unlisted.test", time.Now().Add(time.Minute))
 	if status := r.api(unlisted, "GET", "/v1/me", "", nil); status != http.StatusUnauthorized {
 		t.Errorf("a token for an unlisted origin was answered %d", status)
 	}

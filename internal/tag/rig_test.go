@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -33,6 +34,9 @@ type rig struct {
 	agent  *httptest.Server
 	app    *httptest.Server
 
+	attributes string      // of the script tag
+	outdated   atomic.Bool // the server gives out the script of an earlier version
+
 	mu      sync.Mutex
 	changed chan struct{}
 	writes  []string   // "PATH BODY" of each that the application received
@@ -42,7 +46,7 @@ type rig struct {
 // newRig serves an application. The tag is put first in each of its pages.
 func newRig(t *testing.T, app http.Handler, steps ...scripted.Step) *rig {
 	t.Parallel()
-	r := &rig{T: t, script: scripted.New(steps...), changed: make(chan struct{})}
+	r := &rig{T: t, script: scripted.New(steps...), attributes: "data-token-url=/token", changed: make(chan struct{})}
 	r.app = httptest.NewServer(r.tagged(app))
 	t.Cleanup(r.app.Close)
 	r.host = &host.Host{Traces: t.TempDir(), Base: loop.Config{Model: r.script, ActionTimeout: limit}}
@@ -57,7 +61,17 @@ func newRig(t *testing.T, app http.Handler, steps ...scripted.Step) *rig {
 		t.Fatal(err)
 	}
 	r.hub.Mount(routes)
-	r.agent = httptest.NewUnstartedServer(routes)
+	r.agent = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if !r.outdated.Load() || request.URL.Path != "/tag.js" {
+			routes.ServeHTTP(w, request)
+			return
+		}
+		current := httptest.NewRecorder()
+		serveScript(current, request)
+		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+		w.Header().Set("Cache-Control", current.Header().Get("Cache-Control"))
+		_, _ = io.WriteString(w, strings.Replace(current.Body.String(), build(), "earlier", 1))
+	}))
 	r.agent.Config.ConnState = func(conn net.Conn, state http.ConnState) {
 		if state == http.StateHijacked {
 			r.mu.Lock()
@@ -75,7 +89,7 @@ func newRig(t *testing.T, app http.Handler, steps ...scripted.Step) *rig {
 }
 
 func (r *rig) token(name string) string {
-	return Mint(secret, name, r.app.URL, time.Now().Add(10*time.Minute))
+	return mint(secret, name, r.app.URL, time.Now().Add(10*time.Minute))
 }
 
 func (r *rig) tagged(app http.Handler) http.Handler {
@@ -101,7 +115,7 @@ func (r *rig) tagged(app http.Handler) http.Handler {
 			w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'self' data:; script-src 'self' %s; connect-src 'self' %[1]s ws%s", r.agent.URL, r.agent.URL[4:]))
 		}
 		w.WriteHeader(answer.Code)
-		line := fmt.Sprintf(`<script src="%s/tag.js" data-token-url=/token></script><title>`, r.agent.URL)
+		line := fmt.Sprintf(`<script src="%s/tag.js" %s></script><title>`, r.agent.URL, r.attributes)
 		_, _ = io.WriteString(w, strings.Replace(answer.Body.String(), "<title>", line, 1))
 	})
 }

@@ -65,8 +65,14 @@ func newTab(t *testing.T) *tab {
 	t.Cleanup(closeTab)
 	b := &tab{t, ctx}
 	b.do(chromedp.EmulateViewport(1280, 800))
-	b.must(chromedp.Call(ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: probes}))
+	b.inject(probes)
 	return b
+}
+
+// inject runs a script before each document.
+func (b *tab) inject(script string) {
+	b.Helper()
+	b.must(chromedp.Call(b.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: script}))
 }
 
 func (b *tab) must(_ any, err error) {

@@ -27,13 +27,6 @@ type user struct{ name, origin string }
 
 var base64url = base64.RawURLEncoding
 
-// Mint returns a token as an application's backend does: a JSON Web Token, signed with HS256.
-func Mint(secret, name, origin string, expires time.Time) string {
-	claims, _ := json.Marshal(map[string]any{"sub": name, "aud": origin, "exp": expires.Unix()}) // strings and a number
-	signed := base64url.EncodeToString([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." + base64url.EncodeToString(claims)
-	return signed + "." + signature(secret, signed)
-}
-
 func signature(secret, signed string) string {
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write([]byte(signed))

@@ -5,12 +5,10 @@ import (
 	"net/http"
 )
 
-// protocol is the version of the messages below. web/src/tag/wire.ts has the same.
-const protocol = 1
-
 // hello is a document's first message. It has a Token to ask for a new place, or a Key to go on in one.
+// Its Version and the order "refused" are all that the script of another version has to share with this one.
 type hello struct {
-	Version    int
+	Version    string // the script's build
 	Token, Key string
 	URL        string
 	Status     int  // of the answer that the document came in

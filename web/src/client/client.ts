@@ -1,7 +1,7 @@
 import type { Approval, Identity, Question, Run, Start, Verdict } from "./wire";
 
 export interface ClientOptions {
-  /** The server's address. Empty for the page's own origin. */
+  /** The server's address, with no slash at its end. Empty for the page's own origin. */
   server: string;
   /** A function is asked before every request, so it can renew the token. */
   token: string | (() => string | Promise<string>);
@@ -15,7 +15,6 @@ export class Refused extends Error {
   constructor(
     message: string,
     readonly status: number,
-    readonly code: string,
     readonly retryAfterMs: number,
   ) {
     super(message);
@@ -55,7 +54,7 @@ export class Client {
   #unanswered?: { body: string; key: string };
 
   constructor(options: ClientOptions) {
-    this.#options = { ...options, server: options.server.replace(/\/+$/, "") };
+    this.#options = options;
     this.#fetch = (options.fetch ?? fetch).bind(globalThis);
   }
 
@@ -139,14 +138,9 @@ export class Client {
     this.#skewMs = Math.abs(skew) > 3000 ? skew : 0; // the header has whole seconds
     if (response.ok) return response;
     if (response.status === 401) onUnauthorized?.();
-    const said: { error?: string; code?: string } | null = await response.json().catch(() => null);
+    const said: { error?: string } | null = await response.json().catch(() => null);
     const retryAfterMs = 1000 * Number(response.headers.get("Retry-After")) || 0;
-    throw new Refused(
-      said?.error ?? `the server answered ${response.status}`,
-      response.status,
-      said?.code ?? "",
-      retryAfterMs,
-    );
+    throw new Refused(said?.error ?? `the server answered ${response.status}`, response.status, retryAfterMs);
   }
 
   async #json<T>(method: string, path: string, call?: Call): Promise<T> {

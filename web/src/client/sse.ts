@@ -1,7 +1,6 @@
-/** One server-sent event. */
+/** One server-sent event. Its type is in its data too. */
 export interface ServerEvent {
   id: string;
-  type: string;
   data: string;
 }
 
@@ -18,7 +17,6 @@ export async function readEvents(
   const decoder = new TextDecoder();
   let rest = "";
   let id = "";
-  let type = "";
   let data: string[] = [];
   for (;;) {
     const { done, value } = await reader.read();
@@ -30,10 +28,9 @@ export async function readEvents(
     for (const line of lines) {
       const [, name, text = ""] = /^([^:]*)(?:: ?(.*))?$/s.exec(line) ?? [];
       if (line === "") {
-        if (data.length > 0) onEvent({ id, type: type || "message", data: data.join("\n") });
-        [type, data] = ["", []];
+        if (data.length > 0) onEvent({ id, data: data.join("\n") });
+        data = [];
       } else if (name === "data") data.push(text);
-      else if (name === "event") type = text;
       else if (name === "id") id = text;
     }
   }

@@ -4,7 +4,7 @@ export interface Identity {
   name: string;
   role: "agent" | "approver" | "user";
   /** False if the server only shows runs that were started elsewhere. */
-  starts?: boolean;
+  starts: boolean;
 }
 
 export interface Start {
@@ -12,8 +12,6 @@ export interface Start {
   url?: string;
   /** For a user: which of their connected pages or browsers to work in. */
   browser?: string;
-  policy?: object;
-  max_steps?: number;
 }
 
 export interface Run {
@@ -23,7 +21,6 @@ export interface Run {
   url: string;
   owner: Identity;
   created: string;
-  steps: number;
   reason?: string;
   answer?: unknown;
   commits?: Commit[];
@@ -64,7 +61,6 @@ export interface Step {
     tool?: string;
   };
   target?: { role: string; name: string };
-  handle?: { document: string; node: number };
   outcome: { status: string; navigated?: string };
   did: string;
   result: string;
@@ -111,10 +107,7 @@ export interface Question {
 }
 
 export interface RunEvent {
-  id: number;
-  run: string;
   type: string;
-  status: string;
   result?: Run;
   step?: Step;
 }

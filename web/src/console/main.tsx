@@ -8,7 +8,7 @@ import "./console.css";
 import { Client, Refused } from "../client/client";
 import { refresher } from "../client/follow";
 import type { Identity } from "../client/wire";
-import { Icon } from "../ui/icon";
+import { Logo } from "../ui/icon";
 import { Plain } from "../ui/plain";
 import { Offline } from "../ui/stop";
 import { Wording, WordingContext } from "../ui/texts";
@@ -41,7 +41,7 @@ function Console(): VNode {
   const { token, me } = session;
 
   const client = useMemo(() => {
-    const refusal = new Refused("", 401, "unauthorized", 0);
+    const refusal = new Refused("", 401, 0);
     const onUnauthorized = (): void => setSession((now) => (now.token === token ? { token: null, refusal } : now));
     // Nothing else can go in a header, and fetch would report it as a network failure.
     if (token && !/^[!-~]+$/.test(token)) queueMicrotask(onUnauthorized);
@@ -89,9 +89,7 @@ function Console(): VNode {
     <WordingContext.Provider value={wording}>
       <header class="top">
         <a class="brand" href="#new">
-          <span class="logo">
-            <Icon name="pointer" />
-          </span>
+          <Logo />
           browseragent
         </a>
         {me && (

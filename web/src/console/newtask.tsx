@@ -9,12 +9,6 @@ import { linkTo } from "./route";
 /** What is in the form outlasts a look at another run. The address also stays for the next task. */
 const draft = { task: "", url: "" };
 
-/** Adds the scheme that a person leaves out: http for this machine and for an IP address, otherwise https. */
-function withScheme(address: string): string {
-  if (/^[a-z][a-z\d+.-]*:(?!\d)/i.test(address)) return address;
-  return `${/^(localhost|[\d.]+|\[[\da-f:]+\])([:/?#]|$)/i.test(address) ? "http" : "https"}://${address}`;
-}
-
 export function NewTask({ client }: { client: Client }): VNode {
   const wording = useWording();
   const attempt = useAttempt();
@@ -31,7 +25,7 @@ export function NewTask({ client }: { client: Client }): VNode {
       return;
     }
     attempt.run(async () => {
-      const { run } = await client.start({ task, url: withScheme(url) });
+      const { run } = await client.start({ task, url });
       draft.task = "";
       location.hash = linkTo(run);
     });

@@ -25,10 +25,14 @@ export function keptToken(): string | null {
   }
 }
 
+/** Reads a link's fragment. A plus sign in a token is a plus sign. */
+export function fragmentOf(link: string): URLSearchParams {
+  return new URLSearchParams(/#(.*)/.exec(link)?.[1]?.replaceAll("+", "%2B"));
+}
+
 /** Takes a token out of the address, so that a bookmark, a copied link or a shared screen does not carry it. */
 export function takeToken(): string | null {
-  // A plus sign in a token is a plus sign.
-  const fragment = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
+  const fragment = fragmentOf(location.hash);
   const token = fragment.get("token");
   if (token === null) return null;
   fragment.delete("token");
@@ -41,7 +45,7 @@ export function linkTo(run: string): string {
 }
 
 function current(): Route {
-  const fragment = new URLSearchParams(location.hash.slice(1));
+  const fragment = fragmentOf(location.hash);
   return { run: fragment.get("run"), approval: fragment.get("approval") };
 }
 

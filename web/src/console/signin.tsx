@@ -3,6 +3,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { Refused } from "../client/client";
 import { Failure } from "../ui/attempt";
 import { useWording } from "../ui/texts";
+import { fragmentOf } from "./route";
 
 export function SignIn({ refusal, onToken }: { refusal?: Error; onToken: (token: string) => void }): VNode {
   const wording = useWording();
@@ -13,8 +14,7 @@ export function SignIn({ refusal, onToken }: { refusal?: Error; onToken: (token:
   function onSubmit(event: Event): void {
     event.preventDefault();
     const pasted = field.current?.value.trim() ?? "";
-    const inLink = /[#&]token=([^&]+)/.exec(pasted)?.[1];
-    const token = inLink ? new URLSearchParams(`t=${inLink.replaceAll("+", "%2B")}`).get("t") : pasted;
+    const token = fragmentOf(pasted).get("token") ?? pasted;
     if (token) onToken(token);
   }
 

@@ -21,7 +21,7 @@ export function Workspace({ client, me }: { client: Client; me: Identity }): VNo
   const { runs, live, error, older } = useRuns(client);
   const [lost, setLost] = useState<unknown>(null);
   const waiting = runs?.filter((run) => run.status === "waiting") ?? [];
-  const starts = me.starts !== false;
+  const { starts } = me;
   const elsewhere = waiting.filter((run) => run.run !== route.run);
 
   useEffect(() => {

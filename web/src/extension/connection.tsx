@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { Icon } from "../ui/icon";
+import { Icon, Logo } from "../ui/icon";
 import type { Problem, Refusal } from "./state";
 import { text } from "./texts";
 import { order, type View } from "./view";
@@ -76,9 +76,7 @@ export function PairingForm(): VNode {
   }
   return (
     <form class="pairing" onSubmit={submit}>
-      <span class="logo">
-        <Icon name="pointer" />
-      </span>
+      <Logo />
       <h1>{text("pairTitle")}</h1>
       <p class="muted">{text("pairHelp")}</p>
       <p class="code command">browseragent extension</p>

@@ -46,10 +46,11 @@ export class Fence {
 
   lower(): Promise<void> {
     this.lowered = true;
-    return this.apply();
+    return lowerFence();
   }
 
   private apply(): Promise<void> {
+    if (this.lowered) return Promise.resolve(); // the rules may be the next run's by now
     const conditions: Condition[] = [];
     // With no resource type named, a rule leaves out top-level navigations.
     const everything = { resourceTypes: Object.values(chrome.declarativeNetRequest.ResourceType) };
@@ -62,9 +63,7 @@ export class Fence {
     }
     if (this.closing.size > 0) conditions.push({ ...everything, tabIds: [...this.closing] });
     const addRules = conditions.map((condition, i) => ({ id: i + 1, action: { type: "block" as const }, condition }));
-    this.applied = this.lowered
-      ? lowerFence()
-      : chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds: ruleIds, addRules });
+    this.applied = chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds: ruleIds, addRules });
     return this.applied;
   }
 }

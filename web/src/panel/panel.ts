@@ -10,20 +10,14 @@ import { type Memory, type Remembered, recall, remember, sessionMemory } from ".
 import styles from "./panel.css" with { type: "text" };
 import { PanelView } from "./view";
 
-export type { Memory, Texts };
-
 export interface PanelOptions {
   client: Client;
-  /** Where a new run starts. */
-  startURL?: () => string | Promise<string>;
-  /** Starts a run in place of a plain POST, and returns its id. The message of an error that it throws is shown. */
-  start?: (task: string) => Promise<string>;
+  /** Starts a run, and returns its id. The message of an error that it throws is shown. */
+  start: (task: string) => Promise<string>;
   /** `floating`, the default, is a launcher in a corner. `fill` takes the whole root, which needs a height. */
   layout?: "floating" | "fill";
   /** A BCP 47 tag. The default is the browser's. */
   language?: string;
-  /** Replaces any of the texts of ui/english.ts. */
-  texts?: Partial<Texts>;
   /** The default is the system's. */
   theme?: "light" | "dark";
   /** The default is sessionStorage. */
@@ -37,8 +31,7 @@ export interface PanelOptions {
 export interface Panel {
   open(): void;
   close(): void;
-  /** Shows a run that was started elsewhere, or none. */
-  watch(run: string | null): void;
+  /** Replaces any of the texts of ui/english.ts. With no language, it is that of the options. */
   setTexts(language?: string, texts?: Partial<Texts>): void;
   unmount(): void;
 }
@@ -50,17 +43,16 @@ const contained = "keydown keyup keypress input paste pointerdown pointerup mous
 export function mountPanel(root: ShadowRoot | HTMLElement, options: PanelOptions): Panel {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(base + card + styles);
-  const tree = root.getRootNode();
-  const scope = tree instanceof ShadowRoot ? tree : root.ownerDocument;
+  const scope = root instanceof ShadowRoot ? root : document;
   scope.adoptedStyleSheets = [...scope.adoptedStyleSheets, sheet];
-  const container = root.appendChild(root.ownerDocument.createElement("div"));
+  const container = root.appendChild(document.createElement("div"));
   container.style.display = "contents";
   for (const type of contained.split(" ")) {
     container.addEventListener(type, (event) => event.stopPropagation(), { passive: true });
   }
 
   const memory = options.memory ?? sessionMemory;
-  let wording = new Wording(options.language, options.texts);
+  let wording = new Wording(options.language);
   let state: Remembered | undefined;
   let early: Partial<Remembered> = {}; // what was asked for before the memory had answered
   let mounted = true;
@@ -89,9 +81,8 @@ export function mountPanel(root: ShadowRoot | HTMLElement, options: PanelOptions
   return {
     open: () => change({ open: true }),
     close: () => change({ open: false }),
-    watch: (run) => change({ run }),
     setTexts(language, texts) {
-      wording = new Wording(language, texts);
+      wording = new Wording(language ?? options.language, texts);
       draw();
     },
     unmount() {

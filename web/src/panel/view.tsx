@@ -4,7 +4,7 @@ import { Refused } from "../client/client";
 import { isActive } from "../client/wire";
 import { Failure, useAttempt } from "../ui/attempt";
 import { useChange } from "../ui/change";
-import { Icon } from "../ui/icon";
+import { Icon, Logo } from "../ui/icon";
 import { Announcer, Pending } from "../ui/pending";
 import { Long } from "../ui/plain";
 import { Result, StatusBadge } from "../ui/result";
@@ -66,11 +66,6 @@ export function PanelView({ options, run: id, open, change }: Props): VNode {
     element.scrollTop = card ? card.offsetTop - 12 : element.scrollHeight;
   }, [steps.length, run?.status, asking, shown]);
 
-  const logo = (
-    <span class="logo">
-      <Icon name="pointer" />
-    </span>
-  );
   return (
     <Frame options={options} asking={shown ? asking : undefined} onDismiss={() => change({ open: false })}>
       <Announcer run={run} />
@@ -81,7 +76,7 @@ export function PanelView({ options, run: id, open, change }: Props): VNode {
           onKeyDown={(event) => floating && event.key === "Escape" && !event.isComposing && toggle()}
         >
           <header class="bar">
-            {logo}
+            <Logo />
             <h1>{wording.text("title")}</h1>
             {run && isActive(run) && <StatusBadge status={run.status} />}
             {floating && (
@@ -146,7 +141,7 @@ export function PanelView({ options, run: id, open, change }: Props): VNode {
           aria-expanded={false}
           onClick={toggle}
         >
-          {logo}
+          <Logo />
           {wording.text("title")}
           {run && isActive(run) && <StatusBadge status={run.status} />}
         </button>
@@ -173,14 +168,10 @@ function Composer({ options, box, task, setTask, onStarted }: ComposerProps): VN
   const wording = useWording();
   const attempt = useAttempt();
   const text = task.trim();
-  async function start(): Promise<string> {
-    if (options.start) return options.start(text);
-    return (await options.client.start({ task: text, url: await options.startURL?.() })).run;
-  }
   function send(): void {
     if (!text) return;
     attempt.run(async () => {
-      onStarted(await start());
+      onStarted(await options.start(text));
       setTask("");
     });
   }

@@ -1,7 +1,7 @@
 // One document's connection to the server.
 import { enter, idle } from "../cause/context";
 import { NativeSocket } from "./native";
-import { type Order, protocol } from "./wire";
+import { build, type Order } from "./wire";
 
 export class Link {
   readonly #socket: WebSocket;
@@ -22,7 +22,7 @@ export class Link {
       this.#closed = true;
       onClose();
     });
-    this.post({ version: protocol, url: location.href, ...hello });
+    this.post({ version: build, url: location.href, ...hello });
   }
 
   /** Messages leave in the order of these calls, so a step's "quiet" never overtakes a request whose body is being read. */

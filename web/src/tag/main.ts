@@ -13,7 +13,8 @@ import { followTools } from "../cause/tools";
 import { Client } from "../client/client";
 import { recogniseInput } from "../page/act/guard";
 import { highlight } from "../panel/highlight";
-import { mountPanel, type Panel, type Texts } from "../panel/panel";
+import { mountPanel, type Panel } from "../panel/panel";
+import type { Texts } from "../ui/texts";
 import { parsed, perform } from "./calls";
 import { answerDialogs } from "./dialogs";
 import { frames, holdBeacons, holdFetch } from "./fetches";
@@ -27,6 +28,9 @@ import { Tokens } from "./token";
 import { offerTools, registerTool } from "./tools";
 import { followHands } from "./whose";
 import { holdXHR } from "./xhr";
+
+/** Any other browser gets no wrappers, which would break the application's own requests there. */
+const capable = canHoldNavigations && "parse" in URL;
 
 /** The gate's wrappers go on first, so that those which follow causes count the wait for a verdict as a step's work. */
 function install(): void {
@@ -67,8 +71,7 @@ function mount(server: string, settings: DOMStringMap): Panel {
     language: settings.language ?? (document.documentElement.lang || undefined),
     theme: settings.theme === "light" || settings.theme === "dark" ? settings.theme : undefined,
     async start(task) {
-      if (!canHoldNavigations)
-        throw new Error("this browser cannot hold a navigation for approval: use a current Chrome or Edge");
+      if (!capable) throw new Error("this browser cannot hold requests for approval: use a current Chrome or Edge");
       const begin = async (browser: string): Promise<string> =>
         (await client.start({ task, url: location.href, browser })).run;
       return offer(await tokens.get(), begin).catch((error: unknown) => {
@@ -91,8 +94,10 @@ function main(script: HTMLOrSVGScriptElement | null): void {
   // A frame that has the application's layout gets the same calls, and they do nothing.
   let panel = new Promise<Panel>(() => {});
   if (window === top) {
-    install();
-    join(server, perform);
+    if (capable) {
+      install();
+      join(server, perform);
+    }
     panel = parsed.then(
       () =>
         new Promise((resolve) =>

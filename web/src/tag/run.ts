@@ -1,8 +1,10 @@
 // This document's part in a run: its connection, and the requests that wait for the server's word.
-// Invariant: a request that was put to the server leaves only on its verdict. With no verdict, only routine reads go.
+// Invariant: a request that was put to the server leaves only on its verdict. With no verdict, only routine reads go,
+// unless the run turns out to have ended before this document could join it.
 import { type Cause, now } from "../cause/context";
 import { listen } from "../cause/wrap";
 import { Link } from "./link";
+import { nativeFetch } from "./native";
 import { arrival, forget, recall, remember } from "./passage";
 import { handBack, loadedByAgent } from "./whose";
 import type { Answer, Content, Order, Resource, Verdict } from "./wire";
@@ -158,9 +160,9 @@ function connect(hello: object): Promise<string> {
     // Before the welcome the server has judged nothing, and all that waits is a new document's loading.
     const isRead = (request: Outgoing): boolean =>
       !isWrite(request.method) && (!welcomed || /^(idle|load)$/.test(request.cause.origin));
-    const fail = (reason: string): void => {
+    const fail = (reason: string, remedy?: Promise<unknown>): void => {
       end((request) => !welcomed && isRead(request));
-      reject(new Error(reason));
+      void Promise.allSettled([remedy]).then(() => reject(new Error(reason)));
     };
     const onOrder = (order: Order): void => {
       switch (order.type) {
@@ -179,7 +181,11 @@ function connect(hello: object): Promise<string> {
           );
           break;
         case "refused":
-          fail(order.reason);
+          // The script may be a cached one of another version, which a reload alone would use again.
+          fail(
+            order.reason,
+            nativeFetch(`${server}/tag.js`, { mode: "no-cors", credentials: "include", cache: "no-cache" }),
+          );
           break;
         case "end":
           end((request) => !welcomed || isRead(request));

@@ -1,5 +1,7 @@
 // The messages of internal/tag/wire.go.
-export const protocol = 1;
+
+/** The server fills this in as it serves the script. */
+export const build = "BUILD_OF_THE_SCRIPT";
 
 export type Resource = "navigation" | "frame" | "script" | "beacon" | "message";
 

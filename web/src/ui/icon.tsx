@@ -26,3 +26,11 @@ export function Icon({ name }: { name: IconName }): VNode {
     </svg>
   );
 }
+
+export function Logo(): VNode {
+  return (
+    <span class="logo">
+      <Icon name="pointer" />
+    </span>
+  );
+}

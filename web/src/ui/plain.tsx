@@ -15,7 +15,7 @@ function codePoint(character: string): string {
   return `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
-/** Spells out unseen characters, for an attribute or a canvas of plain text. */
+/** Spells out unseen characters, for an attribute. */
 export function spelled(text: string): string {
   return pieces(text).reduce((all, piece, i) => all + (i % 2 ? `[${codePoint(piece)}]` : piece), "");
 }
@@ -44,7 +44,7 @@ export function Long({ text, room = 280 }: { text: string; room?: number }): VNo
 }
 
 /** Splits an address into the host that it reaches, with any scheme but https, and the rest. */
-export function splitAddress(address: string): { host: string; rest: string } {
+function splitAddress(address: string): { host: string; rest: string } {
   try {
     const url = new URL(address);
     if (!url.host) return { host: "", rest: address };
