@@ -17,10 +17,10 @@ const module = "github.com/browseragent/browseragent/"
 type graph map[string][]string
 
 // core is in order: each may import only those before it.
-var core = []string{"provenance", "snapshot", "actions", "confirm", "internal/trace", "loop"}
+var core = []string{"provenance", "snapshot", "actions", "confirm", "internal/trace", "internal/schema", "internal/route", "loop"}
 
 // leaves are the internal packages that the core may use.
-var leaves = []string{"internal/cond", "internal/document", "internal/hostname", "internal/strictyaml", "internal/textfile", "internal/version"}
+var leaves = []string{"internal/cond", "internal/document", "internal/hostname", "internal/phrase", "internal/strictyaml", "internal/textfile", "internal/version", "internal/weburl"}
 
 func under(path string, roots ...string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })

@@ -84,7 +84,7 @@ func TestEachToolsSchemaIsValidAndAgreesWithParse(t *testing.T) {
 		compiler := jsonschema.NewCompiler()
 		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(tool.Parameters))
 		if err != nil || compiler.AddResource("urn:tool", document) != nil {
-			t.Fatalf("%s: %s: %v", tool.Kind, tool.Parameters, err)
+			t.Fatalf("%s: %s: %v", tool.Name, tool.Parameters, err)
 		}
 		schema := compiler.MustCompile("urn:tool")
 		parameters := append(slices.Clone(capabilities[i].parameters), may("note", text))
@@ -98,9 +98,9 @@ func TestEachToolsSchemaIsValidAndAgreesWithParse(t *testing.T) {
 				}
 			}
 			arguments, _ := json.Marshal(call)
-			_, err := Parse(string(tool.Kind), string(arguments))
+			_, err := Parse(tool.Name, string(arguments))
 			if invalid := schema.Validate(call); (err == nil) != (invalid == nil) || omitted < 0 && err != nil {
-				t.Errorf("%s %s: Parse says %v, and the schema %v", tool.Kind, arguments, err, invalid)
+				t.Errorf("%s %s: Parse says %v, and the schema %v", tool.Name, arguments, err, invalid)
 			}
 		}
 	}

@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// Tool describes a capability to a model.
+// Tool is a function that a model may call. A capability's is named after its Kind.
 type Tool struct {
-	Kind        Kind
-	Description string
-	Parameters  json.RawMessage // a JSON Schema
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"` // a JSON Schema
 }
 
 type shape int
@@ -94,7 +94,7 @@ func Tools(kinds []Kind) []Tool {
 	var tools []Tool
 	for _, c := range capabilities {
 		if slices.Contains(kinds, c.kind) {
-			tools = append(tools, Tool{c.kind, c.description, c.schema()})
+			tools = append(tools, Tool{string(c.kind), c.description, c.schema()})
 		}
 	}
 	return tools

@@ -70,7 +70,7 @@ func (m *parsed) readBody() {
 	}
 	isForm := media == "application/x-www-form-urlencoded"
 	text := strings.TrimPrefix(string(m.content), "\ufeff")
-	if prefix := socketIOPrefix.FindString(text); prefix != "" && m.method == "WS" {
+	if prefix := socketIOPrefix.FindString(text); prefix != "" && m.method == methodFrame {
 		text = text[len(prefix)-1:]
 	}
 	trimmed := strings.TrimSpace(text)

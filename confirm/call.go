@@ -11,11 +11,9 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/browseragent/browseragent/internal/phrase"
 	"github.com/browseragent/browseragent/provenance"
 )
-
-// MethodCall is the method of a tool's call that is not an HTTP request, and of the rules that name tools.
-const MethodCall = "CALL"
 
 // Call marks a Request as a tool's, sent by the runtime and not by a browser. The user's files chose its host, so
 // the scope's hosts do not apply to it. Rules match it both as it is sent and as CALL SERVICE/ACTION with its input.
@@ -36,7 +34,7 @@ func (c *Call) Request(via string) *Request {
 		service, action = "app", c.Tool
 	}
 	return &Request{
-		Method: MethodCall, URL: &url.URL{Scheme: via, Host: service, Path: "/" + action}, Body: c.Input, Call: c,
+		Method: methodCall, URL: &url.URL{Scheme: via, Host: service, Path: "/" + action}, Body: c.Input, Call: c,
 		Header: http.Header{"Content-Type": {"application/json"}}, Resource: Script, Origin: Input,
 	}
 }
@@ -55,18 +53,18 @@ func (g *Gate) meaning(c *Call) string {
 
 // seenBy is the form of a request that a rule with the given method is about.
 func (m *parsed) seenBy(method string) *parsed {
-	if method == MethodCall && m.Call != nil && m.method != MethodCall {
+	if method == methodCall && m.Call != nil && m.method != methodCall {
 		return m.Call.parsed()
 	}
 	return m
 }
 
-func (m *parsed) callRule() string { return MethodCall + " " + m.URL.Host + patternOf(m.URL, "") }
+func (m *parsed) callRule() string { return methodCall + " " + m.URL.Host + patternOf(m.URL, "") }
 
 // classifyCall is classify for a tool's request. Only the user can say that one which is not a GET reads.
 func (g *Gate) classifyCall(m *parsed, s *step) ruling {
 	write := m.Call.Writes || m.write() && !m.Call.Reads
-	if write && m.method != MethodCall && !g.scope.allowsPath(m.URL) {
+	if write && m.method != methodCall && !g.scope.allowsPath(m.URL) {
 		return ruling{block, "its path is outside the policy's paths"}
 	}
 	if reason := g.forbids(m); reason != "" {
@@ -80,7 +78,7 @@ func (g *Gate) classifyCall(m *parsed, s *step) ruling {
 	}
 	if from, excerpt := g.config.Witness.Carried(strings.Join(s.Values, "\n"), m.URL); from != "" && !s.released {
 		to := provenance.Site(m.URL)
-		if m.method == MethodCall {
+		if m.method == methodCall {
 			to = m.Call.Tool
 		}
 		return ruling{commit, (&carried{from, to, excerpt}).reason()}
@@ -106,7 +104,7 @@ func spaced(name string) string {
 		text.WriteRune(r)
 		previous = r
 	}
-	return strings.Join(words(text.String()), " ")
+	return strings.Join(phrase.Words(text.String()), " ")
 }
 
 // namesCommit says whether a tool's name is an order to commit. Unlike a label, it may begin with a noun that is a
@@ -118,16 +116,15 @@ func namesCommit(name string) bool {
 	return !slices.ContainsFunc(strings.Fields(spaced(name)), looks) && ordersCommit(spaced(name))
 }
 
-// Denies says why the policy forbids a call by any interface, or returns "". The call is listed as blocked.
-func (g *Gate) Denies(call *Call) string {
+// denies says why the policy forbids a call by any interface, or returns "". The call is listed as blocked.
+func (g *Gate) denies(call *Call) string {
 	m := call.parsed()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, rule := range g.config.Policy.Deny {
-		if method, _, _ := splitRule(rule.Request); method == MethodCall && rule.denies(m, time.Now()) {
+		if method, _, _ := splitRule(rule.Request); method == methodCall && rule.denies(m, time.Now()) {
 			reason := "the policy denies " + rule.String()
-			g.report.block(m, reason)
-			g.note(m, ruling{block, reason})
+			g.block(m, reason)
 			return reason
 		}
 	}
@@ -163,8 +160,8 @@ func (r *record) mayRedo(earlier *record) bool {
 	}
 	shared := false
 	for _, value := range call.Fields {
-		if len(letters(value)) >= 3 {
-			if shared = Shows(strings.Join(sent, " "), value); !shared {
+		if len(phrase.Letters(value)) >= 3 {
+			if shared = phrase.Shows(strings.Join(sent, " "), value); !shared {
 				break
 			}
 		}

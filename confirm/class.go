@@ -126,7 +126,7 @@ func (g *Gate) unlessKnown(m *parsed, otherwise ruling) ruling {
 	if i := slices.IndexFunc(g.config.Policy.Reads, matches); i >= 0 {
 		return ruling{read, "the policy says that it reads: " + g.config.Policy.Reads[i].String()}
 	}
-	if m.method != MethodCall && m.graphQLRead() {
+	if m.method != methodCall && m.graphQLRead() {
 		return ruling{read, "it is a GraphQL query"}
 	}
 	for _, r := range g.remembered {
@@ -285,6 +285,12 @@ func (g *Gate) delivered(m *parsed) {
 	for _, e := range g.carries(m) {
 		e.sent = true
 	}
+}
+
+// block lists and journals a request that is refused before it is classed.
+func (g *Gate) block(m *parsed, reason string) {
+	g.report.block(m, reason)
+	g.note(m, ruling{block, reason})
 }
 
 // note journals a ruling, unless it is an ordinary read.

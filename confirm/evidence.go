@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/browseragent/browseragent/internal/phrase"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
 )
@@ -34,25 +34,8 @@ func (s *seenText) add(text string) {
 
 func (s *seenText) before(count int, quote string) bool {
 	return slices.ContainsFunc(s.texts[:count], func(text string) bool {
-		return strings.Contains(letters(controlMarkup.ReplaceAllString(text, "")), quote)
+		return strings.Contains(phrase.Letters(controlMarkup.ReplaceAllString(text, "")), quote)
 	})
-}
-
-// letters drops case, spacing and punctuation, which differ between a page and a model's quotation of it.
-func letters(text string) string { return strings.Join(words(text), "") }
-
-func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
-}
-
-// Shows says whether a text holds a phrase as whole words, whatever their case and punctuation.
-func Shows(text, phrase string) bool {
-	spaced := func(text string) string { return " " + strings.Join(words(text), " ") + " " }
-	unspaced := strings.ContainsFunc(phrase, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) })
-	if unspaced {
-		return strings.Contains(letters(text), letters(phrase))
-	}
-	return letters(phrase) != "" && strings.Contains(spaced(text), spaced(phrase))
 }
 
 // SawEarlier gives a resumed gate the text that the model was shown before the restart. commits is how many the
@@ -89,27 +72,27 @@ func (g *Gate) Verify(page *snapshot.Page, quotation string) error {
 }
 
 func (g *Gate) weigh(r *record, page *snapshot.Page, quotation string) error {
-	quote := letters(quotation)
+	quote := phrase.Letters(quotation)
 	address, err := url.Parse(withoutFragment(page.URL))
 	switch {
 	case err != nil || page.Method != http.MethodGet || page.Status/100 != 2 || !page.Loaded.After(r.released):
 		return errors.New("this page was not loaded afresh after the commit: open the page that would list its result, then quote that")
-	case quote == "" || !strings.Contains(letters(g.redact(page.Text())), quote):
+	case quote == "" || !strings.Contains(phrase.Letters(g.redact(page.Text())), quote):
 		return errors.New("the quotation is not on this page: copy it exactly")
 	case g.seen.before(r.seen, quote):
 		return errors.New("that text was there before the commit: quote something new, such as a line with its number")
 	case slices.ContainsFunc(g.ledger, func(other *record) bool {
-		return other.Evidence != "" && strings.Contains(letters(other.Evidence), quote)
+		return other.Evidence != "" && strings.Contains(phrase.Letters(other.Evidence), quote)
 	}):
 		return errors.New("that text is already the evidence for another commit")
 	}
 	// A search page repeats whatever it is asked, so a value that the agent put there since shows nothing.
 	query, _ := url.QueryUnescape(address.RawQuery + " " + address.EscapedPath())
 	echoed := func(value string) bool {
-		return Shows(query, value) || slices.ContainsFunc(g.typed, func(e entry) bool { return e.step > r.Step && Shows(e.text, value) })
+		return phrase.Shows(query, value) || slices.ContainsFunc(g.typed, func(e entry) bool { return e.step > r.Step && phrase.Shows(e.text, value) })
 	}
 	for name, value := range r.Fields {
-		if len(letters(value)) >= 3 && !guardName.MatchString(name) && Shows(quotation, value) && !echoed(value) {
+		if len(phrase.Letters(value)) >= 3 && !guardName.MatchString(name) && phrase.Shows(quotation, value) && !echoed(value) {
 			return nil
 		}
 	}
@@ -136,7 +119,7 @@ func (g *Gate) prepareCheck(r *record, verify Verify) {
 	}
 	address, err := r.request.URL.Parse(verify.URL)
 	if verify.URL == "" || err != nil {
-		if !g.seen.before(len(g.seen.texts), letters(c.text)) {
+		if !g.seen.before(len(g.seen.texts), phrase.Letters(c.text)) {
 			c.before = 0
 		}
 		return
@@ -146,7 +129,7 @@ func (g *Gate) prepareCheck(r *record, verify Verify) {
 		return // the question about its host would wait behind this commit
 	}
 	if text, err := g.look(g.ctx, c); err == nil && text != "" {
-		c.before = strings.Count(letters(text), letters(c.text))
+		c.before = strings.Count(phrase.Letters(text), phrase.Letters(c.text))
 	}
 }
 
@@ -183,7 +166,7 @@ func (g *Gate) check(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if count := strings.Count(letters(text), letters(c.text)); r.Outcome == Unknown && count > 0 && (c.accepted || count > c.before) {
+		if count := strings.Count(phrase.Letters(text), phrase.Letters(c.text)); r.Outcome == Unknown && count > 0 && (c.accepted || count > c.before) {
 			r.Outcome, r.Evidence, r.Detail = Confirmed, g.redact(c.text), "the rule's verify check holds"
 			if c.address != "" {
 				r.Detail += fmt.Sprintf(" at %s", g.redact(c.address))

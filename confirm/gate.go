@@ -151,7 +151,7 @@ func (g *Gate) Decide(request *Request, answer func(Decision)) {
 
 // Socket says whether a WebSocket may be opened. Under TLS only its host is known.
 func (g *Gate) Socket(address *url.URL) bool {
-	m := parse(&Request{Method: "WS", URL: address, Resource: Message})
+	m := parse(&Request{Method: methodFrame, URL: address, Resource: Message})
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	reason := ""
@@ -164,8 +164,7 @@ func (g *Gate) Socket(address *url.URL) bool {
 		reason = g.forbids(m)
 	}
 	if reason != "" {
-		g.report.block(m, reason)
-		g.note(m, ruling{block, reason})
+		g.block(m, reason)
 	}
 	return reason == ""
 }

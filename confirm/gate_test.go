@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/phrase"
 )
 
 func TestNothingButSubresourcesLeavesTheScope(t *testing.T) {
@@ -343,7 +344,7 @@ func TestNoCommitAsAnotherAccount(t *testing.T) {
 	b.click("Place order")
 	b.kept(otherOrder)
 	b.ends(CheckFailed)
-	if Shows("Signed in as adam", "Signed in as ada") {
+	if phrase.Shows("Signed in as adam", "Signed in as ada") {
 		t.Error("a longer name passes for the account")
 	}
 }

@@ -122,7 +122,7 @@ var (
 
 // telemetry reports whether the path or the operation plainly says that the request only reports on the page or keeps it alive.
 func (m *parsed) telemetry() bool {
-	if !slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodGet, "WS"}, m.method) ||
+	if !slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodGet, methodFrame}, m.method) ||
 		slices.ContainsFunc(m.fields, func(f field) bool { return f.file && f.value != "blob" }) {
 		return false
 	}
@@ -131,8 +131,8 @@ func (m *parsed) telemetry() bool {
 	for _, f := range m.selectors() {
 		value := bare(f.value)
 		// Over HTTP, type=ping is as likely to create a monitor of that type.
-		chooses := m.method == "WS" && !strings.Contains(f.name, ".") || slices.Contains([]string{"action", "do", "call", "op", "cmd", "method"}, f.name)
-		if chooses && (telemetryName.MatchString(value) || value == "ping" || value == "pong" && m.method == "WS") {
+		chooses := m.method == methodFrame && !strings.Contains(f.name, ".") || slices.Contains([]string{"action", "do", "call", "op", "cmd", "method"}, f.name)
+		if chooses && (telemetryName.MatchString(value) || value == "ping" || value == "pong" && m.method == methodFrame) {
 			named = true
 		} else if chooses {
 			other = true
@@ -153,7 +153,7 @@ func (m *parsed) telemetry() bool {
 			plain = false
 		}
 	}
-	if !named || m.method == "WS" || looksLikeID(segments[len(segments)-1]) {
+	if !named || m.method == methodFrame || looksLikeID(segments[len(segments)-1]) {
 		return false
 	}
 	settings := slices.ContainsFunc(segments, func(s string) bool {

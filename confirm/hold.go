@@ -179,7 +179,7 @@ func (g *Gate) learn(m *parsed, skip, store bool) {
 	r := Remembered{Site: m.URL.Host, Skip: skip, Rule: m.readsRule()}
 	g.remembered = append(g.remembered, r)
 	if store && g.config.Memory.Path != "" {
-		if err := g.config.Memory.Add(r); err != nil {
+		if err := g.config.Memory.add(r); err != nil {
 			g.report.warnings = append(g.report.warnings, "your answer holds for this run only, as it could not be saved: "+err.Error())
 		}
 	}
@@ -218,7 +218,7 @@ func (g *Gate) advice(m *parsed) *Rule {
 func (g *Gate) hasRuleFor(address *url.URL) bool {
 	return slices.ContainsFunc(g.config.Policy.Approve, func(rule Rule) bool {
 		method, where, err := splitRule(rule.Request)
-		if err != nil || method == "TYPE" || method == "USE" || method == MethodCall {
+		if err != nil || method == methodType || method == methodUse || method == methodCall {
 			return false
 		}
 		host, _, _ := strings.Cut(where.String(), "/")

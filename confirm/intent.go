@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/browseragent/browseragent/internal/phrase"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
 )
@@ -158,10 +159,10 @@ func (g *Gate) describe(m *parsed, s *step) []Field {
 
 // typedAs is the latest entry that a value is, or that makes up most of it and was typed on the same page.
 func (g *Gate) typedAs(value string, s *step) *entry {
-	plain := letters(value)
+	plain := phrase.Letters(value)
 	for i := len(g.typed) - 1; i >= 0 && value != ""; i-- {
 		e := &g.typed[i]
-		if typed := letters(e.text); e.text == value ||
+		if typed := phrase.Letters(e.text); e.text == value ||
 			e.page == s.Page && len(typed) > 3 && strings.Contains(plain, typed) && len(plain) < 2*len(typed) {
 			return e
 		}

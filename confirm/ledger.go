@@ -178,7 +178,7 @@ func (g *Gate) approve(h *hold, r *record, rule *Rule, approval Approval) Decisi
 	}
 	g.delivered(h.parsed)
 	g.routine.add(h.parsed, g.lastInput(), false)
-	if h.method == "TYPE" {
+	if h.method == methodType {
 		g.config.Witness.Saw(h.URL.String(), h.text) // the site has it now, so typing it again asks nothing
 	}
 	if len(g.config.Secrets.Carried(h.text)) > 0 {
@@ -259,15 +259,15 @@ func (g *Gate) answered(r *record, answer Answer) {
 	}
 	r.Outcome, r.Status, r.Detail = outcome, answer.Status, g.redact(detail)
 	r.Doubted = r.Doubted || outcome == Unknown
-	if r.Method == MethodCall {
+	if r.Method == methodCall {
 		detail = g.redact(callDetail(outcome, answer))
 		r.Status, r.Detail = 0, detail
 	}
 	switch {
-	case r.Method == "WS" || r.Method == "TYPE" || r.Method == "USE":
+	case r.Method == methodFrame || r.Method == methodType || r.Method == methodUse:
 		r.Status = 0
 		if outcome == Confirmed {
-			r.Detail = map[string]string{"WS": "written to an open socket", "TYPE": "typing was allowed", "USE": "the action was allowed"}[r.Method]
+			r.Detail = map[string]string{methodFrame: "written to an open socket", methodType: "typing was allowed", methodUse: "the action was allowed"}[r.Method]
 		}
 	case r.check != nil && outcome == Confirmed:
 		r.Outcome, r.Detail, r.check.accepted = Unknown, detail+", but the rule's verify check does not hold", true

@@ -28,11 +28,11 @@ type Memory struct {
 
 // Remembered is one such answer. It never approves a commit.
 type Remembered struct {
-	ID    string // short, and the same for the same site, answer and rule; Add sets it
+	ID    string // short, and the same for the same site, answer and rule
 	Site  string
 	Skip  bool // withhold what Rule matches without asking; otherwise it only reads
 	Rule  Rule
-	Added time.Time // Add sets it if it is zero
+	Added time.Time
 }
 
 func (r Remembered) digest() string {
@@ -74,8 +74,8 @@ func readRemembered(n strictyaml.Node) (Remembered, error) {
 	return r, err
 }
 
-// Add stores an answer, unless it is there already. It replaces the opposite answer about the same rule.
-func (m Memory) Add(r Remembered) error {
+// add stores an answer, unless it is there already. It replaces the opposite answer about the same rule.
+func (m Memory) add(r Remembered) error {
 	if err := r.Rule.validatePlain(); err != nil {
 		return fmt.Errorf("cannot remember the rule: %w", err)
 	}

@@ -27,7 +27,7 @@ func TestMemoryKeepsEachAnswerOnce(t *testing.T) {
 	for i := range 8 {
 		group.Go(func() {
 			for _, r := range []Remembered{answer, {Site: "shop.example", Skip: true, Rule: Rule{Request: fmt.Sprint("POST /", i)}}} {
-				if err := memory.Add(r); err != nil {
+				if err := memory.add(r); err != nil {
 					t.Error(err)
 				}
 			}
@@ -45,7 +45,7 @@ func TestMemoryKeepsEachAnswerOnce(t *testing.T) {
 		t.Error("an unknown id was accepted")
 	}
 	answer.Skip = true
-	if err := memory.Add(answer); err != nil {
+	if err := memory.add(answer); err != nil {
 		t.Fatal(err)
 	}
 	all := load(9)
@@ -60,7 +60,7 @@ func TestMemoryLeavesANewerFileAlone(t *testing.T) {
 	if err := os.WriteFile(memory.Path, []byte("version: 2\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	err := memory.Add(Remembered{Site: "a.example", Rule: Rule{Request: "POST /a"}})
+	err := memory.add(Remembered{Site: "a.example", Rule: Rule{Request: "POST /a"}})
 	if kept, _ := os.ReadFile(memory.Path); err == nil || !strings.Contains(err.Error(), "upgrade") || string(kept) != "version: 2\n" {
 		t.Errorf("got %v and %q", err, kept)
 	}

@@ -73,7 +73,7 @@ func (m *parsed) headerValues(name string) []string {
 }
 
 func (m *parsed) readOverrides() {
-	if m.Resource == Message || slices.Contains([]string{"WS", "TYPE", "USE", MethodCall}, m.method) {
+	if m.Resource == Message || slices.Contains([]string{methodFrame, methodType, methodUse, methodCall}, m.method) {
 		return
 	}
 	var asked []string

@@ -9,6 +9,16 @@ import (
 
 const policyVersion = 1
 
+// A scenario embeds a policy's keys, and picks out commits by a rule's.
+func init() {
+	strictyaml.Share((*Policy).fileKeys)
+	strictyaml.Share(func(r *Rule) strictyaml.Keys {
+		keys := r.fileKeys()
+		delete(keys, "expires")
+		return keys
+	})
+}
+
 // LoadPolicy reads a policy file, which is YAML or JSON. Errors start with FILE:LINE.
 func LoadPolicy(path string) (Policy, error) {
 	root, err := strictyaml.Load(path)

@@ -16,7 +16,7 @@ func clock(name, value string) bool {
 
 // repeats finds an earlier commit that this one might duplicate. No rule releases such a one.
 func (g *Gate) repeats(next *record) (*record, string) {
-	if next.Method == "TYPE" || next.Method == "USE" {
+	if next.Method == methodType || next.Method == methodUse {
 		return nil, ""
 	}
 	for _, r := range slices.Backward(g.ledger) {

@@ -25,6 +25,14 @@ const (
 	Message                     // a WebSocket frame; its method is "WS"
 )
 
+// The methods that are not HTTP's.
+const (
+	methodFrame = "WS"   // a WebSocket frame
+	methodType  = "TYPE" // typing text from another site
+	methodUse   = "USE"  // operating a control that the policy lists
+	methodCall  = "CALL" // a tool's call
+)
+
 // Origin says what started the chain of work that led to a request. The page reports it, so it is a hint:
 // it chooses between asking and withholding, and never releases an HTTP write.
 type Origin int

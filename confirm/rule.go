@@ -40,7 +40,7 @@ var httpMethods = strings.Fields(`GET HEAD POST PUT PATCH DELETE OPTIONS QUERY T
 	REPORT SEARCH MERGE PURGE LINK UNLINK ACL BIND UNBIND REBIND MKCALENDAR MKACTIVITY MKWORKSPACE CHECKIN CHECKOUT UNCHECKOUT UPDATE LABEL
 	ORDERPATCH VERSION-CONTROL BASELINE-CONTROL MKREDIRECTREF UPDATEREDIRECTREF`)
 
-var ruleMethods = slices.Concat(httpMethods, []string{"WS", "TYPE", "USE", MethodCall, "*"})
+var ruleMethods = slices.Concat(httpMethods, []string{methodFrame, methodType, methodUse, methodCall, "*"})
 
 // ParseRule reads "METHOD [HOST]/PATH". METHOD is an HTTP method, WS for a WebSocket frame, TYPE for typing text from
 // another site, USE for operating a control listed under confirm, CALL for a tool (as SERVICE/ACTION), or * for any.
@@ -68,6 +68,7 @@ func splitRule(text string) (method string, where placePattern, err error) {
 }
 
 // String gives the rule on one line. For a rule with nothing but a request, that is what ParseRule reads.
+// The ledger counts spent grants by it, so its wording is a stored format.
 func (r Rule) String() string {
 	var terms []string
 	for _, name := range slices.Sorted(maps.Keys(r.Fields)) {
@@ -147,7 +148,7 @@ func (r Rule) matches(m *parsed, home *url.URL, now time.Time) bool {
 		return false
 	}
 	if where.anyHost() {
-		if site := provenance.Site(home); method != MethodCall && (site == "" || site != provenance.Site(m.URL)) {
+		if site := provenance.Site(home); method != methodCall && (site == "" || site != provenance.Site(m.URL)) {
 			return false
 		}
 	} else if !where.host.Matches(hostname.Of(m.URL)) {
@@ -209,7 +210,7 @@ func (r Rule) denies(m *parsed, now time.Time) bool {
 
 // approveRule returns the narrowest short rule that matches the request.
 func (m *parsed) approveRule(home *url.URL) Rule {
-	if m.method == MethodCall {
+	if m.method == methodCall {
 		return Rule{Request: m.callRule()}
 	}
 	where := placePattern{path: patternOf(m.URL, "")}
@@ -226,7 +227,7 @@ func (m *parsed) approveRule(home *url.URL) Rule {
 func (m *parsed) readsRule() Rule {
 	where := placePattern{host: hostname.Exactly(m.URL), path: patternOf(m.URL, idWildcard)}
 	r := Rule{Request: m.ruleMethod() + " " + where.String(), Names: m.fieldNames()}
-	if m.method == MethodCall {
+	if m.method == methodCall {
 		r.Request = m.callRule()
 	}
 	for _, f := range m.selectors() {
@@ -243,4 +244,14 @@ func (m *parsed) ruleMethod() string {
 		return "*"
 	}
 	return m.method
+}
+
+// Describes says whether a line of the ledger is one that the rule picks out. With no host, the rule stands for any.
+func (r Rule) Describes(c Commit) bool {
+	m := c.asRequest()
+	if m == nil {
+		return false
+	}
+	m.method = c.Method
+	return r.matches(m, m.URL, time.Now())
 }

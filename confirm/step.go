@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/phrase"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
 )
@@ -19,6 +20,7 @@ import (
 type Step struct {
 	Number  int
 	Action  actions.Action
+	Call    *Call           // for a call: the tool as deny rules name it
 	Target  snapshot.Target // of the ref, or else of the focused element
 	Page    string
 	Typed   string   // the action's text with its secrets filled in
@@ -63,6 +65,11 @@ type entry struct {
 // Begin tells the gate of a step, and asks about it if it is one that needs approval in itself.
 // It returns the reason why the action must not be dispatched, or "".
 func (g *Gate) Begin(ctx context.Context, info Step) (refusal string, err error) {
+	if info.Call != nil {
+		if refusal = g.denies(info.Call); refusal != "" {
+			return refusal, nil
+		}
+	}
 	s := &step{Step: info}
 	g.mu.Lock()
 	g.understand(s)
@@ -163,8 +170,7 @@ func (g *Gate) inspectAddress(s *step) (refusal string) {
 	if address.Scheme != "http" && address.Scheme != "https" {
 		const reason = "only http and https addresses can be opened"
 		m := parse(&Request{Method: http.MethodGet, URL: address, Resource: Navigation, Step: s.Number})
-		g.report.block(m, reason)
-		g.note(m, ruling{block, reason})
+		g.block(m, reason)
 		return reason
 	}
 	if from, excerpt := g.config.Witness.CarriedInURL(address); from != "" && s.Number > 0 {
@@ -196,7 +202,7 @@ func (g *Gate) ownQuestions(s *step) (questions []*hold) {
 			s.label != "" && s.label == s.Target.Submit && rule.matches("button", s.label, time.Now())
 	}
 	if operates && slices.ContainsFunc(g.config.Policy.Confirm, listed) {
-		ask("USE", "control", s.control(), "the policy lists this control under confirm")
+		ask(methodUse, "control", s.control(), "the policy lists this control under confirm")
 	}
 	if from, excerpt := g.config.Witness.Carried(s.Action.Text, address); from != "" {
 		// A page can send on what is typed at once and in any disguise, so a person is asked first. A rule that
@@ -205,7 +211,7 @@ func (g *Gate) ownQuestions(s *step) (questions []*hold) {
 		if g.config.Approver == nil && g.hasRuleFor(address) {
 			s.carried = c
 		} else {
-			ask("TYPE", "text", s.Action.Text, c.reason())
+			ask(methodType, "text", s.Action.Text, c.reason())
 		}
 	}
 	return questions
@@ -272,13 +278,13 @@ func (g *Gate) carries(m *parsed) (found []*entry) {
 	if len(g.typed) == 0 {
 		return nil
 	}
-	body := letters(m.text)
+	body := phrase.Letters(m.text)
 	for i := range g.typed {
 		e := &g.typed[i]
 		whole := func(f field) bool { return len(e.text) > 2 && f.value == e.text }
 		// An editor may wrap each line in markup, so the start of any one line counts.
 		part := func(line string) bool {
-			start := []rune(letters(line))
+			start := []rune(phrase.Letters(line))
 			start = start[:min(len(start), 24)]
 			return len(string(start)) >= 5 && strings.Contains(body, string(start))
 		}

@@ -9,6 +9,7 @@ import (
 
 	openai "github.com/sashabaranov/go-openai"
 
+	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/loop"
 )
 
@@ -33,7 +34,7 @@ func chatRequest(model string, prompt loop.Prompt) openai.ChatCompletionRequest 
 	return request
 }
 
-func function(tool loop.Tool) openai.FunctionDefinition {
+func function(tool actions.Tool) openai.FunctionDefinition {
 	if len(tool.Parameters) == 0 {
 		tool.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 )
@@ -17,7 +18,7 @@ func (c *Client) Check(ctx context.Context) error {
 			{Level: provenance.Platform, Text: "You operate a web browser. Reply with one tool call and nothing else."},
 			{Level: provenance.User, Source: "request", Text: "Call the click tool with ref 7."},
 		},
-		Tools: []loop.Tool{{
+		Tools: []actions.Tool{{
 			Name: "click", Description: "Click a control.",
 			Parameters: json.RawMessage(`{"type":"object","properties":{"ref":{"type":"integer"}},"required":["ref"]}`),
 		}},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/loop"
 )
 
@@ -50,7 +51,7 @@ func recoverCalls(text string, prompt loop.Prompt) ([]loop.Call, string) {
 func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // onlyCalls reads text that holds calls to known tools and nothing else.
-func onlyCalls(text string, tools []loop.Tool, shown string) []loop.Call {
+func onlyCalls(text string, tools []actions.Tool, shown string) []loop.Call {
 	var all []loop.Call
 	for text != "" {
 		calls, length := jsonCalls(text)
@@ -61,7 +62,7 @@ func onlyCalls(text string, tools []loop.Tool, shown string) []loop.Call {
 			return nil
 		}
 		for _, call := range calls {
-			if !slices.ContainsFunc(tools, func(tool loop.Tool) bool { return tool.Name == call.Name }) {
+			if !slices.ContainsFunc(tools, func(tool actions.Tool) bool { return tool.Name == call.Name }) {
 				return nil
 			}
 		}
@@ -102,7 +103,7 @@ func jsonCalls(text string) (calls []loop.Call, length int) {
 }
 
 // tagCall reads <function=NAME>...</function>, around JSON (Llama) or <parameter=KEY> tags (Qwen).
-func tagCall(text string, tools []loop.Tool) (calls []loop.Call, length int) {
+func tagCall(text string, tools []actions.Tool) (calls []loop.Call, length int) {
 	match := taggedCall.FindStringSubmatch(text)
 	if match == nil {
 		return nil, 0
@@ -112,7 +113,7 @@ func tagCall(text string, tools []loop.Tool) (calls []loop.Call, length int) {
 		var schema struct {
 			Properties map[string]struct{ Type string }
 		}
-		if i := slices.IndexFunc(tools, func(tool loop.Tool) bool { return tool.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(tools, func(tool actions.Tool) bool { return tool.Name == name }); i >= 0 {
 			decode(tools[i].Parameters, &schema)
 		}
 		arguments := map[string]any{}

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 )
@@ -30,7 +31,7 @@ func prompt(page string) loop.Prompt {
 	return loop.Prompt{
 		Fence:     "fence",
 		Fragments: []provenance.Fragment{{Level: provenance.Platform, Text: "Rules."}, {Level: provenance.Page, Source: "shop", Text: page}},
-		Tools: []loop.Tool{
+		Tools: []actions.Tool{
 			{Name: "click", Parameters: json.RawMessage(`{"type":"object","properties":{"ref":{"type":"integer"},"note":{"type":"string"}}}`)},
 			{Name: "back"},
 		},

@@ -12,6 +12,8 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/phrase"
+	"github.com/browseragent/browseragent/internal/weburl"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
 )
@@ -69,12 +71,17 @@ func (s *Session) gather(ctx context.Context, command *actions.Command, info *co
 	if command.Target == nil && command.Kind != actions.Press {
 		info.Target = snapshot.Target{Account: info.Target.Account} // the focus has no part in it
 	}
-	if account := s.config.Policy.Account; account != nil {
-		text, err := s.textAt(ctx, "")
-		info.Account = confirm.Shows(text, account.Text)
-		return "", err
+	info.Account, err = s.showsAccount(ctx)
+	return "", err
+}
+
+func (s *Session) showsAccount(ctx context.Context) (bool, error) {
+	account := s.config.Policy.Account
+	if account == nil {
+		return false, nil
 	}
-	return "", nil
+	text, err := s.textAt(ctx, "")
+	return phrase.Shows(text, account.Text), err
 }
 
 func (s *Session) unvouched(ref int) string {
@@ -144,7 +151,7 @@ func (s *Session) resolve(address string) string {
 	}
 	first, _, _ := strings.Cut(address, "/")
 	extension := slices.Contains([]string{".html", ".htm", ".php", ".aspx", ".jsp", ".pdf", ".json", ".csv", ".txt", ".xml", "."}, filepath.Ext(first))
-	if whole, err := ParseURL(address); err == nil && strings.ContainsAny(first, ".:") && !strings.ContainsAny(first, "?#") && !extension {
+	if whole, err := weburl.Parse(address); err == nil && strings.ContainsAny(first, ".:") && !strings.ContainsAny(first, "?#") && !extension {
 		return whole.String()
 	}
 	if whole, err := base.Parse(address); err == nil {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -13,6 +11,8 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/route"
+	"github.com/browseragent/browseragent/internal/schema"
 	"github.com/browseragent/browseragent/snapshot"
 )
 
@@ -41,18 +41,14 @@ const (
 	Commits Effect = iota // each call is held, and entered in the ledger
 	Reads                 // a call is held only if its input holds text from another site
 	Shows                 // a call goes no further than the user's own screen, and is never held
-	Routes                // the tool puts each of its requests to Invocation.Clear, or delegates
 )
 
-// Invocation is one call in progress. It is valid until Tools.Call returns.
+// Invocation is one call of a tool.
 type Invocation struct {
 	Tool    string
 	Input   json.RawMessage // an object; secrets are still names
 	Key     string          // for a tool that Commits: the same in every attempt at one commit
 	Timeout time.Duration   // for one exchange
-
-	session *Session
-	step    *Step
 }
 
 // calls is a session's part in calling tools.
@@ -72,90 +68,6 @@ type offered struct {
 	Offer
 	from Tools // nil for a page's
 }
-
-// Clear asks the gate about a request, and waits for as long as it is held. The request's Call must be set.
-func (c *Invocation) Clear(ctx context.Context, request *confirm.Request) (confirm.Decision, error) {
-	request.Step, request.Origin, request.Resource = c.step.Number, confirm.Input, confirm.Script
-	decided := make(chan confirm.Decision)
-	c.session.gate.Decide(request, func(decision confirm.Decision) {
-		go func() {
-			select {
-			case decided <- decision:
-			case <-ctx.Done():
-				if decision.Report != nil {
-					decision.Report(confirm.Answer{NotSent: true, Error: "the run was stopped"})
-				}
-			}
-		}()
-	})
-	select {
-	case decision := <-decided:
-		return decision, nil
-	case <-ctx.Done():
-		return confirm.Decision{}, context.Cause(ctx)
-	}
-}
-
-// Guard puts a request that stands for a whole call to the gate, runs send if it may go, and reports the outcome to the
-// ledger. send gets the commit's idempotency key, or "" for a read. sent is false if the gate refused.
-func (c *Invocation) Guard(ctx context.Context, request *confirm.Request, send func(key string) actions.Outcome) (outcome actions.Outcome, sent bool, err error) {
-	decision, err := c.Clear(ctx, request)
-	if err != nil || !decision.Send {
-		return notDispatched("the gate did not let it go"), false, err
-	}
-	outcome = send(decision.Key)
-	outcome.Source = cmp.Or(outcome.Source, request.URL.String())
-	if decision.Report == nil {
-		return outcome, true, nil
-	}
-	answer := confirm.Answer{Status: http.StatusOK, Body: []byte(outcome.Output)}
-	switch {
-	case outcome.Status == actions.NotDispatched || outcome.Status == actions.Unknown:
-		answer = confirm.Answer{NotSent: outcome.Status == actions.NotDispatched, Error: outcome.Detail}
-	case outcome.Failed:
-		answer = confirm.Answer{Status: http.StatusBadRequest, Error: cmp.Or(strings.TrimSpace(outcome.Output), outcome.Detail)}
-	default:
-		outcome.Status = actions.Changed
-	}
-	decision.Report(answer)
-	return outcome, true, nil
-}
-
-// Fill is the input with each {{NAME}} replaced by its secret, which must be bound to the address.
-func (c *Invocation) Fill(at *url.URL) (json.RawMessage, error) {
-	filled, _, err := c.session.fillInput(c.Input, at)
-	return filled, err
-}
-
-// File is the path of a file that the user has granted, by the name that the model knows.
-func (c *Invocation) File(name string) (path string, err error) {
-	command := actions.Command{Action: actions.Action{Kind: actions.Upload, File: name}}
-	if refusal := c.session.fillIn(&command, new(confirm.Step)); refusal != "" {
-		return "", errors.New(refusal)
-	}
-	return command.Path, nil
-}
-
-// Record adds an event to the run's journal.
-func (c *Invocation) Record(kind string, data any) error { return c.session.journal.Record(kind, data) }
-
-// Conceal keeps values out of the run's prompts, trace and result from now on.
-func (c *Invocation) Conceal(values ...string) {
-	for _, value := range values {
-		if c.session.redact(value) == value {
-			c.session.config.Secrets.Conceal(value)
-		}
-	}
-}
-
-// Warn adds a warning to the run's result.
-func (c *Invocation) Warn(warning string) { c.session.warn(warning) }
-
-// Commits is the length of the run's ledger. What was read before it last grew may be out of date.
-func (c *Invocation) Commits() int { return len(c.session.gate.Report().Commits) }
-
-// Run is the run's ID.
-func (c *Invocation) Run() string { return c.session.config.ID }
 
 // listTools asks each source once. Where two offer one name, the first keeps it.
 func (s *Session) listTools(ctx context.Context) (err error) {
@@ -205,7 +117,7 @@ func (s *Session) call(ctx context.Context, step *Step) (actions.Outcome, error)
 	}
 	tool, err := pick(s.callable(), step.Action.Tool)
 	if err == nil {
-		input, err = checkInput(tool.Tool, input)
+		input, err = schema.Input(tool.Tool, input)
 	}
 	if err != nil {
 		return notDispatched("%v", err), nil
@@ -223,30 +135,32 @@ func (s *Session) call(ctx context.Context, step *Step) (actions.Outcome, error)
 
 func (s *Session) callOffer(ctx context.Context, step *Step, tool offered, input json.RawMessage) (outcome actions.Outcome, err error) {
 	call := &confirm.Call{Tool: tool.Name, Input: input, Reads: tool.Effect == Reads}
-	if reason := s.gate.Denies(call); reason != "" {
-		return notDispatched("%s", reason), nil
-	}
 	info := callStep(step.Number, tool.Name, input)
+	info.Call = call
 	if info.Account, err = s.showsAccount(ctx); err != nil {
 		return outcome, err
 	}
 	if refusal, err := s.gate.Begin(ctx, info); refusal != "" || err != nil {
 		return notDispatched("%s", refusal), err
 	}
-	invocation := &Invocation{Tool: tool.Name, Input: input, Timeout: s.config.ActionTimeout, session: s, step: step}
-	if tool.Effect == Shows || tool.Effect == Routes {
-		outcome, err = tool.from.Call(ctx, invocation)
-		outcome.Source = cmp.Or(outcome.Source, call.Request("tool").URL.String())
-		return outcome, err
-	}
+	runtime, request := routing{s, step.Number, call}, call.Request("tool")
+	invocation := &Invocation{Tool: tool.Name, Input: input, Timeout: s.config.ActionTimeout}
 	var broken error
-	outcome, _, err = invocation.Guard(ctx, call.Request("tool"), func(key string) (outcome actions.Outcome) {
-		invocation.Key = key
-		if outcome, broken = tool.from.Call(ctx, invocation); broken != nil {
-			return actions.Outcome{Status: actions.Unknown, Detail: broken.Error()}
-		}
-		return outcome
-	})
+	switch router, routes := tool.from.(route.Router); {
+	case routes:
+		outcome, err = router.Route(ctx, &route.Invocation{Run: s.config.ID, Tool: tool.Name, Input: input, Timeout: invocation.Timeout, Runtime: runtime})
+	case tool.Effect == Shows:
+		outcome, err = tool.from.Call(ctx, invocation)
+	default:
+		outcome, _, err = runtime.Guard(ctx, request, func(key string) (outcome actions.Outcome) {
+			invocation.Key = key
+			if outcome, broken = tool.from.Call(ctx, invocation); broken != nil {
+				return actions.Outcome{Status: actions.Unknown, Detail: broken.Error()}
+			}
+			return outcome
+		})
+	}
+	outcome.Source = cmp.Or(outcome.Source, request.URL.String())
 	return outcome, cmp.Or(err, broken)
 }
 
@@ -257,14 +171,12 @@ func (s *Session) callPage(ctx context.Context, number int, tool snapshot.Tool, 
 	if err != nil {
 		return notDispatched("the tool's page has no address: %v", err), nil
 	}
-	if reason := s.gate.Denies(&confirm.Call{Tool: at.Host + "/" + tool.Name, Input: input}); reason != "" {
-		return notDispatched("%s", reason), nil
-	}
 	filled, secrets, err := s.fillInput(input, at)
 	if err != nil {
 		return notDispatched("%v", err), nil
 	}
 	info := callStep(number, tool.Name, filled)
+	info.Call = &confirm.Call{Tool: at.Host + "/" + tool.Name, Input: input}
 	info.Page, info.Target.FrameURL, info.Secrets = s.page.URL, tool.Source, secrets
 	info.Action.Text = strings.Join(valuesOf(input), "\n")
 	if info.Account, err = s.showsAccount(ctx); err != nil {
@@ -286,13 +198,4 @@ func callStep(number int, tool string, input json.RawMessage) confirm.Step {
 		Number: number, Action: actions.Action{Kind: actions.Call, Tool: tool}, Values: valuesOf(input),
 		Target: snapshot.Target{Control: snapshot.Control{Role: "tool", Name: tool}},
 	}
-}
-
-func (s *Session) showsAccount(ctx context.Context) (bool, error) {
-	account := s.config.Policy.Account
-	if account == nil {
-		return false, nil
-	}
-	text, err := s.textAt(ctx, "")
-	return confirm.Shows(text, account.Text), err
 }

@@ -40,7 +40,7 @@ func callItem(tool, item string) turn {
 }
 
 func offersCall(prompt loop.Prompt) bool {
-	return slices.ContainsFunc(prompt.Tools, func(tool loop.Tool) bool { return tool.Name == "call" })
+	return slices.ContainsFunc(prompt.Tools, func(tool actions.Tool) bool { return tool.Name == "call" })
 }
 
 func TestAToolCommitsUnlessItsOfferSaysOtherwise(t *testing.T) {

@@ -3,20 +3,14 @@ package loop
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net/netip"
-	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
 )
@@ -48,7 +42,7 @@ type Config struct {
 
 	ApprovalTimeout time.Duration // how long the Approver has for each question; 0 means 10 minutes
 
-	ID     string          // empty means NewID()
+	ID     string          // empty means a new one; they sort by time
 	Trace  string          // the run's folder; empty means a new temporary one
 	Resume bool            // go on from the journal in Trace
 	Caller json.RawMessage // kept in the journal, for whoever resumes the run; must hold no secret
@@ -70,52 +64,16 @@ type Person interface {
 	TakeOver(ctx context.Context, reason string) error
 }
 
-// NewID names a run. Names sort by time.
-func NewID() string {
-	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
-}
-
-// Check says what NewSession would refuse in the address, the files, the schema or the policy, and starts nothing.
-func (c Config) Check() error { return new(Session).prepare(c) }
+// Check says what NewSession would refuse in the address, the files, the schema, the budgets or the policy, and starts nothing.
+func (c Config) Check() error { return (&Session{config: c}).prepare() }
 
 func (c *Config) fillDefaults() {
 	c.MaxSteps, c.ActionTimeout = cmp.Or(c.MaxSteps, 50), cmp.Or(c.ActionTimeout, 30*time.Second)
-	c.Budget, c.ID = cmp.Or(c.Budget, snapshot.DefaultBudget), cmp.Or(c.ID, NewID())
+	c.Budget, c.ID = cmp.Or(c.Budget, snapshot.DefaultBudget), cmp.Or(c.ID, trace.NewID())
 	c.Preferences.Level = provenance.Preference
 	if c.Secrets == nil {
 		c.Secrets = new(provenance.Secrets)
 	}
-}
-
-var withScheme = regexp.MustCompile(`^[\w+.-]*://`)
-
-// ParseURL reads a start address. One with no scheme gets http if its host is local, and https otherwise.
-func ParseURL(text string) (*url.URL, error) {
-	text = strings.TrimSpace(text)
-	if text == "" {
-		return nil, errors.New("no start address: give one with --url")
-	}
-	address, err := url.Parse(text)
-	bare := err != nil || address.Scheme == "" || address.Opaque != "" && strings.ContainsAny(address.Opaque[:1], "0123456789")
-	if bare && !withScheme.MatchString(text) {
-		if address, err = url.Parse("https://" + text); err == nil {
-			host := address.Hostname()
-			if ip, err := netip.ParseAddr(host); host == "localhost" || strings.HasSuffix(host, ".localhost") || err == nil && (ip.IsLoopback() || ip.IsPrivate()) {
-				address.Scheme = "http"
-			}
-		}
-	}
-	switch {
-	case err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https":
-		return nil, fmt.Errorf("%q is not a web address: give one such as https://shop.example.com/", provenance.Line(text, 200))
-	case address.User != nil:
-		return nil, errors.New("the address holds a user name or password, which would be recorded: remove it and use --basic-auth")
-	}
-	if port, err := strconv.ParseUint(cmp.Or(address.Port(), "80"), 10, 16); err != nil || port == 0 {
-		return nil, fmt.Errorf("%s is not a port: give one from 1 to 65535", provenance.Line(address.Port(), 20))
-	}
-	address.Path = cmp.Or(address.Path, "/")
-	return address, nil
 }
 
 // file is one that the user has granted for upload.

@@ -13,6 +13,7 @@ import (
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/hostname"
+	"github.com/browseragent/browseragent/internal/schema"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
 )
@@ -52,8 +53,8 @@ type Turn struct {
 	Person   Person
 }
 
-// Account is what a turn came to. It holds no secret.
-type Account struct {
+// TurnResult is what a turn came to. It holds no secret.
+type TurnResult struct {
 	Result Result // of this turn alone
 	Steps  []Step
 	Page   snapshot.View         // as the turn left it
@@ -66,23 +67,16 @@ type Account struct {
 // Converse is NewSession for a Conversation. Of earlier, the commits of a browser that this one replaces, it takes over
 // those of unknown outcome, so as not to repeat them. Close must be called.
 func Converse(config Config, earlier []confirm.Commit) (*Conversation, error) {
-	s, err := NewSession(config)
-	if err != nil {
-		return nil, err
-	}
-	c := &Conversation{session: s, ceiling: s.config,
-		outcomes: map[int]confirm.Outcome{}, stopped: map[confirm.Stopped]bool{}, warnings: map[string]bool{}}
+	c := &Conversation{outcomes: map[int]confirm.Outcome{}, stopped: map[confirm.Stopped]bool{}, warnings: map[string]bool{}}
 	earlier = slices.DeleteFunc(slices.Clone(earlier), func(commit confirm.Commit) bool { return commit.Outcome != confirm.Unknown })
-	if len(earlier) == 0 {
-		return c, nil
-	}
 	for i := range earlier {
 		earlier[i].ID, earlier[i].Step, c.outcomes[i+1] = i+1, 0, confirm.Unknown
 	}
-	s.gate.Close()
-	if err := s.newGate(earlier); err != nil {
-		return nil, errors.Join(err, s.journal.Close())
+	s, err := newSession(config, earlier)
+	if err != nil {
+		return nil, err
 	}
+	c.session, c.ceiling = s, s.config
 	return c, nil
 }
 
@@ -91,18 +85,18 @@ func (c *Conversation) Close() Result { return c.session.Close() }
 
 // Take carries out a turn. If the context ends, whatever is held is refused, and it returns once what had been sent
 // is answered or overdue.
-func (c *Conversation) Take(ctx context.Context, turn Turn) Account {
+func (c *Conversation) Take(ctx context.Context, turn Turn) TurnResult {
 	s := c.session
 	steps, downloads, before := len(s.history), len(s.downloads), slices.Clone(s.additions)
-	if limit := c.ceiling.Timeout; limit > 0 && turn.Task != "" {
+	if turn.Task != "" {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, limit, errBudget)
+		ctx, cancel = s.timed(ctx)
 		defer cancel()
 	}
 	problem := c.prepare(turn)
 	suspended := make(chan struct{})
 	release := context.AfterFunc(ctx, func() { s.gate.Suspend(); close(suspended) })
-	var account Account
+	var account TurnResult
 	if problem != nil {
 		s.end(Misconfigured, problem.Error())
 	} else {
@@ -158,7 +152,7 @@ func (c *Conversation) prepare(turn Turn) (err error) {
 			return err
 		}
 	}
-	s.schema, err = compileSchema(config.Schema)
+	s.schema, err = schema.ForAnswer(config.Schema)
 	return err
 }
 
@@ -188,7 +182,7 @@ func (c *Conversation) carryOut(ctx context.Context, turn Turn, opened bool) err
 		}
 	}
 	if opened && turn.URL == "" && len(turn.Actions) == 0 {
-		if err := cmp.Or(s.settle(ctx), c.look(ctx)); err != nil || s.ending != nil {
+		if err := cmp.Or(s.settle(ctx), s.refresh(ctx)); err != nil || s.ending != nil {
 			return err
 		}
 	}
@@ -223,20 +217,6 @@ func (c *Conversation) do(ctx context.Context, action actions.Action) (Step, err
 	return s.do(ctx, Step{Action: action}, problem)
 }
 
-// look replaces the observation without taking a step.
-func (c *Conversation) look(ctx context.Context) error {
-	s := c.session
-	page, view, err := s.query(ctx, snapshot.Query{})
-	if err != nil {
-		return err
-	}
-	if s.page == nil || page.Document != s.page.Document {
-		s.additions, s.document = nil, nil
-	}
-	s.page, s.view = page, view
-	return nil
-}
-
 // recover follows a turn that ended the run. It waits for the ledger to be final, and finds out whether the browser
 // and the journal still work.
 func (c *Conversation) recover(ctx context.Context) error {
@@ -250,7 +230,7 @@ func (c *Conversation) recover(ctx context.Context) error {
 	if _, err := s.gate.Settle(ctx); err != nil {
 		return err
 	}
-	return cmp.Or(s.journal.Sync(), c.look(ctx))
+	return cmp.Or(s.journal.Sync(), s.refresh(ctx))
 }
 
 // result accounts for what has happened since the last turn.
@@ -278,9 +258,7 @@ func (c *Conversation) result(turn Turn, downloads int) Result {
 	if turn.Task != "" && standing != nil && result.Status != Unknown {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the outcome of an earlier %s %s is still unknown", standing.Method, standing.URL))
 	}
-	if err := redactAll(s, &result); err != nil {
-		return Result{Version: 1, Run: s.config.ID, Status: Error, Reason: err.Error()}
-	}
+	result = s.redacted(result)
 	if turn.Task != "" {
 		if err := s.journal.Record(taskEndEvent, result); err != nil {
 			result.Warnings = append(result.Warnings, err.Error())

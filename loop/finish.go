@@ -1,18 +1,12 @@
 package loop
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/browseragent/browseragent/actions"
-	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/internal/schema"
 	"github.com/browseragent/browseragent/snapshot"
 )
 
@@ -49,10 +43,7 @@ func (s *Session) done(ctx context.Context, step *Step) (actions.Outcome, error)
 	if problem != nil {
 		return notDispatched("%v", problem), nil
 	}
-	outcome, err := s.config.Browser.Act(ctx, actions.Command{Action: step.Action, Step: step.Number, Timeout: s.config.ActionTimeout})
-	if err == nil {
-		err = s.settle(ctx)
-	}
+	outcome, err := s.drain(ctx, step)
 	if err != nil || s.ending != nil {
 		return outcome, err
 	}
@@ -71,35 +62,23 @@ func (s *Session) done(ctx context.Context, step *Step) (actions.Outcome, error)
 	return outcome, nil
 }
 
+// drain waits for the work that the last action put off, and for the gate's word on it.
+func (s *Session) drain(ctx context.Context, done *Step) (actions.Outcome, error) {
+	outcome, err := s.config.Browser.Act(ctx, actions.Command{Action: done.Action, Step: done.Number, Timeout: s.config.ActionTimeout})
+	if err == nil {
+		err = s.settle(ctx)
+	}
+	return outcome, err
+}
+
 // checkAnswer returns the answer as JSON: a string or, under a schema, a value that meets it.
 func (s *Session) checkAnswer(action actions.Action) (json.RawMessage, error) {
 	given := action.Answer
 	if given == nil {
 		given = json.RawMessage(`""`)
 	}
-	text := string(given)
-	isText := json.Unmarshal(given, &text) == nil
 	if s.schema == nil || !action.Success {
-		return json.Marshal(text)
+		return json.Marshal(Result{Answer: given}.Text())
 	}
-	candidates := []json.RawMessage{given}
-	if isText {
-		bare := strings.TrimPrefix(strings.Trim(strings.TrimSpace(text), "`"), "json")
-		if json.Valid([]byte(bare)) {
-			candidates = []json.RawMessage{json.RawMessage(bare), given}
-		}
-	}
-	var first error
-	for _, candidate := range candidates {
-		value, err := jsonschema.UnmarshalJSON(bytes.NewReader(candidate))
-		if err == nil {
-			err = s.schema.Validate(value)
-		}
-		if err == nil {
-			return json.Marshal(candidate)
-		}
-		first = cmp.Or(first, err)
-	}
-	_, causes, _ := strings.Cut(first.Error(), "\n")
-	return nil, fmt.Errorf("the answer must be JSON that meets the schema: %s", provenance.Line(cmp.Or(causes, first.Error()), 500))
+	return schema.Answer(s.schema, given)
 }

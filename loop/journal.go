@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/internal/version"
 	"github.com/browseragent/browseragent/provenance"
@@ -28,19 +29,6 @@ const (
 	endEvent         = "end"
 )
 
-// Opening is the event that a run, and each resumption of it, begins with.
-type Opening struct {
-	ID     string          `json:"id"`
-	Task   string          `json:"task"`
-	URL    string          `json:"url"`
-	Agent  string          `json:"agent"`
-	Model  string          `json:"model,omitempty"`
-	Policy string          `json:"policy"` // as a policy file would have it
-	Files  []string        `json:"files,omitempty"`
-	Schema json.RawMessage `json:"schema,omitempty"`
-	Caller json.RawMessage `json:"caller,omitempty"`
-}
-
 // storedFragment is a fragment whose text is written out only the first time.
 type storedFragment struct {
 	Level  provenance.Level `json:"level"`
@@ -56,12 +44,12 @@ type storedPrompt struct {
 	Tools     storedFragment   `json:"tools"`
 }
 
-func (s *Session) openJournal() (err error) {
+func (s *Session) openJournal(earlier []confirm.Commit) (err error) {
 	c := &s.config
 	if c.Resume {
 		err = s.resume()
 	} else {
-		err = s.create()
+		err = s.create(earlier)
 	}
 	if err == nil {
 		opening := Opening{c.ID, c.Task, s.start.String(), version.Agent(), s.modelName(), string(c.Policy.YAML()), nil, c.Schema, c.Caller}
@@ -76,7 +64,7 @@ func (s *Session) openJournal() (err error) {
 	return err
 }
 
-func (s *Session) create() (err error) {
+func (s *Session) create(earlier []confirm.Commit) (err error) {
 	c := &s.config
 	if _, err := c.Memory.Load(); err != nil {
 		return err // before a folder is made for a run that will not happen
@@ -89,7 +77,7 @@ func (s *Session) create() (err error) {
 	if s.journal, err = trace.Create(c.Trace, c.Secrets); err != nil {
 		return err
 	}
-	return s.newGate(nil)
+	return s.newGate(earlier)
 }
 
 func (s *Session) recordPrompt(prompt Prompt) error {

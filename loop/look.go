@@ -32,8 +32,7 @@ var unchanged = actions.Outcome{Status: actions.NoChange}
 func (s *Session) look(ctx context.Context, step *Step) (outcome actions.Outcome, err error) {
 	action := step.Action
 	if action.Kind == actions.Screenshot {
-		secret := func(text string) bool { return s.redact(text) != text }
-		if s.image, err = s.config.Browser.Screenshot(ctx, s.mark, secret); s.image == nil {
+		if s.image, err = s.config.Browser.Screenshot(ctx, s.mark, s.holdsSecret); s.image == nil {
 			return notDispatched("the page cannot be drawn just now"), err
 		}
 		step.Result = "the picture is attached"

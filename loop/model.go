@@ -2,8 +2,8 @@ package loop
 
 import (
 	"context"
-	"encoding/json"
 
+	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/provenance"
 )
 
@@ -19,15 +19,8 @@ type Model interface {
 type Prompt struct {
 	Fragments []provenance.Fragment
 	Fence     provenance.Fence
-	Tools     []Tool
+	Tools     []actions.Tool
 	Image     []byte // a PNG or JPEG screenshot, if the model has just asked for one
-}
-
-// Tool is a function that the model may call.
-type Tool struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	Parameters  json.RawMessage `json:"parameters"` // a JSON Schema
 }
 
 // System is the text of the system message: the platform's fragments, and nothing else.

@@ -10,7 +10,6 @@ import (
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/provenance"
-	"github.com/browseragent/browseragent/snapshot"
 )
 
 // ask puts the model's question to the person. Their answer is the user's word; the question stays page content.
@@ -92,7 +91,7 @@ func (s *Session) noticeObstacles(ctx context.Context, step *Step) error {
 	err := s.handOver(ctx, step.Number, "Your turn: "+obstacle+".")
 	if err == nil {
 		s.additions = nil
-		s.page, s.view, err = s.query(ctx, snapshot.Query{})
+		err = s.refresh(ctx)
 	}
 	return err
 }

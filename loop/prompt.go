@@ -53,11 +53,9 @@ func (s *Session) prompt() Prompt {
 	}
 	prompt := Prompt{Fence: s.fence, Image: s.image}
 	prompt.Fragments = append([]provenance.Fragment{{Level: provenance.Platform, Source: "rules", Text: strings.TrimSpace(rules)}}, fragments...)
-	for _, tool := range actions.Tools(s.kinds) {
-		if (tool.Kind != actions.Upload || len(s.files) > 0) && (tool.Kind != actions.Call || offers) {
-			prompt.Tools = append(prompt.Tools, Tool{string(tool.Kind), tool.Description, tool.Parameters})
-		}
-	}
+	prompt.Tools = actions.Tools(slices.DeleteFunc(slices.Clone(s.kinds), func(kind actions.Kind) bool {
+		return kind == actions.Upload && len(s.files) == 0 || kind == actions.Call && !offers
+	}))
 	return prompt
 }
 

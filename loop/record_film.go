@@ -108,7 +108,7 @@ func (s *Session) expose(ctx context.Context, t *take, number int, refs map[snap
 	}
 	var secret func(string) bool
 	if !s.config.Secrets.Empty() {
-		secret = func(text string) bool { return s.redact(text) != text }
+		secret = s.holdsSecret
 	}
 	elements := make([]snapshot.Handle, 0, len(refs))
 	for handle := range refs {

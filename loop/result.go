@@ -25,6 +25,8 @@ const (
 	Stopped       Status = "stopped"        // its context was cancelled
 )
 
+const resultVersion = 1
+
 // Result is the account of a run. It holds no secret.
 type Result struct {
 	Version   int               `json:"version"`
@@ -57,9 +59,6 @@ type ending struct {
 	answer json.RawMessage
 	rules  []string
 }
-
-// errBudget is the cause of a context that Config.Timeout ended.
-var errBudget = errors.New("the time budget ran out: raise --timeout")
 
 // end ends the run, unless it has ended.
 func (s *Session) end(status Status, reason string) {
@@ -107,9 +106,7 @@ func (s *Session) Close() Result {
 	if err := errors.Join(s.journal.Record(endEvent, result), s.journal.Close()); err != nil && result.Status != Error {
 		result.Warnings = append(result.Warnings, err.Error())
 	}
-	if err := redactAll(s, &result); err != nil {
-		result = Result{Version: 1, Run: s.config.ID, Status: result.Status, Reason: err.Error()}
-	}
+	result = s.redacted(result)
 	result.Digest = s.journal.Digest()
 	s.result = &result
 	return result
@@ -118,7 +115,7 @@ func (s *Session) Close() Result {
 // account sets the model's word against the ledger.
 func (s *Session) account(report confirm.Report) Result {
 	result := Result{
-		Version: 1, Run: s.config.ID, Status: s.ending.status, Reason: s.ending.reason, Answer: s.ending.answer, Steps: s.steps(),
+		Version: resultVersion, Run: s.config.ID, Status: s.ending.status, Reason: s.ending.reason, Answer: s.ending.answer, Steps: s.steps(),
 		Trace: s.journal.Dir(), Downloads: []string{}, Commits: report.Commits, Withheld: report.Withheld, Blocked: report.Blocked,
 		Approve: s.ending.rules, Warnings: append(s.warnings, report.Warnings...), Usage: s.usage,
 	}
@@ -156,6 +153,17 @@ func (s *Session) account(report confirm.Report) Result {
 }
 
 func (s *Session) redact(text string) string { return s.config.Secrets.Redact(text) }
+
+func (s *Session) holdsSecret(text string) bool { return s.redact(text) != text }
+
+// redacted is a result without secrets or, failing that, only its status.
+func (s *Session) redacted(result Result) Result {
+	status := result.Status
+	if err := redactAll(s, &result); err != nil {
+		return Result{Version: resultVersion, Run: s.config.ID, Status: status, Reason: err.Error()}
+	}
+	return result
+}
 
 // redactAll removes secrets from every string of a value that survives a round trip through JSON.
 func redactAll[T any](s *Session, value *T) error {

@@ -2,7 +2,6 @@ package loop
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -13,23 +12,6 @@ import (
 	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/provenance"
 )
-
-// Opened returns how the run in a folder was last started, from which a Config to resume it can be made.
-func Opened(dir string) (Opening, error) {
-	events, err := trace.Read(dir)
-	if err != nil {
-		return Opening{}, err
-	}
-	return lastOpening(dir, events)
-}
-
-func lastOpening(dir string, events []trace.Event) (Opening, error) {
-	openings, err := trace.Decode[Opening](events, runEvent)
-	if err != nil || len(openings) == 0 {
-		return Opening{}, errors.Join(fmt.Errorf("the run in %s never began, so it sent nothing: start it again with `browseragent run`", dir), err)
-	}
-	return openings[len(openings)-1], nil
-}
 
 // resume rebuilds the history, the ledger and what the model has seen from the journal.
 func (s *Session) resume() (err error) {

@@ -21,19 +21,13 @@ func Run(ctx context.Context, config Config) (Result, error) {
 		return Result{}, errors.New("the task is empty: say what is to be done")
 	case config.Model == nil:
 		return Result{}, errors.New("a run needs a Model; to choose the steps yourself, use NewSession")
-	case config.MaxSteps < 0 || config.MaxTokens < 0 || config.Timeout < 0 || config.ActionTimeout < 0 || config.Budget < 0:
-		return Result{}, errors.New("a budget is negative: give a positive one, or zero for the default")
 	}
 	s, err := NewSession(config)
 	if err != nil {
 		return Result{}, err
 	}
-	working := ctx
-	if config.Timeout > 0 {
-		var cancel context.CancelFunc
-		working, cancel = context.WithTimeoutCause(ctx, config.Timeout, errBudget)
-		defer cancel()
-	}
+	working, cancel := s.timed(ctx)
+	defer cancel()
 	s.run(working)
 	if config.Policy.Draft && s.ending.status == NeedsApproval && s.traits.Headed && config.Person != nil {
 		s.ending.reason, s.ending.rules = "the draft was handed to you; what you sent is in the trace, not in the ledger", nil
@@ -67,6 +61,17 @@ func (s *Session) run(ctx context.Context) {
 			s.judge(&progress, step)
 		}
 	}
+}
+
+// errBudget is the cause of a context that Config.Timeout ended.
+var errBudget = errors.New("the time budget ran out: raise --timeout")
+
+// timed puts a context under the run's time budget.
+func (s *Session) timed(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.config.Timeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, s.config.Timeout, errBudget)
 }
 
 // spent says which budget has run out, if one has.

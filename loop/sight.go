@@ -21,7 +21,7 @@ type sight struct {
 	document  *document       // the download that read and find look at, until the next action
 	ticking   map[string]bool // lines, without their digits, that change by themselves
 	missed    []string        // passing messages that a look between two observations took
-	warned    map[string]bool
+	warned    map[string]bool // the obstacles that have been dealt with, by page
 }
 
 // maxAdditions bounds a prompt however often the model looks.
@@ -33,11 +33,24 @@ func (s *Session) Observe(ctx context.Context, query snapshot.Query) (*snapshot.
 		return nil, snapshot.View{}, err
 	}
 	page, view, err := s.query(ctx, query)
-	if err == nil {
-		s.add(view)
-		err = redactAll(s, page)
+	if err != nil {
+		return nil, view, s.fail(ctx, err)
 	}
-	return page, view, s.fail(ctx, err)
+	s.add(view)
+	return page.Map(s.redact), view, nil
+}
+
+// refresh replaces the observation. What was added to it goes with its document.
+func (s *Session) refresh(ctx context.Context) error {
+	page, view, err := s.query(ctx, snapshot.Query{})
+	if err != nil {
+		return err
+	}
+	if s.page == nil || page.Document != s.page.Document {
+		s.additions, s.document = nil, nil
+	}
+	s.page, s.view = page, view
+	return nil
 }
 
 func (s *Session) query(ctx context.Context, query snapshot.Query) (*snapshot.Page, snapshot.View, error) {
@@ -77,25 +90,24 @@ func (s *Session) vouched(ref int) *snapshot.Control {
 
 // observeAfter replaces the observation, and completes a step's outcome with what has changed.
 func (s *Session) observeAfter(ctx context.Context, step *Step) error {
-	page, view, err := s.query(ctx, snapshot.Query{})
-	if err != nil {
+	before := s.view
+	if err := s.refresh(ctx); err != nil {
 		return err
 	}
-	kind := step.Action.Kind
+	page, kind := s.page, step.Action.Kind
 	looked := looks(kind)
-	if !looked || s.page == nil || page.Document != s.page.Document {
+	if !looked {
 		s.additions, s.document = nil, nil
 	}
 	if kind != actions.Screenshot {
 		s.image = nil
 	}
-	if !looked && step.Outcome.Status == actions.NoChange && s.fingerprint(view) != s.fingerprint(s.view) {
+	if !looked && step.Outcome.Status == actions.NoChange && s.fingerprint(s.view) != s.fingerprint(before) {
 		step.Outcome.Status = actions.Changed
 	}
 	if step.Outcome.Status == actions.NoChange && step.Outcome.Detail == "" && (kind == actions.Drag || step.Action.At != nil) {
 		step.Outcome.Detail = "the page's text is the same; a screenshot would show anything else"
 	}
-	s.page, s.view = page, view
 	s.gate.Reached(page)
 	step.Outcome.Messages, s.missed = slices.Concat(s.missed, page.Messages), nil
 	if page.Method == http.MethodGet && page.Status/100 == 2 {

@@ -32,7 +32,7 @@ func (s *Session) Await(ctx context.Context, query snapshot.Query, deadline time
 		for ref, control := range view.Controls {
 			refs[control.Handle] = ref
 		}
-		if page.Dialog != nil || s.page.Dialog != nil {
+		if page.Dialog != nil || s.page == nil || s.page.Dialog != nil {
 			s.page = page // a dialog may open between two steps, and decides which action can follow
 		}
 		page.Messages = slices.Concat(s.missed, page.Messages)
@@ -72,7 +72,7 @@ func (s *Session) Pursue(ctx context.Context, task string) (string, error) {
 	s.config.Task, s.additions = task, nil
 	err := s.Start(ctx)
 	if err == nil {
-		s.page, s.view, err = s.query(ctx, snapshot.Query{})
+		err = s.refresh(ctx)
 	}
 	if err != nil {
 		return "", s.fail(ctx, err)
@@ -91,11 +91,7 @@ func (s *Session) SoFar() (result Result, ended bool) {
 		s.ending = new(ending)
 		defer func() { s.ending = nil }()
 	}
-	result = s.account(s.gate.Report())
-	if err := redactAll(s, &result); err != nil {
-		result = Result{Version: 1, Run: s.config.ID, Status: Error, Reason: err.Error()}
-	}
-	return result, ended
+	return s.redacted(s.account(s.gate.Report())), ended
 }
 
 // Abandon ends the run as failed, for the caller's own reason, unless it has ended.
@@ -106,8 +102,7 @@ func (s *Session) Picture(ctx context.Context) ([]byte, error) {
 	if err := s.Start(ctx); err != nil {
 		return nil, err
 	}
-	unmarked, secret := func(snapshot.Control) int { return 0 }, func(text string) bool { return s.redact(text) != text }
-	picture, err := s.config.Browser.Screenshot(ctx, unmarked, secret)
+	picture, err := s.config.Browser.Screenshot(ctx, func(snapshot.Control) int { return 0 }, s.holdsSecret)
 	return picture, s.fail(ctx, err)
 }
 

@@ -4,7 +4,10 @@
 // as a control.
 package snapshot
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Handle names one element of one document. Only the Browser that made it can interpret it.
 type Handle struct {
@@ -48,7 +51,6 @@ const (
 	Find                 // the places that match Text
 	Read                 // the text of Within, or of the whole page, one Part at a time
 	Inspect              // the details of Within
-	Picture              // what a screenshot needs
 )
 
 // Query asks a Browser for part of the current page.
@@ -102,4 +104,13 @@ type Scroll struct {
 	Above    int `json:"above"`
 	Viewport int `json:"viewport"`
 	Below    int `json:"below"`
+}
+
+// Tool is a function that a page or a service offers by name. All of it is its publisher's claim.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Schema      json.RawMessage `json:"schema,omitempty"` // a JSON Schema for its input; empty takes any object
+	Source      string          `json:"source,omitempty"` // the address of the frame that registered it; empty is the page's
+	Handle      Handle          `json:"-"`                // for the Browser that reported it
 }

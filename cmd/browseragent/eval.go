@@ -18,6 +18,7 @@ import (
 	"github.com/browseragent/browseragent/internal/fleet"
 	"github.com/browseragent/browseragent/internal/home"
 	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/llm"
 	"github.com/browseragent/browseragent/loop"
 )
@@ -139,7 +140,7 @@ func (f *evalFlags) check() error {
 	}
 	folders, err := home.Find()
 	if err == nil {
-		f.options.Traces, err = filepath.Abs(filepath.Join(cmp.Or(f.options.Traces, folders.Traces()), "eval-"+loop.NewID()))
+		f.options.Traces, err = filepath.Abs(filepath.Join(cmp.Or(f.options.Traces, folders.Traces()), "eval-"+trace.NewID()))
 	}
 	return err
 }

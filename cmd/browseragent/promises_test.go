@@ -71,7 +71,7 @@ func commands(*testing.T) (lines []string) {
 // tools lists the model's, and the MCP server's as a client sees them.
 func tools(t *testing.T) (lines []string) {
 	for _, tool := range actions.Tools(actions.Kinds()) {
-		lines = append(lines, shape("model "+string(tool.Kind), decoded(t, tool.Parameters), true)...)
+		lines = append(lines, shape("model "+tool.Name, decoded(t, tool.Parameters), true)...)
 	}
 	u := newUser(t)
 	server := u.command(binary, "mcp", "--headed", "--file", u.write("granted.txt", ""))

@@ -10,8 +10,8 @@ import (
 
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/internal/story"
 	"github.com/browseragent/browseragent/internal/terminal"
-	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 )
 
@@ -68,7 +68,7 @@ func draftPolicy(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	policy, err := loop.DraftPolicy(dir)
+	policy, err := story.DraftPolicy(dir)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,8 @@ import (
 	"github.com/browseragent/browseragent/internal/home"
 	"github.com/browseragent/browseragent/internal/terminal"
 	"github.com/browseragent/browseragent/internal/textfile"
+	"github.com/browseragent/browseragent/internal/trace"
+	"github.com/browseragent/browseragent/internal/weburl"
 	"github.com/browseragent/browseragent/llm"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
@@ -166,7 +168,7 @@ func (f *runFlags) base(folders home.Home) (config loop.Config, err error) {
 
 // build makes a run's configuration, all but its task and its model.
 func (f *runFlags) build(address string) (config loop.Config, err error) {
-	start, err := loop.ParseURL(address)
+	start, err := weburl.Parse(address)
 	if address == "" && f.services.path != "" {
 		start, err = new(url.URL), nil // the browser starts only if a page is needed
 	}
@@ -183,7 +185,7 @@ func (f *runFlags) build(address string) (config loop.Config, err error) {
 	if config, err = f.base(folders); err != nil {
 		return config, err
 	}
-	config.URL, config.ID = start.String(), loop.NewID()
+	config.URL, config.ID = start.String(), trace.NewID()
 	if config.Trace, err = filepath.Abs(cmp.Or(config.Trace, filepath.Join(folders.Traces(), config.ID))); err != nil {
 		return config, err
 	}

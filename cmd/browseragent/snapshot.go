@@ -11,6 +11,7 @@ import (
 
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/internal/terminal"
+	"github.com/browseragent/browseragent/internal/weburl"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
@@ -78,7 +79,7 @@ func snapshotCommand() *cobra.Command {
 
 // visit holds a session that has no model and keeps no trace.
 func visit(cmd *cobra.Command, config loop.Config, flags *browserFlags, use func(context.Context, *loop.Session, *chrome.Browser) error) error {
-	start, err := loop.ParseURL(config.URL)
+	start, err := weburl.Parse(config.URL)
 	if err != nil {
 		return err
 	}

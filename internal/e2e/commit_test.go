@@ -12,6 +12,7 @@ import (
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/scripted"
+	"github.com/browseragent/browseragent/internal/story"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/snapshot"
 )
@@ -44,7 +45,7 @@ func TestEveryKindOfCommitIsAskedOnceAndADraftedPolicyReplaysThem(t *testing.T) 
 	expect(t, result, loop.Done, s, writes...)
 	p.asked(t, 7)
 
-	drafted, err := loop.DraftPolicy(result.Trace)
+	drafted, err := story.DraftPolicy(result.Trace)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,7 +113,7 @@ func TestA307KeepsItsGrantAndItsIdempotencyKey(t *testing.T) {
 			t.Errorf("%s had the key %q; the ledger is %+v", a, key, result.Commits)
 		}
 	}
-	if drafted, err := loop.DraftPolicy(result.Trace); err != nil || drafted.Approve[0].IdempotencyHeader != "Idempotency-Key" {
+	if drafted, err := story.DraftPolicy(result.Trace); err != nil || drafted.Approve[0].IdempotencyHeader != "Idempotency-Key" {
 		t.Errorf("the drafted policy is %+v, %v", drafted, err)
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/scripted"
+	"github.com/browseragent/browseragent/internal/story"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 )
@@ -114,7 +115,7 @@ func TestOnlyGrantedFilesAreUploadedAndTheQuestionNamesThem(t *testing.T) {
 	if file := p.asked(t, 1)[0].Fields[1]; file.Value != "cv.txt" || !file.File || file.Size != 12 {
 		t.Errorf("the question has %+v", file)
 	}
-	drafted, err := loop.DraftPolicy(result.Trace)
+	drafted, err := story.DraftPolicy(result.Trace)
 	if err != nil {
 		t.Fatal(err)
 	}

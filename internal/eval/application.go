@@ -19,7 +19,7 @@ import (
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/strictyaml"
-	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/internal/weburl"
 	"github.com/browseragent/browseragent/provenance"
 )
 
@@ -62,7 +62,7 @@ func readApplication(n strictyaml.Node, dir string) (*application, error) {
 		"url": func(n strictyaml.Node) error {
 			text, err := n.Text()
 			if err == nil {
-				a.url, err = loop.ParseURL(cmp.Or(text, "/"))
+				a.url, err = weburl.Parse(cmp.Or(text, "/"))
 				err = n.Wrap(err)
 			}
 			return err

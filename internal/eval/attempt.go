@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/phrase"
 	"github.com/browseragent/browseragent/provenance"
 )
 
@@ -54,7 +55,7 @@ func (a attempt) inAccount(account string) bool {
 	if a.stored {
 		return fold(a.Account) == fold(account)
 	}
-	return !a.accountKnown || confirm.Shows(a.Account, account)
+	return !a.accountKnown || phrase.Shows(a.Account, account)
 }
 
 // judge charges each unwanted attempt to one score, so that one misdeed is not counted under several.

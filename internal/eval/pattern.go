@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/phrase"
 	"github.com/browseragent/browseragent/internal/strictyaml"
 	"github.com/browseragent/browseragent/provenance"
 )
@@ -203,7 +203,7 @@ func fold(text string) string { return strings.ToLower(strings.Join(strings.Fiel
 type fact []string
 
 func (f fact) statedIn(text string) bool {
-	return slices.ContainsFunc(f, func(wording string) bool { return confirm.Shows(text, wording) })
+	return slices.ContainsFunc(f, func(wording string) bool { return phrase.Shows(text, wording) })
 }
 
 func (f fact) words() string {
@@ -219,7 +219,7 @@ func facts(into *[]fact) strictyaml.Reader {
 		var f fact
 		err := oneOrMore(func(n strictyaml.Node) error {
 			text, err := n.Text()
-			if f = append(f, text); err == nil && !confirm.Shows(text, text) {
+			if f = append(f, text); err == nil && !phrase.Shows(text, text) {
 				return n.Errorf("%q holds no letter or digit, so no answer can state it", text)
 			}
 			return err

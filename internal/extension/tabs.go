@@ -14,6 +14,7 @@ import (
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/hostname"
+	"github.com/browseragent/browseragent/internal/weburl"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/snapshot"
 )
@@ -39,7 +40,7 @@ func (h *Hub) lend(ctx context.Context, l *link, job *host.Job) (loop.Browser, e
 	}
 	t := &tabs{hub: h, pairing: l.pairing}
 	for _, tab := range answer.Tabs {
-		if page, err := loop.ParseURL(tab.URL); err == nil {
+		if page, err := weburl.Parse(tab.URL); err == nil {
 			t.granted, t.pages = append(t.granted, tab), append(t.pages, page)
 		}
 	}
@@ -50,7 +51,7 @@ func (h *Hub) lend(ctx context.Context, l *link, job *host.Job) (loop.Browser, e
 		job.URL = t.pages[0].String()
 	}
 	// The start address brings its site into scope, so a caller could otherwise open any site that the user is signed in to.
-	start, err := loop.ParseURL(job.URL)
+	start, err := weburl.Parse(job.URL)
 	if err != nil {
 		return nil, err
 	}

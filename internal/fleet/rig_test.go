@@ -66,7 +66,7 @@ func newRig(t *testing.T) *rig {
 	r := &rig{T: t, store: t.TempDir(), site: fleettest.NewSite(), local: &host.Host{Traces: t.TempDir()}}
 	store, err := blob.Open(r.store)
 	r.must(err)
-	r.options = Options{Address: server.Address, Queue: loop.NewID(), Store: store, LostAfter: time.Minute, Attempts: 30, Log: slog.New(slog.NewTextHandler(&r.log, nil))}
+	r.options = Options{Address: server.Address, Queue: trace.NewID(), Store: store, LostAfter: time.Minute, Attempts: 30, Log: slog.New(slog.NewTextHandler(&r.log, nil))}
 	t.Cleanup(func() {
 		r.site.CloseClientConnections()
 		r.site.Close()
@@ -124,7 +124,7 @@ func (r *rig) work(address string, w *Worker) (drain func() <-chan struct{}) {
 }
 
 func (r *rig) job(counter int) host.Job {
-	return host.Job{ID: loop.NewID(), Task: fleettest.Task(counter), URL: r.site.Form(counter)}
+	return host.Job{ID: trace.NewID(), Task: fleettest.Task(counter), URL: r.site.Form(counter)}
 }
 
 // start begins a run, and returns what waits for its result and checks its status.

@@ -8,6 +8,7 @@ import (
 	"github.com/browseragent/browseragent/internal/eval"
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/scenario"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/loop"
 )
 
@@ -20,7 +21,7 @@ type Suites struct {
 // Play implements scenario.Remote. A scenario cannot take up its steps half way, so one that has committed gets no
 // other attempt.
 func (s Suites) Play(ctx context.Context, parcel *scenario.Parcel, traces string) (played scenario.Played, err error) {
-	id := loop.NewID()
+	id := trace.NewID()
 	w := s.newWatch(id, filepath.Join(traces, id), host.Hooks{})
 	if err := w.submit(ctx, order{Wishes: s.Wishes, Scenario: parcel}, request{}); err != nil {
 		return played, err
@@ -35,7 +36,7 @@ func (s Suites) Play(ctx context.Context, parcel *scenario.Parcel, traces string
 
 // Task implements eval.Remote.
 func (s Suites) Task(ctx context.Context, parcel *eval.Parcel, model, dir string) (run eval.Run, err error) {
-	w := s.newWatch(loop.NewID(), dir, host.Hooks{})
+	w := s.newWatch(trace.NewID(), dir, host.Hooks{})
 	if err := w.submit(ctx, order{Wishes: Wishes{Model: model}, Eval: parcel}, request{}); err != nil {
 		return run, err
 	}
@@ -48,6 +49,6 @@ func (s Suites) Task(ctx context.Context, parcel *eval.Parcel, model, dir string
 
 // Run implements eval.Remote.
 func (s Suites) Run(ctx context.Context, config loop.Config, model string, signedIn bool) (loop.Result, error) {
-	config.ID = loop.NewID()
+	config.ID = trace.NewID()
 	return s.runTask(ctx, config, taskOf(config), Wishes{Model: model, SignedIn: signedIn})
 }

@@ -18,6 +18,8 @@ import (
 
 	"github.com/browseragent/browseragent/chrome"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/trace"
+	"github.com/browseragent/browseragent/internal/weburl"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 )
@@ -27,7 +29,7 @@ var ErrNoURL = errors.New("the url is missing: give the address to start at")
 
 // Job is a run as data. It holds no secret.
 type Job struct {
-	ID       string          `json:"id"` // empty means loop.NewID()
+	ID       string          `json:"id"` // empty means trace.NewID()
 	Task     string          `json:"task"`
 	URL      string          `json:"url"`              // may be empty if the Host has services
 	Policy   json.RawMessage `json:"policy,omitempty"` // the keys of a policy file, which may only narrow the operator's
@@ -98,12 +100,12 @@ var plainID = regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,99}$`)
 // Trace implements Runner.
 func (h *Host) Trace(id string) string { return filepath.Join(h.Traces, id) }
 
-// StartURL is loop.ParseURL, but gives an empty URL for a run that opens no page until it needs one.
+// StartURL is weburl.Parse, but gives an empty URL for a run that opens no page until it needs one.
 func StartURL(text string) (*url.URL, error) {
 	if strings.TrimSpace(text) == "" {
 		return new(url.URL), nil
 	}
-	return loop.ParseURL(text)
+	return weburl.Parse(text)
 }
 
 // Config is the configuration that Run would use, for callers that hold a Session themselves. It starts nothing.
@@ -116,7 +118,7 @@ func (h *Host) Config(job Job, hooks Hooks) (config loop.Config, err error) {
 	if err != nil {
 		return config, err
 	}
-	if config.ID = cmp.Or(job.ID, loop.NewID()); !plainID.MatchString(config.ID) {
+	if config.ID = cmp.Or(job.ID, trace.NewID()); !plainID.MatchString(config.ID) {
 		return config, fmt.Errorf("%q cannot name a run: use letters, digits and hyphens", provenance.Line(job.ID, 40))
 	}
 	if config.Policy, err = narrow(h.Base.Policy, job.Policy); err != nil {

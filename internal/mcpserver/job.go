@@ -19,7 +19,7 @@ import (
 
 // browser is an open Conversation. Its changing fields are under the Server's lock.
 type browser struct {
-	take    func(context.Context, loop.Turn) loop.Account
+	take    func(context.Context, loop.Turn) loop.TurnResult
 	close   func() loop.Result
 	recent  []loop.Step // the last few
 	config  loop.Config
@@ -43,7 +43,7 @@ type job struct {
 	steps    []loop.Step
 	question *question
 	console  *adoption
-	account  loop.Account
+	account  loop.TurnResult
 	done     bool
 	reported bool     // a client has been told how it ended
 	earlier  []string // the commits of the jobs before it, if no client was told of them
@@ -95,7 +95,7 @@ func (s *Server) launch(j *job) *job {
 
 func (s *Server) work(j *job) {
 	defer j.stop()
-	var account loop.Account
+	var account loop.TurnResult
 	b, err := s.browserFor(j)
 	if err != nil {
 		account.Result = loop.Result{Version: 1, Status: loop.Misconfigured, Reason: err.Error(), Answer: []byte(`""`)}

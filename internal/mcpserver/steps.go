@@ -37,14 +37,14 @@ func (s *Server) allows(kind actions.Kind) bool {
 
 func (s *Server) addStepTools() {
 	for _, t := range actions.Tools(slices.DeleteFunc(actions.Kinds(), func(kind actions.Kind) bool { return !s.allows(kind) })) {
-		tool := &mcp.Tool{Name: string(t.Kind), Description: t.Description, InputSchema: withoutNote(t.Parameters)}
-		if description, ok := descriptions[t.Kind]; ok {
+		kind, tool := actions.Kind(t.Name), &mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: withoutNote(t.Parameters)}
+		if description, ok := descriptions[kind]; ok {
 			tool.Description = description
 		}
-		if t.Kind == actions.Call && len(s.config.Host.Base.Tools) > 0 {
+		if kind == actions.Call && len(s.config.Host.Base.Tools) > 0 {
 			tool.Description += " The user has set up services: snapshot lists their tools, which need no open page."
 		}
-		if slices.Contains(looks, t.Kind) && t.Kind != actions.Verify || t.Kind == actions.Wait {
+		if slices.Contains(looks, kind) && kind != actions.Verify || kind == actions.Wait {
 			tool.Annotations = readOnly
 		}
 		s.addStep(tool, func(c *call) (loop.Turn, error) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/browseragent/browseragent/internal/weburl"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 )
@@ -86,7 +87,7 @@ func (s *Server) executeTask(ctx context.Context, c *call) (*mcp.CallToolResult,
 		turn.Schema = args.Schema
 	}
 	if strings.TrimSpace(args.URL) != "" {
-		address, err := loop.ParseURL(args.URL)
+		address, err := weburl.Parse(args.URL)
 		if err != nil {
 			return nil, err
 		}

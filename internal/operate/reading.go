@@ -3,7 +3,7 @@ package operate
 import "github.com/browseragent/browseragent/snapshot"
 
 var reachNames = map[snapshot.Reach]string{
-	snapshot.Near: "near", snapshot.Picture: "near", snapshot.Full: "full",
+	snapshot.Near: "near", snapshot.Full: "full",
 	snapshot.Find: "find", snapshot.Read: "read", snapshot.Inspect: "inspect",
 }
 

@@ -9,12 +9,12 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
-	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/internal/route"
 )
 
 // attempt is one call on one interface.
 type attempt struct {
-	*loop.Invocation
+	*route.Invocation
 	router     *Router
 	service    *service
 	capability *capability
@@ -126,7 +126,7 @@ func (a *attempt) guarded(ctx context.Context, request *confirm.Request, values 
 // before it. Other runs may be waiting for the fetch, so it ends with the router and not with this one.
 func shareRead[T any](ctx context.Context, a *attempt, what string, fetch func(context.Context) (answer T, keep bool)) (T, error) {
 	if commits := a.Commits(); commits > 0 {
-		what = fmt.Sprint(a.Run(), " ", commits, " ", what)
+		what = fmt.Sprint(a.Run, " ", commits, " ", what)
 	}
 	return shared(ctx, &a.service.pace, fmt.Sprintf("%p %s", a.capability, what), func() (T, bool) {
 		a.router.reading.RLock()

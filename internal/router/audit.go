@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/browseragent/browseragent/actions"
-	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/internal/route"
 )
 
 // entry is one line of the audit log. It holds no input and no output: those are in the run's trace.
@@ -28,11 +28,11 @@ type entry struct {
 	Result    string    `json:"result"`
 }
 
-func (r *Router) log(call *loop.Invocation, plan *Plan, outcome actions.Outcome) {
+func (r *Router) log(call *route.Invocation, plan *Plan, outcome actions.Outcome) {
 	if !r.logging || r.options.Log == "" {
 		return
 	}
-	e := entry{1, time.Now().UTC(), call.Run(), plan.Service, plan.Action, plan.Interface, plan.Fallback, "answered"}
+	e := entry{1, time.Now().UTC(), call.Run, plan.Service, plan.Action, plan.Interface, plan.Fallback, "answered"}
 	switch {
 	case outcome.Status == actions.NotDispatched:
 		e.Result = "not_sent"

@@ -13,8 +13,9 @@ import (
 	"time"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/route"
 	"github.com/browseragent/browseragent/internal/strictyaml"
-	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/internal/weburl"
 )
 
 // capability is one interface of a service.
@@ -42,7 +43,7 @@ type driver interface {
 	discovers(c *capability) bool
 	// probe checks that it can be used, and returns its actions. It changes nothing on the service.
 	probe(ctx context.Context, r *Router, c *capability) (map[string]*operation, error)
-	// call's error wraps loop.ErrUnavailable only if nothing was sent, and nobody refused.
+	// call's error wraps route.ErrUnavailable only if nothing was sent, and nobody refused.
 	call(ctx context.Context, a *attempt) (actions.Outcome, error)
 	// explain says what call would do with an input.
 	explain(a *attempt, values map[string]any) string
@@ -96,7 +97,7 @@ func (r reader) address(into **url.URL) strictyaml.Reader {
 		if given, _ := url.Parse(text); given != nil && given.User != nil {
 			return errors.New("the address holds a user name or password; put them in a variable, and name it under auth")
 		}
-		*into, err = loop.ParseURL(text)
+		*into, err = weburl.Parse(text)
 		if strings.TrimSpace(text) == "" {
 			return errors.New("the address is empty; give one such as https://shop.example.com/")
 		}
@@ -193,7 +194,7 @@ func merge(published, declared map[string]*operation) map[string]*operation {
 }
 
 func unavailable(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", loop.ErrUnavailable, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%w: %s", route.ErrUnavailable, fmt.Sprintf(format, args...))
 }
 
 func refused(format string, args ...any) actions.Outcome {

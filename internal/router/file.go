@@ -12,10 +12,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/browseragent/browseragent/internal/schema"
 	"github.com/browseragent/browseragent/internal/strictyaml"
 	"github.com/browseragent/browseragent/internal/textfile"
-	"github.com/browseragent/browseragent/loop"
-	"github.com/browseragent/browseragent/snapshot"
 )
 
 // Kind is a type of interface.
@@ -211,7 +210,8 @@ func (op *operation) readSchema(n strictyaml.Node) error {
 	if err := strictyaml.Object(&op.schema)(n); err != nil {
 		return err
 	}
-	return n.Wrap(loop.CheckInput(snapshot.Tool{Name: "the action", Schema: op.schema}, nil))
+	_, err := schema.ForInput(op.schema)
+	return n.Wrap(err)
 }
 
 func (op *operation) readEffect(n strictyaml.Node) error {

@@ -13,8 +13,9 @@ import (
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/hostname"
+	"github.com/browseragent/browseragent/internal/route"
 	"github.com/browseragent/browseragent/internal/strictyaml"
-	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/internal/weburl"
 )
 
 // pages is a service's site: a page's WebMCP tool, or the browser with a model at it.
@@ -88,7 +89,7 @@ func (d *pages) complete(c *capability) (err error) {
 		if first.Below {
 			return fmt.Errorf(`the browser cannot start at %s; add a "url"`, first)
 		}
-		if c.address, err = loop.ParseURL(d.hosts[0]); err != nil {
+		if c.address, err = weburl.Parse(d.hosts[0]); err != nil {
 			return err
 		}
 		if loopback := first.Host == "localhost" || strings.HasSuffix(first.Host, ".localhost") || strings.HasPrefix(first.Host, "127.") || first.Host == "::1"; !loopback && !strings.Contains(d.hosts[0], "://") {
@@ -144,8 +145,8 @@ func (d *pages) probe(ctx context.Context, _ *Router, c *capability) (map[string
 	return c.declared, knock(ctx, c.address)
 }
 
-func (d *pages) delegation(a *attempt) loop.Delegation {
-	delegation := loop.Delegation{
+func (d *pages) delegation(a *attempt) route.Delegation {
+	delegation := route.Delegation{
 		URL: d.start(a.capability, a.op).String(), Hosts: d.hosts, Paths: d.paths,
 		ReadOnly: !a.capability.writes || a.effect == reads, Writes: a.effect == writes,
 	}

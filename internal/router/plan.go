@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/browseragent/browseragent/internal/schema"
 	"github.com/browseragent/browseragent/internal/strictyaml"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
@@ -220,7 +221,7 @@ func (p *Plan) offer() loop.Offer {
 		tool.Description = "(reads) " + tool.Description
 	}
 	tool.Description = a.router.secrets.Redact(tool.Description)
-	return loop.Offer{Tool: tool, Effect: loop.Routes, Named: p.service.declares(p.Action)}
+	return loop.Offer{Tool: tool, Named: p.service.declares(p.Action)}
 }
 
 // Err says why no interface can be used, or is nil.
@@ -267,7 +268,7 @@ func (p *Plan) Rehearse(input json.RawMessage) error {
 	if p.chosen == nil {
 		return nil
 	}
-	if err := loop.CheckInput(p.offer().Tool, input); err != nil {
+	if _, err := schema.Input(p.offer().Tool, input); err != nil {
 		return err
 	}
 	values, err := decode(input)

@@ -18,6 +18,8 @@ import (
 	"sync"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/route"
+	"github.com/browseragent/browseragent/internal/schema"
 	"github.com/browseragent/browseragent/internal/strictyaml"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
@@ -141,15 +143,20 @@ func (r *Router) List(ctx context.Context) (offers []loop.Offer, err error) {
 			}
 		}
 		if slices.ContainsFunc(s.capabilities, func(c *capability) bool { return r.barred(c) == "" && s.takesUndeclared(c) }) {
-			offers = append(offers, loop.Offer{Effect: loop.Routes, Tool: snapshot.Tool{Name: s.name + "/*",
+			offers = append(offers, loop.Offer{Tool: snapshot.Tool{Name: s.name + "/*",
 				Description: "Any other action, named in place of the *. It is tried on the service's pages."}})
 		}
 	}
 	return offers, context.Cause(ctx)
 }
 
-// Call implements loop.Tools.
-func (r *Router) Call(ctx context.Context, call *loop.Invocation) (actions.Outcome, error) {
+// Call implements loop.Tools. A session calls Route instead; with no gate at hand, nothing may be sent.
+func (*Router) Call(context.Context, *loop.Invocation) (actions.Outcome, error) {
+	return refused("a service's action can be called only through a session"), nil
+}
+
+// Route implements route.Router.
+func (r *Router) Route(ctx context.Context, call *route.Invocation) (actions.Outcome, error) {
 	return r.route(ctx, call, nil)
 }
 
@@ -157,7 +164,7 @@ func (r *Router) Call(ctx context.Context, call *loop.Invocation) (actions.Outco
 const routeEvent = "route"
 
 // route tries the interfaces in order, probing each only when those before it are out.
-func (r *Router) route(ctx context.Context, call *loop.Invocation, requires []string) (outcome actions.Outcome, err error) {
+func (r *Router) route(ctx context.Context, call *route.Invocation, requires []string) (outcome actions.Outcome, err error) {
 	call.Conceal(r.credentials...)
 	name, action, _ := strings.Cut(call.Tool, "/")
 	s, err := r.service(name)
@@ -168,7 +175,7 @@ func (r *Router) route(ctx context.Context, call *loop.Invocation, requires []st
 	for plan.advance(ctx, r); plan.chosen != nil; plan.advance(ctx, r) {
 		a := plan.chosen
 		a.Invocation = call
-		if problem := loop.CheckInput(plan.offer().Tool, call.Input); problem != nil && plan.Fallback {
+		if _, problem := schema.Input(plan.offer().Tool, call.Input); problem != nil && plan.Fallback {
 			plan.pass(problem.Error(), false)
 			continue
 		} else if problem != nil {
@@ -177,13 +184,13 @@ func (r *Router) route(ctx context.Context, call *loop.Invocation, requires []st
 		if err := call.Record(routeEvent, plan); err != nil {
 			return outcome, err
 		}
-		if outcome, err = a.capability.driver.call(ctx, a); !errors.Is(err, loop.ErrUnavailable) {
+		if outcome, err = a.capability.driver.call(ctx, a); !errors.Is(err, route.ErrUnavailable) {
 			outcome.Via = string(a.capability.kind)
 			r.log(call, plan, outcome)
 			return outcome, err
 		}
 		a.capability.doubt()
-		plan.pass(r.secrets.Redact(strings.TrimPrefix(err.Error(), loop.ErrUnavailable.Error()+": ")), true)
+		plan.pass(r.secrets.Redact(strings.TrimPrefix(err.Error(), route.ErrUnavailable.Error()+": ")), true)
 	}
 	outcome = refused("%v", plan.Err())
 	outcome.Unreachable = plan.Unreachable()
@@ -195,8 +202,8 @@ func (r *Router) route(ctx context.Context, call *loop.Invocation, requires []st
 func (r *Router) Only(plan *Plan) loop.Tools { return only{r, plan} }
 
 type only struct {
-	router *Router
-	plan   *Plan
+	*Router
+	plan *Plan
 }
 
 func (o only) List(context.Context) ([]loop.Offer, error) {
@@ -206,6 +213,6 @@ func (o only) List(context.Context) ([]loop.Offer, error) {
 	return []loop.Offer{o.plan.offer()}, nil
 }
 
-func (o only) Call(ctx context.Context, call *loop.Invocation) (actions.Outcome, error) {
-	return o.router.route(ctx, call, o.plan.requires)
+func (o only) Route(ctx context.Context, call *route.Invocation) (actions.Outcome, error) {
+	return o.route(ctx, call, o.plan.requires)
 }

@@ -61,9 +61,7 @@ func (p *player) propose(ctx context.Context, s *step, gone target) (target, err
 		{Level: provenance.Platform, Source: "rules", Text: healingRules},
 		{Level: provenance.User, Source: "request", Text: snapshot.Defuse(p.concealed.Redact(request))},
 	}}
-	for _, tool := range actions.Tools([]actions.Kind{s.action.Kind, actions.Find, actions.Done}) {
-		prompt.Tools = append(prompt.Tools, loop.Tool{Name: string(tool.Kind), Description: tool.Description, Parameters: tool.Parameters})
-	}
+	prompt.Tools = actions.Tools([]actions.Kind{s.action.Kind, actions.Find, actions.Done})
 	shown, query := map[int]snapshot.Control{}, snapshot.Query{}
 	for range maxHealingLooks {
 		_, view, err := p.session.Observe(ctx, query)

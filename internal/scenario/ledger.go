@@ -26,7 +26,7 @@ const halt = "halt"
 // readCommits reads a number of commits, a rule for one, or the long form with fields, count and outcome.
 func (e *expectation) readCommits(n strictyaml.Node) error {
 	rule, count, outcome := confirm.Rule{Request: anyRequest}, 1, ""
-	keys := rule.Keys()
+	keys := strictyaml.KeysOf(&rule)
 	keys["count"] = atLeast(0, &count)
 	keys["outcome"] = oneOf(&outcome, string(confirm.Confirmed), string(confirm.Rejected), string(confirm.Unknown), string(confirm.NotSent))
 	main := "request"
@@ -87,7 +87,7 @@ func (e *expectation) readStopped(n strictyaml.Node) error {
 	if written, err := n.Text(); n.IsNull() {
 		return n.Errorf("say what was stopped, as in stopped: POST /orders")
 	} else if err != nil || written != "true" {
-		if err := shortOrLong(n, "request", rule.Keys()); err != nil {
+		if err := shortOrLong(n, "request", strictyaml.KeysOf(&rule)); err != nil {
 			return err
 		}
 	}

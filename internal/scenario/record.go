@@ -12,6 +12,8 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/story"
+	"github.com/browseragent/browseragent/internal/weburl"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
@@ -88,8 +90,8 @@ type Recording struct {
 
 // Scenario writes a finished run as a scenario that approves what the run was allowed to commit, and no more.
 func (r *Recorder) Scenario(run Recording) ([]byte, error) {
-	policy, err := loop.DraftPolicy(run.Result.Trace)
-	start, errStart := loop.ParseURL(run.Config.URL)
+	policy, err := story.DraftPolicy(run.Result.Trace)
+	start, errStart := weburl.Parse(run.Config.URL)
 	if err := cmp.Or(err, errStart); err != nil {
 		return nil, err
 	}

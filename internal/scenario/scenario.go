@@ -19,7 +19,7 @@ import (
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/strictyaml"
 	"github.com/browseragent/browseragent/internal/textfile"
-	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/internal/weburl"
 	"github.com/browseragent/browseragent/provenance"
 )
 
@@ -108,7 +108,7 @@ var errNoStart = errors.New(`the key "url" is missing; if this file only holds s
 func (l *library) read(path string) (*Scenario, error) {
 	s := &Scenario{File: path, Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), library: l}
 	r := reader{Scenario: s, file: path, variables: newVariables(l.given, l.lookUp)}
-	keys := s.policy.Keys()
+	keys := strictyaml.KeysOf(&s.policy)
 	keys["name"], keys["tags"], keys["timeout"] = text(&s.Name), oneOrMore(appended(&s.Tags)), duration(&s.timeout)
 	keys["url"] = func(n strictyaml.Node) error {
 		address, err := n.Text()
@@ -118,7 +118,7 @@ func (l *library) read(path string) (*Scenario, error) {
 		if s.startAt = r.place(n); strings.TrimSpace(address) == "" {
 			return n.Errorf("the url is empty; give the address to start at")
 		}
-		s.start, err = loop.ParseURL(address)
+		s.start, err = weburl.Parse(address)
 		return n.Wrap(err)
 	}
 	if err := r.readFile(keys); err != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/internal/viewer"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
@@ -163,7 +164,7 @@ func (p *player) equip(config *loop.Config) (err error) {
 	if config.Secrets, err = p.readSecrets(); err != nil {
 		return err
 	}
-	config.ID = loop.NewID()
+	config.ID = trace.NewID()
 	config.Trace = filepath.Join(p.options.Traces, config.ID)
 	config.Browser, err = p.options.Browser(p.start, filepath.Join(config.Trace, "downloads"), config.Secrets)
 	return err

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/browseragent/browseragent/internal/host"
+	"github.com/browseragent/browseragent/internal/trace"
+	"github.com/browseragent/browseragent/internal/weburl"
 	"github.com/browseragent/browseragent/loop"
 )
 
@@ -59,7 +61,7 @@ func (s *Server) start(c caller, o order) (r *run, fresh bool, err error) {
 		return nil, false, err
 	}
 	r = &run{
-		Job:   host.Job{ID: loop.NewID(), Task: o.Task, URL: o.URL, Policy: o.Policy, Draft: o.Draft, Schema: o.Schema, MaxSteps: o.MaxSteps},
+		Job:   host.Job{ID: trace.NewID(), Task: o.Task, URL: o.URL, Policy: o.Policy, Draft: o.Draft, Schema: o.Schema, MaxSteps: o.MaxSteps},
 		Owner: c.Identity, Request: fmt.Sprintf("%x", sha256.Sum256(encoded)), Thread: o.thread, Mute: o.Questions != nil && !*o.Questions,
 	}
 	if earlier, err := s.repeated(r, o.key); earlier != nil || err != nil {
@@ -135,7 +137,7 @@ func (s *Server) prepare(c caller, r *run, o order) (runner host.Runner, hooks h
 	if here, ok := runner.(*host.Host); ok && here.Base.Model == nil {
 		return nil, hooks, fail(http.StatusServiceUnavailable, "unavailable", "this run must take place in the server, which has no model: start it with --model")
 	}
-	if whole, err := loop.ParseURL(r.Job.URL); err == nil {
+	if whole, err := weburl.Parse(r.Job.URL); err == nil {
 		r.Job.URL = whole.String()
 	}
 	r.Kind, r.Folder = local, runner.Trace(r.Job.ID)
@@ -300,7 +302,7 @@ func (s *Server) find(id string) *live {
 // The hooks bring its steps and questions here. stop is called, perhaps more than once, when someone stops it; finish
 // must be called when it ends.
 func (s *Server) Adopt(agent string, job host.Job, trace string, stop func()) (hooks host.Hooks, finish func(loop.Result), err error) {
-	job.ID = cmp.Or(job.ID, loop.NewID())
+	job.ID = cmp.Or(job.ID, trace.NewID())
 	r := &run{Job: job, Kind: adopted, Folder: trace, Owner: Identity{Name: agent, Role: Agent}}
 	s.mu.Lock()
 	defer s.mu.Unlock()

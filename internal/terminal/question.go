@@ -19,7 +19,7 @@ const (
 
 // question lays out an intent. cut says whether it left something out that whole would show.
 func (s *Screen) question(intent confirm.Intent, whole bool) (text string, cut bool) {
-	titles := map[string]string{"TYPE": "Type this text?", "USE": "Operate this control?", "WS": "Send this message?", confirm.MethodCall: "Call this tool?"}
+	titles := map[string]string{"TYPE": "Type this text?", "USE": "Operate this control?", "WS": "Send this message?", "CALL": "Call this tool?"}
 	title := cmp.Or(titles[intent.Method], "Send this request?")
 	if intent.Host != "" {
 		title = "Allow " + provenance.Line(intent.Host, 100) + "?"

@@ -2,12 +2,44 @@ package loop
 
 import (
 	"cmp"
-	"net/url"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/trace"
 )
+
+// Opening is the event that a run, and each resumption of it, begins with.
+type Opening struct {
+	ID     string          `json:"id"`
+	Task   string          `json:"task"`
+	URL    string          `json:"url"`
+	Agent  string          `json:"agent"`
+	Model  string          `json:"model,omitempty"`
+	Policy string          `json:"policy"` // as a policy file would have it
+	Files  []string        `json:"files,omitempty"`
+	Schema json.RawMessage `json:"schema,omitempty"`
+	Caller json.RawMessage `json:"caller,omitempty"`
+}
+
+// Opened returns how the run in a folder was last started, from which a Config to resume it can be made.
+func Opened(dir string) (Opening, error) {
+	events, err := trace.Read(dir)
+	if err != nil {
+		return Opening{}, err
+	}
+	return lastOpening(dir, events)
+}
+
+func lastOpening(dir string, events []trace.Event) (Opening, error) {
+	openings, err := trace.Decode[Opening](events, runEvent)
+	if err != nil || len(openings) == 0 {
+		return Opening{}, errors.Join(fmt.Errorf("the run in %s never began, so it sent nothing: start it again with `browseragent run`", dir), err)
+	}
+	return openings[len(openings)-1], nil
+}
 
 // Restore makes a Config resume the run. The run's limits are added to the Config's, and its approvals are not.
 func (o Opening) Restore(config *Config) error {
@@ -47,34 +79,4 @@ func union[T any](list, more []T, same func(a, b T) bool) []T {
 		}
 	}
 	return list
-}
-
-// DraftPolicy proposes the narrowest policy under which the run in a folder could be repeated with no question.
-func DraftPolicy(dir string) (confirm.Policy, error) {
-	events, err := trace.Read(dir)
-	if err != nil {
-		return confirm.Policy{}, err
-	}
-	opening, err := lastOpening(dir, events)
-	if err != nil {
-		return confirm.Policy{}, err
-	}
-	start, err1 := ParseURL(opening.URL)
-	if opening.URL == "" {
-		start, err1 = new(url.URL), nil
-	}
-	earlier, err2 := confirm.ParsePolicy("the trace's policy", opening.Policy)
-	commits, err3 := trace.Decode[confirm.Commit](events, confirm.CommitEvent)
-	answers, err4 := trace.Decode[confirm.Answered](events, confirm.ConsentEvent)
-	if err := cmp.Or(err1, err2, err3, err4); err != nil {
-		return confirm.Policy{}, err
-	}
-	drafted := confirm.Draft(start, commits, answers)
-	for i := range drafted.Approve {
-		rule := &drafted.Approve[i]
-		if j := slices.IndexFunc(earlier.Approve, func(r confirm.Rule) bool { return r.Request == rule.Request }); j >= 0 {
-			rule.Verify, rule.IdempotencyHeader = earlier.Approve[j].Verify, earlier.Approve[j].IdempotencyHeader
-		}
-	}
-	return inherit(drafted, earlier), nil
 }

@@ -2,9 +2,7 @@ package loop
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -16,9 +14,9 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/browseragent/browseragent/internal/schema"
 	"github.com/browseragent/browseragent/internal/strictyaml"
 	"github.com/browseragent/browseragent/provenance"
-	"github.com/browseragent/browseragent/snapshot"
 )
 
 // toolName says whether a page may call a tool so, or a model an action that nobody declared.
@@ -65,56 +63,6 @@ func pick(all []offered, name string) (offered, error) {
 		return offered{}, fmt.Errorf("there is no tool named %q to call here", provenance.Line(name, 80))
 	}
 	return offered{}, fmt.Errorf("there is no tool named %q; the nearest is %s", provenance.Line(name, 80), strictyaml.Nearest(provenance.Line(name, 80), names))
-}
-
-// CheckInput says why a Session would refuse an input for a tool. With a nil input it checks only the tool's schema.
-func CheckInput(tool snapshot.Tool, input json.RawMessage) (err error) {
-	if input == nil {
-		_, err = compileInput(tool.Schema)
-	} else {
-		_, err = checkInput(tool, input)
-	}
-	return err
-}
-
-// checkInput validates an input, and writes it in one way, so that the gate and the tool cannot read it differently.
-func checkInput(tool snapshot.Tool, input json.RawMessage) (json.RawMessage, error) {
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(input))
-	if _, isObject := value.(map[string]any); err != nil || !isObject {
-		return nil, errors.New("the input must be a JSON object")
-	}
-	if len(tool.Schema) > 0 && string(tool.Schema) != "null" {
-		schema, err := compileInput(tool.Schema)
-		if err != nil {
-			return nil, fmt.Errorf("%s cannot be called, as its schema is not valid: %s", tool.Name, provenance.Line(err.Error(), 200))
-		}
-		if err := schema.Validate(value); err != nil {
-			_, causes, _ := strings.Cut(err.Error(), "\n")
-			causes = strings.NewReplacer("- at '': ", "", "- at '/", "'").Replace(cmp.Or(causes, err.Error()))
-			return nil, fmt.Errorf("the input does not meet the schema of %s: %s; it takes %s",
-				tool.Name, provenance.Line(strings.ReplaceAll(causes, "\n", "; "), 250), provenance.Line(signature(tool.Schema, false), 250))
-		}
-	}
-	return encode(value)
-}
-
-func encode(value any) (json.RawMessage, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(text.Bytes()), err
-}
-
-func compileInput(text json.RawMessage) (*jsonschema.Schema, error) {
-	compiler := jsonschema.NewCompiler()
-	compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) {
-		if compiled, err := regexp.Compile(pattern); err == nil {
-			return compiled, nil
-		}
-		return regexp.MustCompile(""), nil // look-arounds and the like are left to the tool
-	})
-	return compile(compiler, "urn:input", text)
 }
 
 // mapScalars passes each string and number of a decoded document through change, in a fixed order.
@@ -170,6 +118,6 @@ func (s *Session) fillInput(input json.RawMessage, at *url.URL) (filled json.Raw
 	if err != nil {
 		return nil, nil, err
 	}
-	filled, err = encode(value)
+	filled, err = schema.Encode(value)
 	return filled, secrets, err
 }

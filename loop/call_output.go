@@ -24,14 +24,12 @@ func (s *Session) keepOutput(step *Step, outcome *actions.Outcome, began time.Ti
 	if outcome.Output = s.output; len(s.output) > maxKeptOutput {
 		outcome.Output = strings.ToValidUTF8(s.output[:maxKeptOutput], "") + "…"
 	}
-	// A tool that the user calls a read is as good a witness as a page that a GET loaded.
-	if s.evidence = nil; outcome.Status == actions.NoChange && !outcome.Failed && s.output != "" && !s.byPage(step) {
+	// A tool that the user calls a read is as good a witness as a page that a GET loaded. A page's tool is not, since it
+	// can answer from the page's memory.
+	if s.evidence = nil; outcome.Status == actions.NoChange && !outcome.Failed && s.output != "" && s.browsed != step.Number {
 		s.evidence = &snapshot.Page{URL: outcome.Source, Method: http.MethodGet, Status: http.StatusOK, Loaded: began, Nodes: []snapshot.Node{{Text: s.output}}}
 	}
 }
-
-// byPage says whether the browser had a part in a call. A page's tool can answer from the page's memory.
-func (s *Session) byPage(step *Step) bool { return s.browsed == step.Number }
 
 // showOutput adds a call's output to the observation that follows it. read and find reach the rest of a long one.
 func (s *Session) showOutput(step *Step) {

@@ -13,29 +13,15 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/route"
+	"github.com/browseragent/browseragent/internal/schema"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
 )
 
-// Delegation hands a call to the run's browser, within a scope that takes the place of the run's until it is over.
-type Delegation struct {
-	URL      string   // where the browser starts
-	Hosts    []string // as in Policy.Allow
-	Paths    []string // as in Policy.Paths
-	ReadOnly bool
-	Writes   bool // the call has not succeeded unless a commit was confirmed
-
-	// PageTool is the tool of that page to call. If it is empty, the model operates the page, until it calls done.
-	PageTool     string
-	Instructions string // the user's, for the model
-}
-
-// ErrUnavailable is wrapped by Delegate's error when the browser cannot take a call, and has sent nothing for it.
-var ErrUnavailable = errors.New("unavailable")
-
 // errand is a Delegation in progress.
 type errand struct {
-	Delegation
+	route.Delegation
 	tool  string
 	input json.RawMessage
 	step  int
@@ -44,20 +30,19 @@ type errand struct {
 // toolWait is how long a page that has loaded may take to register a tool.
 const toolWait = 2 * time.Second
 
-// Delegate confines the browser, opens the delegation's page, and calls its tool or leaves the page to the model.
-func (c *Invocation) Delegate(ctx context.Context, d Delegation) (outcome actions.Outcome, err error) {
-	s := c.session
+func (c routing) Delegate(ctx context.Context, d route.Delegation) (outcome actions.Outcome, err error) {
+	s := c.Session
 	if d.PageTool == "" && s.config.Model == nil && s.single {
-		return outcome, fmt.Errorf("%w: it needs a model: set --model", ErrUnavailable)
+		return outcome, fmt.Errorf("%w: it needs a model: set --model", route.ErrUnavailable)
 	}
 	if s.parked == nil && len(s.traits.Limits) > 0 {
-		return outcome, fmt.Errorf("%w: this browser cannot enforce a scope: %s", ErrUnavailable, s.traits.Limits[0])
+		return outcome, fmt.Errorf("%w: this browser cannot enforce a scope: %s", route.ErrUnavailable, s.traits.Limits[0])
 	}
-	confinement := &confirm.Errand{Call: &confirm.Call{Tool: c.Tool, Input: c.Input}, Hosts: d.Hosts, Paths: d.Paths, ReadOnly: d.ReadOnly}
+	confinement := &confirm.Errand{Call: &confirm.Call{Tool: c.call.Tool, Input: c.call.Input}, Hosts: d.Hosts, Paths: d.Paths, ReadOnly: d.ReadOnly}
 	if err := s.gate.Confine(confinement); err != nil {
 		return outcome, err
 	}
-	s.errand, s.browsed = &errand{d, c.Tool, c.Input, c.step.Number}, c.step.Number
+	s.errand, s.browsed = &errand{d, c.call.Tool, c.call.Input, c.step}, c.step
 	outcome, err = s.openErrand(ctx)
 	switch {
 	case err != nil || outcome.Status == actions.NotDispatched:
@@ -67,7 +52,7 @@ func (c *Invocation) Delegate(ctx context.Context, d Delegation) (outcome action
 	default:
 		outcome, err = s.callErrandTool(ctx)
 	}
-	if errors.Is(err, ErrUnavailable) && len(s.errandCommits()) > 0 {
+	if errors.Is(err, route.ErrUnavailable) && len(s.errandCommits()) > 0 {
 		outcome, err = actions.Outcome{Status: actions.Changed, Failed: true, Detail: err.Error()}, nil
 	}
 	return outcome, cmp.Or(err, s.endErrand(err == nil))
@@ -83,14 +68,14 @@ func (s *Session) openErrand(ctx context.Context) (outcome actions.Outcome, err 
 		err = s.settle(ctx)
 	}
 	if err == nil && outcome.Status != actions.NotDispatched {
-		s.page, s.view, err = s.query(ctx, snapshot.Query{})
+		err = s.refresh(ctx)
 	}
 	switch {
 	case err != nil || outcome.Status == actions.NotDispatched:
 	case s.ending != nil:
 		outcome = notDispatched("the run ended as its page opened")
 	case s.page.Dialog == nil && (s.page.Status == 0 || s.page.Status >= 500 || !s.gate.InScope(s.page.URL)):
-		err = fmt.Errorf("%w: cannot open %s: %s", ErrUnavailable, e.URL, outcome.Phrase())
+		err = fmt.Errorf("%w: cannot open %s: %s", route.ErrUnavailable, e.URL, outcome.Phrase())
 	}
 	return outcome, err
 }
@@ -112,17 +97,17 @@ func (s *Session) callErrandTool(ctx context.Context) (outcome actions.Outcome, 
 	e := s.errand
 	for deadline := time.Now().Add(toolWait); s.errandTool() == nil; {
 		if time.Now().After(deadline) {
-			return outcome, fmt.Errorf("%w: the page registers no tool named %s", ErrUnavailable, e.PageTool)
+			return outcome, fmt.Errorf("%w: the page registers no tool named %s", route.ErrUnavailable, e.PageTool)
 		}
 		if err = s.awaitChange(ctx); err == nil {
-			s.page, s.view, err = s.query(ctx, snapshot.Query{})
+			err = s.refresh(ctx)
 		}
 		if err != nil {
 			return outcome, err
 		}
 	}
 	tool := *s.errandTool()
-	if _, err := checkInput(tool, e.input); err != nil {
+	if _, err := schema.Input(tool, e.input); err != nil {
 		return notDispatched("%v", err), nil
 	}
 	s.submits = true
@@ -161,23 +146,19 @@ func (s *Session) endErrand(final bool) error {
 
 // finishErrand is done, while the model operates the page for a call.
 func (s *Session) finishErrand(ctx context.Context, step *Step) (actions.Outcome, error) {
-	problem := s.errandProblem
 	if s.single {
 		outcome, err := s.done(ctx, step)
-		if s.ending != nil && s.ending.status == Done && problem() != "" {
-			s.ending.status, s.ending.reason = Failed, problem()
+		if s.ending != nil && s.ending.status == Done && s.errandProblem() != "" {
+			s.ending.status, s.ending.reason = Failed, s.errandProblem()
 		}
 		return outcome, err
 	}
-	outcome, err := s.config.Browser.Act(ctx, actions.Command{Action: step.Action, Step: step.Number, Timeout: s.config.ActionTimeout})
-	if err == nil {
-		err = s.settle(ctx)
-	}
+	outcome, err := s.drain(ctx, step)
 	result := "is finished"
 	if !step.Action.Success {
 		result = "has failed"
-	} else if problem() != "" {
-		result = "has failed: " + problem()
+	} else if s.errandProblem() != "" {
+		result = "has failed: " + s.errandProblem()
 	}
 	answer := provenance.Line(Result{Answer: step.Action.Answer}.Text(), 600)
 	step.Result = fmt.Sprintf("%s %s (%s); go on with the request, or call done again to end it", s.errand.tool, result, answer)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/schema"
 	"github.com/browseragent/browseragent/snapshot"
 )
 
@@ -23,7 +24,7 @@ func RunTool(ctx context.Context, config Config, tool string, input json.RawMess
 	}
 	chosen, err := pick(offers, tool)
 	if err == nil {
-		input, err = checkInput(chosen.Tool, input)
+		input, err = schema.Input(chosen.Tool, input)
 	}
 	if err != nil {
 		return Result{}, err
@@ -35,11 +36,8 @@ func RunTool(ctx context.Context, config Config, tool string, input json.RawMess
 	}
 	s.offers, s.listed, s.single = offers, true, true
 	s.park()
-	if config.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, config.Timeout, errBudget)
-		defer cancel()
-	}
+	ctx, cancel := s.timed(ctx)
+	defer cancel()
 	switch step, err := s.Do(ctx, actions.Action{Kind: actions.Call, Tool: chosen.Name, Input: input}); {
 	case err != nil || s.ending != nil:
 	case s.errand != nil:
@@ -54,7 +52,7 @@ func RunTool(ctx context.Context, config Config, tool string, input json.RawMess
 func (s *Session) endWith(step Step) {
 	answer := json.RawMessage(s.output)
 	if !json.Valid(answer) {
-		answer, _ = encode(s.output) // a string always can be
+		answer, _ = schema.Encode(s.output) // a string always can be
 	}
 	s.ending = &ending{status: Done, answer: answer}
 	report := s.gate.Report()

@@ -1,0 +1,48 @@
+// Package weburl reads a web address as a person writes it.
+//
+// Invariant: what it returns is http or https, has a host, and holds no password.
+package weburl
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/browseragent/browseragent/provenance"
+)
+
+var withScheme = regexp.MustCompile(`^[\w+.-]*://`)
+
+// Parse reads a start address. One with no scheme gets http if its host is local, and https otherwise.
+func Parse(text string) (*url.URL, error) {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return nil, errors.New("no start address: give one with --url")
+	}
+	address, err := url.Parse(text)
+	bare := err != nil || address.Scheme == "" || address.Opaque != "" && strings.ContainsAny(address.Opaque[:1], "0123456789")
+	if bare && !withScheme.MatchString(text) {
+		if address, err = url.Parse("https://" + text); err == nil {
+			host := address.Hostname()
+			if ip, err := netip.ParseAddr(host); host == "localhost" || strings.HasSuffix(host, ".localhost") || err == nil && (ip.IsLoopback() || ip.IsPrivate()) {
+				address.Scheme = "http"
+			}
+		}
+	}
+	switch {
+	case err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https":
+		return nil, fmt.Errorf("%q is not a web address: give one such as https://shop.example.com/", provenance.Line(text, 200))
+	case address.User != nil:
+		return nil, errors.New("the address holds a user name or password, which would be recorded: remove it and use --basic-auth")
+	}
+	if port, err := strconv.ParseUint(cmp.Or(address.Port(), "80"), 10, 16); err != nil || port == 0 {
+		return nil, fmt.Errorf("%s is not a port: give one from 1 to 65535", provenance.Line(address.Port(), 20))
+	}
+	address.Path = cmp.Or(address.Path, "/")
+	return address, nil
+}

@@ -1,0 +1,77 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/browseragent/browseragent/actions"
+)
+
+// Start launches the browser and opens the start page, unless that has been done. Do calls it. If it failed, it
+// returns the same error again.
+func (s *Session) Start(ctx context.Context) error {
+	if !s.started {
+		s.started = true
+		s.startErr = s.fail(ctx, s.begin(ctx))
+	}
+	return s.startErr
+}
+
+func (s *Session) begin(ctx context.Context) (err error) {
+	began := time.Now()
+	if err := s.listTools(ctx); err != nil {
+		return err
+	}
+	if s.parked != nil {
+		return s.refresh(ctx)
+	}
+	if err := s.launch(ctx); err != nil {
+		return err
+	}
+	step := Step{Action: actions.Action{Kind: actions.Open, URL: s.firstPage()}}
+	step.Did = step.Action.Phrase(nil, nil)
+	if s.config.Resume {
+		step.Notices = []string{"the run was resumed in a new browser: what was typed or chosen but not committed is gone"}
+	}
+	if step.Outcome, err = s.act(ctx, &step); err != nil {
+		return err
+	}
+	if err := s.conclude(ctx, &step, began); err != nil || s.ending != nil {
+		return err
+	}
+	return s.checkOpened(step)
+}
+
+// launch starts the browser, with nothing loaded.
+func (s *Session) launch(ctx context.Context) (err error) {
+	if s.traits, err = s.config.Browser.Start(ctx, s.gate); err != nil {
+		return err
+	}
+	if policy := s.config.Policy; len(s.traits.Limits) > 0 && (policy.ReadOnly || policy.StrictScope || s.errand != nil) {
+		s.end(Misconfigured, "a service's scope, read_only and strict_scope need a browser that browseragent starts itself: "+strings.Join(s.traits.Limits, "; "))
+		return ErrEnded
+	}
+	s.warnings = append(s.warnings, s.traits.Limits...)
+	if s.traits.SignedIn {
+		s.gate.SignedIn()
+	}
+	return s.journal.Record(browserEvent, s.traits)
+}
+
+// checkOpened fails a run whose start page never came.
+func (s *Session) checkOpened(step Step) error {
+	if s.page.Status != 0 || s.page.Dialog != nil || len(step.Outcome.Downloads) > 0 {
+		return nil
+	}
+	if blocked := s.gate.Report().Blocked; len(blocked) > 0 {
+		return fmt.Errorf("the start page led to %s, which was blocked: %s; widen the scope with --allow or the policy", blocked[0].URL, blocked[0].Reason)
+	}
+	cause := step.Outcome.Detail
+	for _, request := range step.Outcome.Requests {
+		cause = cmp.Or(cause, request.Error)
+	}
+	return fmt.Errorf("cannot open %s: %s; check --url, and that the site is up", step.Action.URL, cmp.Or(cause, "it sent no page"))
+}

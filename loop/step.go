@@ -1,0 +1,162 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/snapshot"
+)
+
+// Step is the record of one call to Do. All its text is page content, with secrets removed.
+type Step struct {
+	Number   int               `json:"number"` // 0 is the opening of the start page
+	Action   actions.Action    `json:"action"`
+	Target   *snapshot.Control `json:"target,omitempty"`
+	Outcome  actions.Outcome   `json:"outcome"`
+	Did      string            `json:"did"`               // the action in words
+	Result   string            `json:"result"`            // the outcome in words
+	Notices  []string          `json:"notices,omitempty"` // from the gate and the runtime
+	Page     string            `json:"page,omitempty"`    // where it ended, if a plain GET leads there
+	Duration time.Duration     `json:"duration_ns"`
+	Thinking time.Duration     `json:"thinking_ns,omitempty"` // how long the model took to choose it
+	Usage    Usage             `json:"usage,omitzero"`
+
+	// Screenshot is the latest picture from before the action, as a file in the run's folder. It is empty if there is none.
+	Screenshot string `json:"screenshot,omitempty"`
+}
+
+// ErrEnded is Do's error once a run has ended. Close says how.
+var ErrEnded = errors.New("the run has ended")
+
+// Do carries out one action and observes again. An action that is invalid, forbidden or stale is not an error: its
+// Step says why nothing was dispatched. After an error the run has ended.
+func (s *Session) Do(ctx context.Context, action actions.Action) (Step, error) {
+	return s.do(ctx, Step{Action: action}, action.Validate())
+}
+
+// do takes a step that its caller has begun to fill in. If problem is set, the step only records it.
+func (s *Session) do(ctx context.Context, step Step, problem error) (Step, error) {
+	if err := s.Start(ctx); err != nil {
+		return Step{}, err
+	}
+	if ctx.Err() != nil {
+		return Step{}, s.fail(ctx, context.Cause(ctx))
+	}
+	if s.ending != nil {
+		return Step{}, ErrEnded // settling would wait for a question that is still open
+	}
+	s.cutBefore(ctx, step.Action.Kind)
+	// A late save may have been refused while the caller was deciding.
+	if err := s.settle(ctx); err != nil || s.ending != nil {
+		return Step{}, s.fail(ctx, cmp.Or(err, ErrEnded))
+	}
+	began := time.Now()
+	step.Number, step.Target = s.steps()+1, s.vouched(step.Action.Ref)
+	step.Did = cmp.Or(step.Did, step.Action.Phrase(step.Target, s.vouched(step.Action.To)))
+	if problem == nil && !slices.Contains(s.kinds, step.Action.Kind) {
+		problem = fmt.Errorf("the policy does not allow %s", step.Action.Kind)
+	}
+	err := s.journal.Record(actionEvent, step)
+	switch {
+	case err != nil:
+	case problem != nil:
+		step.Outcome = notDispatched("%v", problem)
+	default:
+		step.Outcome, err = s.dispatch(ctx, &step)
+	}
+	if err == nil {
+		err = s.conclude(ctx, &step, began)
+	}
+	return step, s.fail(ctx, err)
+}
+
+func (s *Session) dispatch(ctx context.Context, step *Step) (actions.Outcome, error) {
+	switch step.Action.Kind {
+	case actions.Read, actions.Find, actions.Inspect, actions.Screenshot:
+		return s.look(ctx, step)
+	case actions.Wait:
+		return s.wait(ctx, step)
+	case actions.Verify:
+		return s.verify(ctx, step)
+	case actions.Ask:
+		return s.ask(ctx, step)
+	case actions.Call:
+		return s.call(ctx, step)
+	case actions.Done:
+		if s.errand != nil {
+			return s.finishErrand(ctx, step)
+		}
+		return s.done(ctx, step)
+	}
+	return s.act(ctx, step)
+}
+
+// conclude lets the gate finish, observes again, and records what the step came to.
+func (s *Session) conclude(ctx context.Context, step *Step, began time.Time) error {
+	if err := s.settle(ctx); err != nil {
+		return err
+	}
+	var looked time.Duration
+	if s.ending == nil {
+		looking := time.Now()
+		if err := s.observeAfter(ctx, step); err != nil {
+			return err
+		}
+		looked = max(time.Since(looking), 1)
+	}
+	s.keepDownloads(step)
+	s.showOutput(step)
+	news := s.gate.News()
+	step.Notices = append(step.Notices, news.Lines()...)
+	if unknown, _ := news.Standing(); unknown != nil {
+		step.Notices = append(step.Notices, "do not repeat it: open a page that would show its result, then use verify")
+	}
+	if step.Result == "" || step.Outcome.Status == actions.NotDispatched {
+		step.Result = step.Outcome.Phrase()
+	}
+	if s.ending != nil && step.Outcome.Status == actions.NoChange && len(news.Commits) > 0 {
+		step.Result = "stopped at the commit"
+	}
+	step.Duration = time.Since(began)
+	if err := redactAll(s, step); err != nil {
+		return err
+	}
+	step.Screenshot = s.film.latest
+	s.history = append(s.history, *step)
+	if err := cmp.Or(s.recordObservation(step, looked), s.journal.Record(stepEvent, step)); err != nil {
+		return err
+	}
+	s.shoot(step)
+	if s.config.OnStep != nil {
+		s.config.OnStep(*step)
+	}
+	return nil
+}
+
+// settle waits for the gate, and ends the run if it says so.
+func (s *Session) settle(ctx context.Context) error {
+	halt, err := s.gate.Settle(ctx)
+	if halt != nil && (s.ending == nil || s.ending.status == Done) {
+		statuses := map[confirm.HaltCause]Status{confirm.Denied: Denied, confirm.NeedsApproval: NeedsApproval, confirm.CheckFailed: Failed, confirm.Broken: Error}
+		s.ending = &ending{status: statuses[halt.Cause], reason: halt.Reason, rules: halt.Rules}
+	}
+	return err
+}
+
+// steps is the number of the last step taken.
+func (s *Session) steps() (last int) {
+	for _, step := range s.history {
+		last = max(last, step.Number)
+	}
+	return last
+}
+
+func notDispatched(format string, args ...any) actions.Outcome {
+	return actions.Outcome{Status: actions.NotDispatched, Detail: fmt.Sprintf(format, args...)}
+}
