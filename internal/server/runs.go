@@ -298,12 +298,12 @@ func (s *Server) find(id string) *live {
 	return s.live[id]
 }
 
-// Adopt puts on record a run that its caller drives, as an agent's of that name, with its journal in the folder trace.
+// Adopt puts on record a run that its caller drives, as an agent's of that name, with its journal in a folder.
 // The hooks bring its steps and questions here. stop is called, perhaps more than once, when someone stops it; finish
 // must be called when it ends.
-func (s *Server) Adopt(agent string, job host.Job, trace string, stop func()) (hooks host.Hooks, finish func(loop.Result), err error) {
+func (s *Server) Adopt(agent string, job host.Job, folder string, stop func()) (hooks host.Hooks, finish func(loop.Result), err error) {
 	job.ID = cmp.Or(job.ID, trace.NewID())
-	r := &run{Job: job, Kind: adopted, Folder: trace, Owner: Identity{Name: agent, Role: Agent}}
+	r := &run{Job: job, Kind: adopted, Folder: folder, Owner: Identity{Name: agent, Role: Agent}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.draining {
