@@ -88,7 +88,7 @@ func New(config Config) (*Client, error) {
 	}
 	price, err := priceOf(strings.TrimSpace(config.Prices), config.Model)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("BROWSERAGENT_PRICES: %w; give input=2.5,cached=0.25,output=10 (for a million tokens), or a YAML file with those keys under each model's name", err)
 	}
 	if server.local() {
 		config.Timeout = cmp.Or(config.Timeout, localTimeout)

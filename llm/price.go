@@ -1,14 +1,14 @@
 package llm
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/browseragent/browseragent/internal/textfile"
+	"github.com/browseragent/browseragent/internal/strictyaml"
 	"github.com/browseragent/browseragent/loop"
 )
 
@@ -20,40 +20,68 @@ func priceOf(prices, model string) (price, error) {
 	if prices == "" {
 		return nil, nil
 	}
-	const remedy = "give input=2.5,cached=0.25,output=10 (for a million tokens), or a YAML file with those keys under each model's name"
-	table := map[string]price{}
-	if kind, _, _ := strings.Cut(prices, "="); kind != prices && !strings.ContainsAny(kind, `/\.`) {
-		table[model] = price{}
-		for part := range strings.SplitSeq(prices, ",") {
-			kind, text, _ := strings.Cut(part, "=")
-			amount, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-			if err != nil {
-				return nil, fmt.Errorf("BROWSERAGENT_PRICES: %q has no number: %s", part, remedy)
-			}
-			table[model][strings.TrimSpace(kind)] = amount
-		}
-	} else {
-		text, err := textfile.Read(prices)
-		if err == nil {
-			err = yaml.Unmarshal([]byte(text), &table)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("BROWSERAGENT_PRICES: %w: %s", err, remedy)
+	if kind, _, inline := strings.Cut(prices, "="); !inline || strings.ContainsAny(kind, `/\.`) {
+		return readPrices(prices, model)
+	}
+	p := price{}
+	for part := range strings.SplitSeq(prices, ",") {
+		kind, amount, _ := strings.Cut(part, "=")
+		if err := p.set(strings.TrimSpace(kind), amount); err != nil {
+			return nil, err
 		}
 	}
-	for name, p := range table {
-		for kind, amount := range p {
-			if kind != "input" && kind != "cached" && kind != "output" || !(amount >= 0 && amount <= 1e9) {
-				return nil, fmt.Errorf("BROWSERAGENT_PRICES: %s=%v is not a price for %s: %s", kind, amount, name, remedy)
+	return p, p.complete()
+}
+
+// readPrices checks every model's prices in a file, and returns one model's.
+func readPrices(path, model string) (found price, err error) {
+	root, err := strictyaml.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	models, err := root.Pairs()
+	for _, entry := range models {
+		if entry.Name == "version" {
+			if err := strictyaml.Version(1)(entry.Value); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		p, keys := price{}, strictyaml.Keys{}
+		for _, kind := range priceKinds {
+			keys[kind] = func(n strictyaml.Node) error {
+				amount, err := n.Text()
+				return cmp.Or(err, n.Wrap(p.set(kind, amount)))
 			}
 		}
-		for _, kind := range []string{"input", "output"} {
-			if _, given := p[kind]; !given {
-				return nil, fmt.Errorf("BROWSERAGENT_PRICES: %s has no %s price: %s", name, kind, remedy)
-			}
+		if err := cmp.Or(entry.Value.Mapping(keys), entry.Key.Wrap(p.complete())); err != nil {
+			return nil, err
+		}
+		if entry.Name == model {
+			found = p
 		}
 	}
-	return table[model], nil
+	return found, err
+}
+
+var priceKinds = []string{"input", "cached", "output"}
+
+func (p price) set(kind, text string) error {
+	amount, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if inRange := amount >= 0 && amount <= 1e9; err != nil || !inRange || !slices.Contains(priceKinds, kind) {
+		return fmt.Errorf("%q is not a price", strings.TrimSuffix(kind+"="+text, "="))
+	}
+	p[kind] = amount
+	return nil
+}
+
+func (p price) complete() error {
+	for _, kind := range []string{"input", "output"} {
+		if _, given := p[kind]; !given {
+			return fmt.Errorf("there is no %s price", kind)
+		}
+	}
+	return nil
 }
 
 func (p price) of(usage loop.Usage) float64 {

@@ -3,16 +3,14 @@ package llm
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/browseragent/browseragent/loop"
 )
 
 func TestPricesComeFromTheVariableOrAFile(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "prices.yaml")
-	if err := os.WriteFile(file, []byte("big: {input: 2, cached: 0.5, output: 10}\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	const file = "testdata/v1/prices.yaml"
 	usage := loop.Usage{Input: 3000, Cached: 2000, Output: 100}
 	for given, want := range map[[2]string]float64{
 		{file, "big"}: 0.004, {file, "other"}: 0, {"", "big"}: 0, {"input=2, output=10", "any"}: 0.007, {"input=2,cached=0,output=10", "any"}: 0.003,
@@ -24,6 +22,18 @@ func TestPricesComeFromTheVariableOrAFile(t *testing.T) {
 	for _, bad := range []string{"input=2", "input=x,output=1", "input=-1,output=1", "input=NaN,output=1", "input=1,output=1,thinking=2", file + ".missing"} {
 		if _, err := New(Config{Model: "big", BaseURL: "http://127.0.0.1:1", Prices: bad}); err == nil {
 			t.Errorf("%q was accepted", bad)
+		}
+	}
+}
+
+func TestAMistakeInAFileOfPricesNamesItsLine(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "prices.yaml")
+	for _, line := range []string{"b: {input: 1}", `b: {input: "2,5", output: 1}`, "b: {Input: 1, output: 1}", "b: 3", "version: 2"} {
+		if err := os.WriteFile(file, []byte("a: {input: 1, output: 1}\n"+line), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := priceOf(file, "a"); err == nil || !strings.Contains(err.Error(), "prices.yaml:2:") {
+			t.Errorf("%s gave %v", line, err)
 		}
 	}
 }
