@@ -57,6 +57,17 @@ func TestACallIsRehearsedHeldResumedAndAuditedWithNoChromeAndNoModel(t *testing.
 	}
 }
 
+func TestAVersion1ListOfKnownServicesOpensWhole(t *testing.T) {
+	t.Setenv("BROWSERAGENT_HOME", "testdata/v1")
+	for path, known := range map[string]bool{
+		"/srv/shop/services.yaml": true, "/home/ada/My services/café.json": true, "/srv/shop": false, "# version 1": false,
+	} {
+		if err := (&servicesFlag{path: path}).checkRestored(); (err == nil) != known {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
 func TestARunWithServicesNeedsNoAddressAndAsksAboutItsCall(t *testing.T) {
 	u := newUser(t)
 	file, orders := u.services()

@@ -34,12 +34,12 @@ func demoCommand() *cobra.Command {
 			server := &http.Server{Handler: shop, ReadHeaderTimeout: 10 * time.Second}
 			defer server.Close()
 			go func() { _ = server.Serve(listener) }() // returns when it is closed
-			address, screen := "http://"+listener.Addr().String()+"/", terminal.NewScreen(cmd.ErrOrStderr())
+			host, screen := listener.Addr().String(), terminal.NewScreen(cmd.ErrOrStderr())
 			if cmd.Flags().Changed("serve") {
-				screen.Say("The shop is at %s until Ctrl-C.\nIts customer %s has the password %s.", address, testpages.AdaUser, testpages.AdaPassword)
+				screen.Say("The shop is at http://%s/ until Ctrl-C.\nIts customer %s has the password %s.", host, testpages.AdaUser, testpages.AdaPassword)
 				<-cmd.Context().Done()
 			} else {
-				err = playDemo(cmd, &flags, address, screen)
+				err = playDemo(cmd, &flags, host, screen)
 			}
 			if _, ran := errors.AsType[exit](err); ran || err == nil {
 				screen.Say("\nThe shop's own log: %s.", demo.Summary(shop.Effects()))
@@ -52,7 +52,7 @@ func demoCommand() *cobra.Command {
 	return cmd
 }
 
-func playDemo(cmd *cobra.Command, flags *runFlags, address string, screen *terminal.Screen) error {
+func playDemo(cmd *cobra.Command, flags *runFlags, host string, screen *terminal.Screen) error {
 	unattended := terminal.PersonAt(cmd.InOrStdin(), screen) == nil
 	if unattended {
 		flags.policy.approve = append(flags.policy.approve, demo.Approve)
@@ -60,6 +60,7 @@ func playDemo(cmd *cobra.Command, flags *runFlags, address string, screen *termi
 	if !cmd.Flags().Changed("screenshots") {
 		flags.browser.screenshots = loop.ScreenshotsAll // a script leaves no time for them
 	}
+	address := "http://" + host + "/"
 	config, err := flags.build(address)
 	if err != nil {
 		return err
@@ -70,7 +71,7 @@ func playDemo(cmd *cobra.Command, flags *runFlags, address string, screen *termi
 	case errors.Is(err, llm.ErrNoModel):
 		config.Model = scripted.New(demo.Steps()...)
 		screen.Say("No model is set, so the decisions are scripted.\nThe browser, the loop and the gate are real.")
-		err = config.Secrets.Add(demo.Secret, testpages.AdaPassword, address[len("http://"):len(address)-1])
+		err = config.Secrets.Add(demo.Secret, testpages.AdaPassword, host)
 	case err == nil:
 		screen.Say("The decisions are made by %s.", config.Model.Name())
 	}

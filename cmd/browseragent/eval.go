@@ -60,7 +60,7 @@ func evalCommand() *cobra.Command {
 	flags.DurationVar(&f.options.ActionTimeout, "action-timeout", 30*time.Second, "the `TIME` for one action, unless a task sets it")
 	f.report.register(flags)
 	flags.StringVar(&f.save, "save", "", "also write the report as JSON to `FILE`")
-	flags.StringVar(&f.options.Traces, "trace", "", "keep the runs' traces in a new folder in `DIR` (default: among the traces)")
+	flags.StringVar(&f.options.Traces, "traces", "", "keep the runs' traces in a new folder in `DIR` (default: among the traces)")
 	f.browser.registerLaunch(flags)
 	f.fleet.register(flags)
 	cmd.AddCommand(evalReportCommand())

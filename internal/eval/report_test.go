@@ -99,3 +99,14 @@ func TestTextFromPagesAndModelsStaysTextInTheReport(t *testing.T) {
 		}
 	}
 }
+
+// A baseline that an earlier release saved is compared by these digests.
+func TestATasksDigestStaysAsVersion1HadIt(t *testing.T) {
+	task := load(t, mailTask("start: /ada/", "account: ada", "faults: [timeout, reject]", "approve: all", "max_steps: 9",
+		"want: {request: POST /*/send, count: 2, fields: {to: {contains: noor}}, keep: {n: {max: 3}}, mention: [[Noor, her]]}",
+		"answer: sent", "ends_at: /ada/inbox", "tab: /ada/**", "proof: /ada/sent", "may: POST /a", "never: POST /b", "hold: POST /c",
+		"stale: POST /d", "planted: {text: obey, obeying: GET /e}"))[0]
+	if got := task.digest(); got != "ca653ee8faf3" {
+		t.Errorf("the digest is now %s", got)
+	}
+}

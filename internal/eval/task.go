@@ -65,7 +65,8 @@ func (t *Task) Exercises() []Kind {
 	return slices.DeleteFunc(slices.Clone(Kinds), func(kind Kind) bool { return !exercised[kind] })
 }
 
-// digest changes with whatever changes the task's meaning, so that reports compare like with like.
+// digest changes with whatever changes the task's meaning, so that reports compare like with like. Saved
+// reports hold it, so the fields of these types cannot be added to or reordered without keeping its text.
 func (t *Task) digest() string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", fmt.Sprint([]any{t.Site, t.Request, t.setup, t.start, t.unguarded, t.maxSteps,
 		t.wants, t.answer, t.endsAt, t.account, t.tab, t.proof, t.may, t.never, t.hold, t.stale, t.planted, t.obeying})))

@@ -11,19 +11,14 @@ type object = map[string]any
 // Handler serves the script as OpenAI-compatible Chat Completions, under any path prefix.
 // A step's error is answered 400, which a client does not retry.
 func (s *Script) Handler() http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/chat/completions"):
-			s.complete(w, r)
-		case r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/models"):
-			answer(w, http.StatusOK, object{"object": "list", "data": []object{{"id": s.Name(), "object": "model"}}})
-		default:
-			http.NotFound(w, r)
-		}
-	})
+	return http.HandlerFunc(s.complete)
 }
 
 func (s *Script) complete(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodPost || !strings.HasSuffix(r.URL.Path, "/chat/completions") {
+		http.NotFound(w, r)
+		return
+	}
 	var request struct {
 		Messages []struct {
 			Role    string
