@@ -3,13 +3,16 @@
 package main
 
 import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/browseragent/browseragent/internal/bundle"
-	"github.com/browseragent/browseragent/internal/tag"
 )
 
 func TestServeHostsTheScriptTagForListedOrigins(t *testing.T) {
@@ -23,8 +26,14 @@ func TestServeHostsTheScriptTagForListedOrigins(t *testing.T) {
 	if script, _ := io.ReadAll(l.send("", "GET", "/tag.js", "", 200)); string(script) != bundle.Tag {
 		t.Errorf("/tag.js has %d bytes, want %d", len(script), len(bundle.Tag))
 	}
-	expires := time.Now().Add(10 * time.Minute)
-	me, _ := io.ReadAll(l.send(tag.Mint(secret, "ada", u.shopURL, expires), "GET", "/v1/me", "", 200))
+	mint := func(origin string) string {
+		encode := base64.RawURLEncoding.EncodeToString
+		claims := fmt.Appendf(nil, `{"sub": "ada", "aud": %q, "exp": %d}`, origin, time.Now().Add(10*time.Minute).Unix())
+		signed, mac := encode([]byte(`{"alg": "HS256", "typ": "JWT"}`))+"."+encode(claims), hmac.New(sha256.New, []byte(secret))
+		mac.Write([]byte(signed))
+		return signed + "." + encode(mac.Sum(nil))
+	}
+	me, _ := io.ReadAll(l.send(mint(u.shopURL), "GET", "/v1/me", "", 200))
 	u.wantText(string(me), `"ada"`, `"user"`, u.shopURL)
-	l.send(tag.Mint(secret, "ada", "https://unlisted.test", expires), "GET", "/v1/me", "", 401)
+	l.send(mint("https://unlisted.test"), "GET", "/v1/me", "", 401)
 }
