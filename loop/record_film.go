@@ -16,7 +16,7 @@ type Screenshots string
 // The choices.
 const (
 	// ScreenshotsAuto takes each picture while the next step is being chosen. A step that comes sooner drops it,
-	// unless it is of a new page, of a filled form that is about to be sent, or of the run's end.
+	// unless it is of the run's end or, with a Model, of a new page or of a filled form that is about to be sent.
 	ScreenshotsAuto Screenshots = ""
 	ScreenshotsAll  Screenshots = "all" // every step waits for the picture of the one before
 	ScreenshotsOff  Screenshots = "off"
@@ -139,7 +139,8 @@ func (s *Session) expose(ctx context.Context, t *take, number int, refs map[snap
 func (s *Session) cutBefore(ctx context.Context, kind actions.Kind) {
 	f := &s.film
 	triggers := kind == actions.Click || kind == actions.Submit || kind == actions.Press
-	s.cut(ctx, f.taking != nil && (f.taking.document != f.document || f.edited && triggers || kind == actions.Done))
+	telling := f.taking != nil && (f.taking.document != f.document || f.edited && triggers)
+	s.cut(ctx, kind == actions.Done || telling && s.config.Model != nil) // a script leaves no pause, and would wait every time
 }
 
 // cut waits for the picture in the making if it is needed, and otherwise drops it.
