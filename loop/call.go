@@ -46,7 +46,7 @@ const (
 // Invocation is one call of a tool.
 type Invocation struct {
 	Tool    string
-	Input   json.RawMessage // an object; secrets are still names
+	Input   json.RawMessage // an object; secrets are still names, which Secrets.Expand fills in
 	Key     string          // for a tool that Commits: the same in every attempt at one commit
 	Timeout time.Duration   // for one exchange
 }

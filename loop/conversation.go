@@ -50,7 +50,7 @@ type Turn struct {
 	MaxSteps int             // if it is lower than the Config's
 	ReadOnly bool
 	Deny     []confirm.Rule // besides the policy's
-	Person   Person
+	Person   Person         // in place of the Config's
 }
 
 // TurnResult is what a turn came to. It holds no secret.
@@ -132,7 +132,7 @@ func (c *Conversation) Take(ctx context.Context, turn Turn) TurnResult {
 func (c *Conversation) prepare(turn Turn) (err error) {
 	s, config := c.session, &c.session.config
 	s.ending, s.usage = nil, Usage{}
-	config.Person, config.MaxSteps = turn.Person, c.ceiling.MaxSteps
+	config.Person, config.MaxSteps = cmp.Or(turn.Person, c.ceiling.Person), c.ceiling.MaxSteps
 	if turn.MaxSteps > 0 {
 		config.MaxSteps = min(turn.MaxSteps, config.MaxSteps)
 	}

@@ -37,7 +37,10 @@ func (s *Session) Observe(ctx context.Context, query snapshot.Query) (*snapshot.
 		return nil, view, s.fail(ctx, err)
 	}
 	s.add(view)
-	return page.Map(s.redact), view, nil
+	if !s.config.Secrets.Empty() {
+		page = page.Map(s.redact)
+	}
+	return page, view, nil
 }
 
 // refresh replaces the observation. What was added to it goes with its document.
