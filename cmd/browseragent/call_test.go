@@ -35,7 +35,8 @@ func TestACallIsRehearsedHeldResumedAndAuditedWithNoChromeAndNoModel(t *testing.
 	u := newUser(t)
 	file, orders := u.services()
 	call := []string{"call", "shop", "create_order", "--services", file, "--input", `{"item": "lamp"}`}
-	u.wantText(u.run(0, append(call, "--dry-run")...).stdout.String(), "shop/create_order: API", "API ranks higher", "/orders; it is a commit")
+	u.wantText(u.run(0, append(call, "--dry-run")...).stdout.String(), "shop/create_order: API", "API ranks higher",
+		"/orders; it is a commit, which --approve 'CALL shop/create_order' would approve, as would a rule for that one request")
 	u.wantText(u.run(2, "call", "shop", "review", "--services", file).stderr.String(), "it needs a model")
 	u.wantText(u.run(2, "call", "shop", "create_order", "--services", file, "--input", "[]").stderr.String(), "a JSON object")
 	held := u.run(3, append(call, "--json")...).result(loop.NeedsApproval)
@@ -47,13 +48,14 @@ func TestACallIsRehearsedHeldResumedAndAuditedWithNoChromeAndNoModel(t *testing.
 	if err := os.Rename(filepath.Join(u.home, "aside"), filepath.Join(u.home, "services.known")); err != nil || orders.Load() != 0 {
 		t.Fatalf("%d orders: %v", orders.Load(), err)
 	}
+	u.wantText(fmt.Sprint(held.Approve), "[POST /orders]")
 	u.wantText(u.run(0, "resume", held.Run, "--approve", "POST /orders").stdout.String(), `{"order": 1}`)
 	u.run(2, "resume", held.Run, "--approve-all")
 	u.wantText(u.run(0, "audit", "--services", file).stdout.String(), "only the browser has it", "The browser took 0 of 2 calls")
 
 	u.wantText(u.run(1, append(call, "--approve-all", "--schema", u.write("schema.json", `{"required": ["id"]}`))...).stderr.String(), "missing property 'id'")
-	if orders.Load() != 2 {
-		t.Errorf("%d orders, want 2", orders.Load())
+	if u.run(0, append(call, "--approve", "CALL shop/create_order")...); orders.Load() != 3 {
+		t.Errorf("%d orders, want 3", orders.Load())
 	}
 }
 

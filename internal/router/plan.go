@@ -279,6 +279,9 @@ func (p *Plan) Rehearse(input json.RawMessage) error {
 	p.Would = a.capability.driver.explain(a, values)
 	if a.effect == writes && !a.capability.browses() {
 		p.Would += fmt.Sprintf("; it is a commit, which --approve 'CALL %s/%s' would approve", p.Service, p.Action)
+		if p.Interface == API {
+			p.Would += ", as would a rule for that one request"
+		}
 	}
 	return nil
 }
