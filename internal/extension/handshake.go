@@ -45,7 +45,7 @@ func (h *Hub) greet(r *http.Request, socket *websocket.Conn) (pairing, bool) {
 	ctx, cancel := context.WithTimeout(r.Context(), answerLimit)
 	defer cancel()
 	refuse := func(problem string, err error) {
-		refusal := message{Type: "refused", Problem: problem, Version: Version()}
+		refusal := message{Type: "refused", Problem: problem, Version: versionName()}
 		if err != nil && !errors.Is(err, errUnpaired) && !errors.Is(err, errCode) {
 			refusal.Problem = "store"
 		}

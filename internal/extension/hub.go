@@ -31,6 +31,8 @@ const Route = "GET /v1/extension"
 // A stopped service worker looks for its servers every 30 s.
 const reconnection = 40 * time.Second
 
+var errAway = errors.New("the extension is not connected: the user has to open Chrome and look at the extension's side panel")
+
 // Hub takes the connections of extensions. It is safe for concurrent use.
 type Hub struct {
 	pairings Pairings
@@ -79,20 +81,14 @@ func (h *Hub) Browser(ctx context.Context, job *host.Job) (loop.Browser, error) 
 	} else if paired == 0 {
 		return nil, errors.New("no extension is paired: the user has to run `browseragent extension` and follow what it says")
 	}
-	limit := time.After(reconnection)
+	waiting, cancel := context.WithTimeoutCause(ctx, reconnection, errAway)
+	defer cancel()
 	for {
-		h.mu.Lock()
-		changed := h.changed.Next()
-		h.mu.Unlock()
+		if err := h.changed.Wait(waiting, &h.mu, func() bool { return len(h.links) > 0 }); err != nil {
+			return nil, err
+		}
 		if l := h.find(func(*link) bool { return true }); l != nil && h.stillPaired(l) {
 			return h.lend(ctx, l, job)
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-limit:
-			return nil, errors.New("the extension is not connected: the user has to open Chrome and look at the extension's side panel")
 		}
 	}
 }
@@ -175,7 +171,7 @@ func (h *Hub) converse(r *http.Request, socket *websocket.Conn) {
 	l := newLink(socket, paired, sha256.Sum256([]byte(token)))
 	h.update(func() { h.links = append(h.links, l) })
 	defer h.update(func() { h.links = slices.DeleteFunc(h.links, func(other *link) bool { return other == l }) })
-	welcome := message{Type: "welcome", Version: Version()}
+	welcome := message{Type: "welcome", Version: versionName()}
 	if h.panel {
 		welcome.Token = token
 	}

@@ -34,6 +34,13 @@ func (u user) keptItsForm(s *site) {
 	u.wants(u.inPage(s.home(), `document.forms[0].name.value`), "Ada")
 }
 
+func (u user) stopWorker() {
+	u.Helper()
+	for _, command := range []string{"enable", "stopAllWorkers", "disable"} {
+		u.must(u.chrome.call(u.panel, "ServiceWorker."+command, nil, nil))
+	}
+}
+
 func TestALostConnectionRefusesWhatIsHeld(t *testing.T) {
 	u := sit(t)
 	s, _ := u.hold("form")
@@ -60,9 +67,7 @@ func TestRevokingATabRefusesWhatItHolds(t *testing.T) {
 func TestARestartOfTheWorkerRefusesWhatIsHeldAndKeepsThePairingAndTheGrants(t *testing.T) {
 	u := sit(t)
 	s, _ := u.hold("form")
-	u.must(u.chrome.call(u.panel, "ServiceWorker.enable", nil, nil))
-	u.must(u.chrome.call(u.panel, "ServiceWorker.stopAllWorkers", nil, nil))
-	u.must(u.chrome.call(u.panel, "ServiceWorker.disable", nil, nil))
+	u.stopWorker()
 	u.wants(u.result(), "Not sent")
 	u.keptItsForm(s)
 	u.sentNothing(s)

@@ -115,12 +115,12 @@ func TestAConnectionNeedsTheSecretTheOriginAndTheVersion(t *testing.T) {
 	defer s.Close()
 	address := s.Listener.Addr().String()
 	for _, c := range []struct{ want, origin, version, secret, speaker, address string }{
-		{"welcome", anOrigin, Version(), paired.Secret, "extension", address},
+		{"welcome", anOrigin, versionName(), paired.Secret, "extension", address},
 		{"refused version", anOrigin, "v0.1 (00000000)", paired.Secret, "extension", address},
-		{"refused unpaired", anotherOrigin, Version(), paired.Secret, "extension", address},
-		{"refused unpaired", anOrigin, Version(), "guess", "extension", address},
-		{"refused unpaired", anOrigin, Version(), paired.Secret, "server", address},
-		{"refused unpaired", anOrigin, Version(), paired.Secret, "extension", "localhost"},
+		{"refused unpaired", anotherOrigin, versionName(), paired.Secret, "extension", address},
+		{"refused unpaired", anOrigin, versionName(), "guess", "extension", address},
+		{"refused unpaired", anOrigin, versionName(), paired.Secret, "server", address},
+		{"refused unpaired", anOrigin, versionName(), paired.Secret, "extension", "localhost"},
 	} {
 		socket, _, err := websocket.Dial(t.Context(), s.URL, &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {c.origin}}}) //nolint:bodyclose // Dial does
 		if err != nil {
@@ -151,7 +151,7 @@ func TestUnpackWritesOnlyOverItsOwnFolder(t *testing.T) {
 	var manifest struct {
 		Version string `json:"version_name"`
 	}
-	if text, _ := os.ReadFile(filepath.Join(dir, manifestName)); json.Unmarshal(text, &manifest) != nil || manifest.Version != Version() {
+	if text, _ := os.ReadFile(filepath.Join(dir, manifestName)); json.Unmarshal(text, &manifest) != nil || manifest.Version != versionName() {
 		t.Errorf("the manifest is %s", text)
 	}
 	if _, err := Unpack(filepath.Dir(dir)); err == nil || !strings.Contains(err.Error(), "holds other files") {
@@ -197,7 +197,7 @@ func TestTheSidePanelSaysWhyItCannotConnect(t *testing.T) {
 	u.grant(newSite(t, nil).home())
 	newer, _ := stranger(t, message{Type: "refused", Problem: "version", Version: "v9.0.0 (00000000)"})
 	use(newer)
-	u.wants(trouble("version"), Version(), "v9.0.0", "Run browseragent extension")
+	u.wants(trouble("version"), versionName(), "v9.0.0", "Run browseragent extension")
 
 	impostor, heard := stranger(t, message{Type: "challenge", Proof: "guess"}, message{Type: "welcome"}, message{Type: "tabs"})
 	use(impostor)
@@ -253,4 +253,16 @@ func TestAVersion1FileStillAdmitsItsExtension(t *testing.T) {
 	if found, err := p.find(want["id"], want["origin"]); err != nil || found.Secret == "" || found.Secret != want["secret"] {
 		t.Errorf("found %+v, %v", found, err)
 	}
+}
+
+func TestAVersion1RecordInTheExtensionStillConnects(t *testing.T) {
+	u := sit(t)
+	code, err := u.hub.pairings.Offer()
+	u.must(err)
+	paired, err := u.hub.pairings.redeem(code, u.origin)
+	u.must(err)
+	u.run(fmt.Sprintf(`chrome.storage.local.set({pairing: {version: 1, id: %q, secret: %q, servers: [%q]}})`, paired.ID, paired.Secret, "http://"+u.address))
+	u.stopWorker()
+	u.await(fmt.Sprintf(`await chrome.storage.session.get("links").then(({links}) => fetch("http://%s/v1/me",
+		{headers: {Authorization: "Bearer " + Object.values(links)[0].token}})).then(r => r.json()).then(me => me.name === %q)`, u.address, "extension "+paired.ID))
 }

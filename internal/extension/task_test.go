@@ -94,7 +94,9 @@ func TestATaskComparesThreeGrantedTabsAndOrdersOnceWhileAFourthStaysUnread(t *te
 
 func TestTheElementBeingOperatedIsRingedAndTheModelNeverSeesTheRing(t *testing.T) {
 	u := sit(t)
-	s := newSite(t, map[string]string{"/": `<button onclick="ringed = !!document.querySelector('browseragent-highlight')">Go</button>`})
+	s := newSite(t, map[string]string{"/": `<button onclick="ringed = self.ring">Go</button><script>
+		// The ring fades, so on a busy machine it may be gone by the click.
+		new MutationObserver(() => self.ring ||= !!document.querySelector('browseragent-highlight')).observe(document.documentElement, {childList: true})</script>`})
 	u.grant(s.home())
 	script := u.ask("Press Go", scripted.Click("Go"))
 	u.result()

@@ -42,8 +42,8 @@ var build = sync.OnceValue(func() string {
 	return fmt.Sprintf("(%x)", digest.Sum(nil)[:4])
 })
 
-// Version names the extension that this binary holds.
-func Version() string { return version.Number() + " " + build() }
+// versionName names the extension that this binary holds.
+func versionName() string { return version.Number() + " " + build() }
 
 func sameBuild(theirs string) bool { return strings.HasSuffix(theirs, build()) }
 
@@ -80,6 +80,6 @@ func stamp(manifest []byte) ([]byte, error) {
 	if err := json.Unmarshal(manifest, &fields); err != nil {
 		return nil, err
 	}
-	fields["version_name"] = Version()
+	fields["version_name"] = versionName()
 	return json.MarshalIndent(fields, "", "  ")
 }
