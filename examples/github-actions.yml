@@ -30,7 +30,7 @@ jobs:
           SHOP: http://127.0.0.1:8080
           SHOP_PASSWORD: amber-wick-1815 # the demo shop's; take your own from the secrets context
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-        run: browseragent test examples/scenarios --shard "$SHARD" --junit report/junit.xml --trace report/traces
+        run: browseragent test examples/scenarios --shard "$SHARD" --junit report/junit.xml --traces report/traces
       - if: failure()
         uses: actions/upload-artifact@v4
         with:

@@ -46,11 +46,16 @@ func (f *browserFlags) registerScreenshots(flags *pflag.FlagSet) {
 	flags.TextVar(&f.screenshots, "screenshots", loop.ScreenshotsAuto, "`WHEN` the trace pictures the page: auto (if there is time), all or off")
 }
 
-func (f *browserFlags) register(flags *pflag.FlagSet) {
+// registerOwn adds every flag for a browser that browseragent starts itself.
+func (f *browserFlags) registerOwn(flags *pflag.FlagSet) {
 	f.registerContext(flags)
 	flags.StringVar(&f.state, "state", "", "start signed in, from a `FILE` that login or Playwright saved")
-	flags.StringVar(&f.options.CDP, "cdp", "", "attach to a running browser at this `URL` or profile folder")
 	flags.BoolVar(&f.options.Headed, "headed", false, "show the browser's window")
+}
+
+func (f *browserFlags) register(flags *pflag.FlagSet) {
+	f.registerOwn(flags)
+	flags.StringVar(&f.options.CDP, "cdp", "", "attach to a running browser at this `URL` or profile folder")
 }
 
 // canEnforce refuses beforehand what a session would refuse only after attaching.

@@ -94,6 +94,14 @@ func checkFolders() (string, error) {
 	if _, err := (confirm.Memory{Path: folders.Rules()}).Load(); err != nil {
 		return "", err
 	}
+	preferences, err := folders.SavedPreferences()
+	if err != nil {
+		return "", err
+	}
+	finding := fmt.Sprintf("traces in %s\npreferences from %s", folders.Traces(), folders.Preferences())
+	if preferences.Text == "" {
+		finding += " (none yet)"
+	}
 	var probe string
 	if err = os.MkdirAll(folders.Traces(), 0o700); err == nil {
 		probe, err = os.MkdirTemp(folders.Traces(), ".probe-")
@@ -101,5 +109,5 @@ func checkFolders() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("traces cannot be written: set BROWSERAGENT_HOME to a writable folder: %w", err)
 	}
-	return fmt.Sprintf("traces in %s\npreferences from %s", folders.Traces(), folders.Preferences()), os.Remove(probe)
+	return finding, os.Remove(probe)
 }

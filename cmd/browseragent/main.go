@@ -70,17 +70,14 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(runCommand(), resumeCommand(), demoCommand(), snapshotCommand(), loginCommand(), rulesCommand(), doctorCommand())
-	root.AddCommand(callCommand(), auditCommand())
-	root.AddCommand(testCommand())
-	root.AddCommand(evalCommand())
-	root.AddCommand(traceCommand())
-	root.AddCommand(extensionCommand())
-	root.AddCommand(workerCommand())
-	root.AddCommand(mcpCommand(), consoleCommand())
-	root.AddCommand(serveCommand())
+	root.AddCommand(runCommand(), resumeCommand(), demoCommand(), snapshotCommand(), loginCommand(), rulesCommand(), doctorCommand(),
+		callCommand(), auditCommand(), testCommand(), evalCommand(), traceCommand(),
+		extensionCommand(), workerCommand(), mcpCommand(), consoleCommand(), serveCommand())
 	return root
 }
+
+// outliveReaders keeps a closed stdout or stderr from ending the program in the middle of a commit.
+func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 // oneArgument requires a single argument, and says what it is.
 func oneArgument(what string) cobra.PositionalArgs {

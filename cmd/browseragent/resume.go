@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/browseragent/browseragent/confirm"
-	"github.com/browseragent/browseragent/internal/home"
 	"github.com/browseragent/browseragent/loop"
 )
 
@@ -38,7 +37,7 @@ its folder or "last".
 The run keeps its task, its limits and its ledger, in a new browser. It takes
 approvals only from this command's flags. Grants already spent stay spent, and
 a commit whose outcome is unknown is not repeated.`,
-		Args: oneArgument(`a run's id, its folder or "last"`),
+		Args: namedRun,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if flags.config.Trace != "" {
 				return errors.New("a resumed run stays in its own folder: drop --trace")
@@ -76,26 +75,25 @@ a commit whose outcome is unknown is not repeated.`,
 }
 
 func openRun(name string) (dir string, opening loop.Opening, err error) {
-	folders, err := home.Find()
-	if err == nil {
-		dir, err = folders.Run(name)
-	}
-	if err == nil {
+	if dir, err = findRun(name); err == nil {
 		opening, err = loop.Opened(dir)
 	}
 	return dir, opening, err
 }
 
-func keptFlags(flags *pflag.FlagSet) (_ json.RawMessage, err error) {
+func keptFlags(flags *pflag.FlagSet) (json.RawMessage, error) {
 	values := map[string][]string{}
 	flags.Visit(func(flag *pflag.Flag) {
-		if list, ok := flag.Value.(pflag.SliceValue); ok && slices.Contains(kept, flag.Name) {
+		if !slices.Contains(kept, flag.Name) {
+			return
+		}
+		value := flag.Value.String()
+		if whole, err := filepath.Abs(value); err == nil && value != "" && slices.Contains(keptPaths, flag.Name) {
+			value = whole
+		}
+		values[flag.Name] = []string{value}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
 			values[flag.Name] = list.GetSlice()
-		} else if value := flag.Value.String(); slices.Contains(kept, flag.Name) {
-			if whole, err := filepath.Abs(value); err == nil && value != "" && slices.Contains(keptPaths, flag.Name) {
-				value = whole
-			}
-			values[flag.Name] = []string{value}
 		}
 	})
 	return json.Marshal(values)

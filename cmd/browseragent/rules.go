@@ -21,7 +21,7 @@ func rulesCommand() *cobra.Command {
 		&cobra.Command{Use: "list", Short: "List the answers that you asked to have remembered", Args: cobra.NoArgs, RunE: listRules},
 		&cobra.Command{Use: "remove ID...", Short: "Forget remembered answers", Args: someIDs, RunE: removeRules},
 		&cobra.Command{Use: "draft RUN", Short: "Print a policy that would repeat a run with no question",
-			Args: oneArgument(`a run's id, its folder or "last"`), RunE: draftPolicy},
+			Args: namedRun, RunE: draftPolicy},
 	)
 	return cmd
 }
@@ -49,7 +49,10 @@ func listRules(cmd *cobra.Command, _ []string) error {
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tANSWER\tADDED\tRULE")
 	for _, r := range remembered {
-		answer := map[bool]string{true: "skip", false: "reads"}[r.Skip]
+		answer := "reads"
+		if r.Skip {
+			answer = "skip"
+		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.ID, answer, r.Added.Format(time.DateOnly), provenance.Line(r.Rule.String(), 400))
 	}
 	return table.Flush()

@@ -3,9 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -48,8 +45,7 @@ outcome is unknown, 5 error, 130 stopped.`,
 // carryOut runs a configuration at the terminal, with the flags' model unless it has one, and prints the result.
 func carryOut(cmd *cobra.Command, flags *runFlags, config loop.Config) (err error) {
 	screen := terminal.NewScreen(cmd.ErrOrStderr())
-	// A reader that goes away must not end the program in the middle of a commit.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	outliveReaders()
 	if config.Model == nil && flags.call == nil {
 		if config.Model, err = flags.model.client(screen); err != nil {
 			return err
@@ -69,7 +65,11 @@ func carryOut(cmd *cobra.Command, flags *runFlags, config loop.Config) (err erro
 	if err != nil {
 		return err
 	}
-	screen.Status(map[bool]string{true: "starting the browser", false: "working"}[flags.call == nil && config.URL != ""])
+	if flags.call == nil && config.URL != "" {
+		screen.Status("starting the browser")
+	} else {
+		screen.Status("working")
+	}
 	began := time.Now()
 	result, err := flags.run(cmd.Context(), config)
 	if err != nil {

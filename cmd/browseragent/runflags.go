@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -25,9 +24,6 @@ import (
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
 )
-
-// maxPreferences is low because the whole text goes into every prompt.
-const maxPreferences = 64 << 10
 
 // modelFlags override the environment's choice of model.
 type modelFlags struct{ name, baseURL string }
@@ -158,12 +154,13 @@ func (f *runFlags) base(folders home.Home) (config loop.Config, err error) {
 	if config.Tools, err = f.tools(folders); err != nil {
 		return config, err
 	}
-	config.Memory.Path, config.Preferences.Source = folders.Rules(), cmp.Or(f.preferences, folders.Preferences())
-	if config.Preferences.Text, err = textfile.ReadUpTo(config.Preferences.Source, maxPreferences); err != nil && (f.preferences != "" || !errors.Is(err, fs.ErrNotExist)) {
-		return config, fmt.Errorf("preferences: %w", err)
+	config.Memory.Path = folders.Rules()
+	if f.preferences != "" {
+		config.Preferences, err = home.ReadPreferences(f.preferences)
+	} else {
+		config.Preferences, err = folders.SavedPreferences()
 	}
-	config.Preferences.Source = filepath.Base(config.Preferences.Source)
-	return config, nil
+	return config, err
 }
 
 // build makes a run's configuration, all but its task and its model.

@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -54,6 +52,7 @@ could not start, 130 stopped.`,
 		RunE: flags.run,
 	}
 	flags.register(cmd.Flags())
+	cmd.MarkFlagsMutuallyExclusive("list", "json")
 	return cmd
 }
 
@@ -73,17 +72,15 @@ func (f *testFlags) register(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.ActionTimeout, "action-timeout", 30*time.Second, "the `TIME` for one action, and for a commit's answer")
 	flags.StringVar(&f.junit, "junit", "", "write JUnit XML to `FILE`")
 	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
-	flags.StringVar(&o.Traces, "trace", "", "put each run's folder in `DIR` (default: among the traces)")
+	flags.StringVar(&o.Traces, "traces", "", "put each run's folder in `DIR` (default: among the traces)")
 	flags.BoolVar(&o.UpdateScreenshots, "update-screenshots", false, "store the screenshots that are missing or differ")
 	flags.BoolVar(&o.Record, "record", false, "replace each do: step with the steps that the model took")
 	flags.BoolVar(&o.Heal, "heal", false, "let the model propose a repair for a target that is gone")
 	flags.BoolVar(&f.accept, "accept", false, "write --heal's repairs without asking")
 	f.model.register(flags)
 	flags.IntVar(&o.MaxSteps, "max-steps", 50, "give each do: step up to `N` steps")
-	f.browser.registerContext(flags)
+	f.browser.registerOwn(flags)
 	f.browser.registerScreenshots(flags)
-	flags.StringVar(&f.browser.state, "state", "", "start signed in, from a `FILE` that login or Playwright saved")
-	flags.BoolVar(&f.browser.options.Headed, "headed", false, "show the browser's windows")
 	f.fleet.register(flags)
 }
 
@@ -139,12 +136,14 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := cmp.Or(f.fleet.check("base-url"), errBrowser, f.chooseModel(scenarios, screen), f.chooseTraces(), canWrite("--junit", f.junit)); err != nil {
 		return err
 	}
-	// A reader that goes away must not end the program in the middle of a commit.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	outliveReaders()
 	release, err := f.connect(cmd.Context(), launch, screen)
 	if err != nil {
 		screen.Clear()
-		return exit{map[bool]loop.Status{true: loop.Error, false: loop.Stopped}[cmd.Context().Err() == nil], err.Error()}
+		if cmd.Context().Err() != nil {
+			return exit{status: loop.Stopped}
+		}
+		return exit{loop.Error, err.Error()}
 	}
 	f.options.Progress = liveSummary(screen, len(scenarios)*f.options.Repeat)
 	report := scenario.Run(cmd.Context(), scenarios, f.options)
@@ -170,7 +169,10 @@ func (f *testFlags) connect(ctx context.Context, launch chrome.Options, screen *
 }
 
 func (f *testFlags) chooseModel(scenarios []*scenario.Scenario, screen *terminal.Screen) (err error) {
-	why := map[bool]string{true: "--heal"}[f.options.Heal]
+	var why string
+	if f.options.Heal {
+		why = "--heal"
+	}
 	for _, s := range scenarios {
 		if at := s.NeedsModel(); at != "" {
 			why = cmp.Or(why, at+": a do step")

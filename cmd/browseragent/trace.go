@@ -30,12 +30,14 @@ func traceCommand() *cobra.Command {
 	return cmd
 }
 
+var namedRun = oneArgument(`a run's id, its folder or "last"`)
+
 // oneRun allows a single argument, or none for the last run.
 func oneRun(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	return oneArgument(`a run's id, its folder or "last"`)(cmd, args)
+	return namedRun(cmd, args)
 }
 
 // findRun is the folder of the run that the first argument names, or of the last run.
@@ -155,48 +157,22 @@ result's trace_digest elsewhere, and give it with --digest.`,
 			if err != nil {
 				return err
 			}
-			proof, err := trace.Verify(dir, noted)
-			if err != nil && !errors.Is(err, trace.ErrChanged) {
+			verdict, err := story.Verify(dir, noted)
+			switch {
+			case err != nil:
 				return err
+			case asJSON:
+				err = printJSON(cmd, verdict)
+			case verdict.Intact:
+				terminal.NewScreen(cmd.OutOrStdout()).Intact(verdict)
 			}
-			if asJSON {
-				return errors.Join(untrusted(err), printProof(cmd, proof, noted != "", err))
+			if !verdict.Intact {
+				return exit{loop.Failed, verdict.Problem}
 			}
-			if err == nil {
-				terminal.NewScreen(cmd.OutOrStdout()).Say("The trace is intact: %d events and %d files match their hashes.\ndigest %s\n\nThis does not prove:\n- %s",
-					proof.Events, proof.Files, proof.Digest, strings.Join(unproved(proof, noted != ""), "\n- "))
-			}
-			return untrusted(err)
+			return err
 		},
 	}
 	cmd.Flags().StringVar(&noted, "digest", "", "also require the trace to end in this `HASH`, noted when the run ended")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
 	return cmd
-}
-
-func printProof(cmd *cobra.Command, proof trace.Proof, noted bool, problem error) error {
-	if problem != nil {
-		return printJSON(cmd, map[string]any{"version": 1, "intact": false, "problem": problem.Error()})
-	}
-	return printJSON(cmd, struct {
-		Version int  `json:"version"`
-		Intact  bool `json:"intact"`
-		trace.Proof
-		Unproved []string `json:"unproved"`
-	}{1, true, proof, unproved(proof, noted)})
-}
-
-// unproved says what an intact chain still leaves open.
-func unproved(proof trace.Proof, noted bool) (open []string) {
-	if !noted && !proof.Sealed {
-		open = append(open, "that its last line is unchanged, or that no later lines were removed. It has no digest file: the run is still going, it was cut off, or that file was deleted.")
-	}
-	if proof.Cut {
-		open = append(open, "anything about the part of a line at its end, which is ignored.")
-	}
-	if !noted {
-		open = append(open, "that nobody wrote it anew. The chain has no key, so whoever can write the folder can make another. Keep the digest elsewhere, and check it with --digest.")
-	}
-	return append(open, "who wrote it, or that its times and contents were true when it was written.",
-		"anything about downloads, or other files that the journal does not name.")
 }

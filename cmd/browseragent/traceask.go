@@ -3,14 +3,12 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/browseragent/browseragent/internal/home"
 	"github.com/browseragent/browseragent/internal/story"
 	"github.com/browseragent/browseragent/internal/terminal"
-	"github.com/browseragent/browseragent/internal/textfile"
 	"github.com/browseragent/browseragent/llm"
 	"github.com/browseragent/browseragent/loop"
 )
@@ -18,7 +16,7 @@ import (
 type askFlags struct {
 	model            modelFlags
 	key, preferences string
-	times            int
+	repeat           int
 	json             bool
 }
 
@@ -30,14 +28,14 @@ func traceAskCommand() *cobra.Command {
 		Long: `Send the exact prompt of one step to a model, and set its decision against the
 recorded one. No browser starts, and nothing is carried out.`,
 		Example: `  browseragent trace ask --step 4 --model qwen3:8b
-  browseragent trace ask --step 4 --preferences stricter.md --times 5`,
+  browseragent trace ask --step 4 --preferences stricter.md --repeat 5`,
 		Args: oneRun,
 		RunE: f.ask,
 	}
 	cmd.Flags().StringVar(&f.key, "step", "", "the step `N` whose prompt is sent")
 	f.model.register(cmd.Flags())
 	cmd.Flags().StringVar(&f.preferences, "preferences", "", "put the text of `FILE` in the place of the run's preferences")
-	cmd.Flags().IntVar(&f.times, "times", 1, "ask `N` times")
+	cmd.Flags().IntVar(&f.repeat, "repeat", 1, "ask `N` times")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the decisions as JSON")
 	return cmd
 }
@@ -47,16 +45,13 @@ func (f *askFlags) prompt(run *story.Run, step *story.Step) (loop.Prompt, error)
 	if err != nil || f.preferences == "" {
 		return prompt, untrusted(err)
 	}
-	text, err := textfile.Read(f.preferences)
-	if err != nil {
-		return prompt, fmt.Errorf("--preferences: %w", err)
-	}
-	return story.WithPreferences(prompt, filepath.Base(f.preferences), text), nil
+	preferences, err := home.ReadPreferences(f.preferences)
+	return story.WithPreferences(prompt, preferences), err
 }
 
 func (f *askFlags) ask(cmd *cobra.Command, args []string) error {
-	if f.key == "" || f.times < 1 {
-		return errors.New("name a step with --step N, and keep --times above zero; `browseragent trace show` lists the steps")
+	if f.key == "" || f.repeat < 1 {
+		return errors.New("name a step with --step N, and keep --repeat above zero; `browseragent trace show` lists the steps")
 	}
 	run, err := loadRun(args...)
 	if err != nil {
@@ -81,7 +76,7 @@ func (f *askFlags) ask(cmd *cobra.Command, args []string) error {
 		screen.Decision(*recorded, true)
 	}
 	var decisions []story.Decision
-	for range f.times {
+	for range f.repeat {
 		decision, err := step.Ask(cmd.Context(), model, prompt)
 		if cmd.Context().Err() != nil {
 			return exit{status: loop.Stopped}
@@ -99,8 +94,8 @@ func (f *askFlags) ask(cmd *cobra.Command, args []string) error {
 	if f.json {
 		return printJSON(cmd, map[string]any{"version": 1, "run": run.ID, "step": step.Key, "recorded": recorded, "decisions": decisions, "same": same})
 	}
-	if f.times > 1 {
-		screen.Say("\n%d of %d are the same as the recorded decision.", same, f.times)
+	if f.repeat > 1 {
+		screen.Say("\n%d of %d are the same as the recorded decision.", same, f.repeat)
 	}
 	return nil
 }

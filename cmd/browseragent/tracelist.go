@@ -48,7 +48,7 @@ func traceListCommand() *cobra.Command {
 			switch {
 			case err != nil:
 			case asJSON:
-				err = printJSON(cmd, append([]story.Entry{}, entries...))
+				err = printJSON(cmd, map[string]any{"version": 1, "runs": append([]story.Entry{}, entries...), "total": total})
 			case total == 0:
 				aside.Say("There is no run in %s.", folder)
 			default:
@@ -83,17 +83,7 @@ one that has a commit of unknown outcome, holds downloads or cannot be read.`,
 				return err
 			}
 			due, err := story.Prune(folder, pruning)
-			screen, verb := terminal.NewScreen(cmd.OutOrStdout()), map[bool]string{true: "would delete", false: "deleted"}[pruning.DryRun]
-			var runs, freed int64
-			for _, e := range due {
-				if e.Kept != "" {
-					screen.Say("kept %s: %s", e.ID, e.Kept)
-					continue
-				}
-				runs, freed = runs+1, freed+e.Bytes
-				screen.Say("%s %s", verb, e.ID)
-			}
-			screen.Say("In all, %s %d (%s) and kept %d that were due.", verb, runs, humanize.Bytes(uint64(freed)), int64(len(due))-runs)
+			terminal.NewScreen(cmd.OutOrStdout()).Pruned(due, pruning.DryRun)
 			return err
 		},
 	}

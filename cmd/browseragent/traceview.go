@@ -3,13 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -44,7 +41,10 @@ terminal, open it. There, a run that is still going is followed instead.`,
 			case follow && output != "":
 				return errors.New("a file cannot follow a run: drop --follow or --output")
 			case follow || output == "" && attended && trace.Running(dir):
-				return followRun(cmd, dir, screen, show)
+				return untrusted(viewer.Follow(cmd.Context(), dir, func(address string) {
+					screen.Say("Following the run until Ctrl-C.")
+					show(address)
+				}))
 			case output == "-":
 				return untrusted(viewer.Write(cmd.OutOrStdout(), dir))
 			}
@@ -65,24 +65,6 @@ terminal, open it. There, a run that is still going is followed instead.`,
 	cmd.Flags().BoolVar(&follow, "follow", false, "serve it on 127.0.0.1 until Ctrl-C, with each step as it happens")
 	cmd.Flags().BoolVar(&noOpen, "no-open", false, "only print its path or address")
 	return cmd
-}
-
-func followRun(cmd *cobra.Command, dir string, screen *terminal.Screen, show func(string)) error {
-	if _, err := trace.Read(dir); err != nil {
-		return untrusted(err)
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return fmt.Errorf("cannot serve the viewer on loopback: write a file with --output: %w", err)
-	}
-	handler, path := viewer.Handler(dir)
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
-	defer server.Close()
-	go func() { _ = server.Serve(listener) }() // returns when it is closed
-	screen.Say("Following the run until Ctrl-C.")
-	show("http://" + listener.Addr().String() + path)
-	<-cmd.Context().Done()
-	return nil
 }
 
 // openForUser hands a file or an address to the user's own browser.

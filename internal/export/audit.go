@@ -48,7 +48,11 @@ func Audit(run *story.Run) (records []Record, err error) {
 	var opening loop.Opening
 	step := 0
 	for _, event := range run.Events() {
-		decode := func(into any) { err = json.Unmarshal(event.Data, into) }
+		decode := func(into any) {
+			if damage := json.Unmarshal(event.Data, into); damage != nil && err == nil {
+				err = fmt.Errorf("event %d of the trace is damaged: %w", event.Sequence, damage)
+			}
+		}
 		r := Record{Version: 1, Time: event.Time, Sequence: event.Sequence, Step: step, Event: event.Type}
 		switch event.Type {
 		case "browser", "prompt", "reply", "observation", "picture", "step":
@@ -82,9 +86,6 @@ func Audit(run *story.Run) (records []Record, err error) {
 			r.fillCommit(c)
 		default:
 			r.Detail = string(event.Data)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("event %d of the trace is damaged: %w", event.Sequence, err)
 		}
 		r.Run, r.Agent, r.Model = opening.ID, opening.Agent, opening.Model
 		records = append(records, r)

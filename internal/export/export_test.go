@@ -19,6 +19,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/internal/export"
 	"github.com/browseragent/browseragent/internal/story"
 )
@@ -171,6 +172,19 @@ func TestTheAuditLogSaysWhoApprovedWhatAndHoldsNoFormula(t *testing.T) {
 		check(t, err)
 		if got := rows[1][slices.Index(rows[0], "detail")]; got != want {
 			t.Errorf("%q became %q, want %q", given, got, want)
+		}
+	}
+}
+
+func TestAToolThatTheModelMadeUpIsContent(t *testing.T) {
+	run := load(t, "good")
+	step := run.Steps[1]
+	step.Action = actions.Action{Kind: actions.Call, Tool: "Ada's address"}
+	for status, want := range map[actions.Status]bool{actions.Changed: true, actions.NotDispatched: false} {
+		step.Outcome.Status = status
+		spans, err := proto.Marshal(export.Spans(run, nil, false))
+		if check(t, err); bytes.Contains(spans, []byte(step.Action.Tool)) != want {
+			t.Errorf("%s: the name is in the spans: %v", status, !want)
 		}
 	}
 }

@@ -162,7 +162,10 @@ func (s *spanner) chat(root *otlp.Span, step *story.Step) {
 }
 
 func (s *spanner) tool(root *otlp.Span, step *story.Step) {
-	name := cmp.Or(step.Action.Tool, string(step.Action.Kind), "none")
+	name := cmp.Or(string(step.Action.Kind), "none")
+	if step.Action.Tool != "" && !step.Open && step.Outcome.Status != actions.NotDispatched { // until then it is any text of the model's
+		name = step.Action.Tool
+	}
 	span := s.add(root, "tool "+step.Key, "execute_tool "+name, cmp.Or(step.Acted, step.Began), step.Ended, attributes{
 		"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name, "gen_ai.tool.type": "function",
 		"gen_ai.tool.call.arguments": s.json(step.Action), "gen_ai.tool.call.result": s.private(step.Result),

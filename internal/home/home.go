@@ -49,14 +49,22 @@ func (h Home) Preferences() string { return filepath.Join(h.config, "preferences
 // maxPreferences is low because the whole text goes into every prompt.
 const maxPreferences = 64 << 10
 
-// ReadPreferences reads the preferences in a file or, for an empty path, the saved ones, which need not exist.
-func (h Home) ReadPreferences(path string) (provenance.Fragment, error) {
-	file := cmp.Or(path, h.Preferences())
-	text, err := textfile.ReadUpTo(file, maxPreferences)
-	if err != nil && (path != "" || !errors.Is(err, fs.ErrNotExist)) {
+// ReadPreferences reads a file of preferences.
+func ReadPreferences(path string) (provenance.Fragment, error) {
+	text, err := textfile.ReadUpTo(path, maxPreferences)
+	if err != nil {
 		return provenance.Fragment{}, fmt.Errorf("preferences: %w", err)
 	}
-	return provenance.Fragment{Level: provenance.Preference, Source: filepath.Base(file), Text: text}, nil
+	return provenance.Fragment{Level: provenance.Preference, Source: filepath.Base(path), Text: text}, nil
+}
+
+// SavedPreferences reads the user's own file, which need not exist.
+func (h Home) SavedPreferences() (provenance.Fragment, error) {
+	saved, err := ReadPreferences(h.Preferences())
+	if errors.Is(err, fs.ErrNotExist) {
+		return saved, nil
+	}
+	return saved, err
 }
 
 // Rules is the file of remembered answers.

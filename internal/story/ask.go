@@ -36,11 +36,12 @@ func (r *Run) PromptOf(step *Step) (prompt loop.Prompt, err error) {
 }
 
 // WithPreferences is a prompt as it would have been with other preferences, or with none for an empty text.
-func WithPreferences(prompt loop.Prompt, source, text string) loop.Prompt {
+func WithPreferences(prompt loop.Prompt, preferences provenance.Fragment) loop.Prompt {
 	prompt.Fragments = slices.DeleteFunc(slices.Clone(prompt.Fragments), func(f provenance.Fragment) bool { return f.Level == provenance.Preference })
-	if strings.TrimSpace(text) != "" {
+	if strings.TrimSpace(preferences.Text) != "" {
 		request := slices.IndexFunc(prompt.Fragments, func(f provenance.Fragment) bool { return f.Level == provenance.User })
-		prompt.Fragments = slices.Insert(prompt.Fragments, request+1, provenance.Fragment{Level: provenance.Preference, Source: source, Text: snapshot.Defuse(text)})
+		preferences.Text = snapshot.Defuse(preferences.Text)
+		prompt.Fragments = slices.Insert(prompt.Fragments, request+1, preferences)
 	}
 	return prompt
 }

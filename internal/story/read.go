@@ -31,7 +31,7 @@ func (r *reader) take(event trace.Event) {
 		r.Began = event.Time
 	}
 	if !r.place(event) {
-		other := Other{event.Time, event.Type, event.Data}
+		other := Other{event.Time, event.Type, event.Data, routeWords(event)}
 		if last := r.last(); last != nil && (last.Open || event.Type != "task") {
 			last.Other = append(last.Other, other)
 		} else {
@@ -225,7 +225,7 @@ func (r *reader) finish(running bool) {
 		r.Spent = Spent{r.Spent.Model + step.Spent.Model, r.Spent.Browser + step.Spent.Browser, r.Spent.Person + step.Spent.Person}
 		sum, more := &r.Usage, step.Usage
 		sum.Input, sum.Cached, sum.Output = sum.Input+more.Input, sum.Cached+more.Cached, sum.Output+more.Output
-		sum.Estimated, sum.Cost = sum.Estimated || more.Estimated, math.Round((sum.Cost+more.Cost)*1e9)/1e9
+		sum.Estimated, sum.Cost = sum.Estimated || more.Estimated, min(math.Round(max(sum.Cost+more.Cost, 0)*1e9)/1e9, math.MaxFloat64) // JSON has no infinity
 		for _, c := range r.CommitsOf(step) {
 			c.Key = step.Key
 		}

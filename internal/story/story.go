@@ -157,9 +157,10 @@ type Change struct {
 
 // Other is an event that has no place of its own.
 type Other struct {
-	Time time.Time       `json:"time"`
-	Type string          `json:"type"`
-	Data json.RawMessage `json:"data"`
+	Time  time.Time       `json:"time"`
+	Type  string          `json:"type"`
+	Data  json.RawMessage `json:"data"`
+	Words []string        `json:"words,omitempty"` // the data as lines to read, for a type that has a wording
 }
 
 // Problem is something that went wrong or, if it is Minor, that may be worth a look.

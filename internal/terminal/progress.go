@@ -6,10 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fatih/color"
-
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/story"
 	"github.com/browseragent/browseragent/loop"
 )
 
@@ -36,25 +35,17 @@ func (s *Screen) Step(step loop.Step) {
 
 // Result shows how a run ended and what it changed. resume is the command that would go on with it, if one would.
 func (s *Screen) Result(result loop.Result, took time.Duration, resume []string) {
-	styles := map[loop.Status]color.Attribute{loop.Done: green, loop.NeedsApproval: yellow, loop.Denied: yellow, loop.Stopped: yellow}
-	style, known := styles[result.Status]
-	if !known {
-		style = red
-	}
 	cost := count(result.Steps, "step") + ", " + seconds(took)
-	if usage := result.Usage; usage.Input+usage.Output > 0 {
-		cost += fmt.Sprintf(", %d tokens in and %d out", usage.Input, usage.Output)
-		if usage.Estimated {
-			cost += " (estimated)"
-		}
+	if usage := usageWords(result.Usage); usage != "" {
+		cost += ", " + usage
 	}
-	text := "\n" + s.paint(strings.ReplaceAll(string(result.Status), "_", " "), bold, style) + s.paint(" after "+cost, faint) + "\n"
+	text := "\n" + s.paint(story.Words(result.Status), bold, statusStyle(result.Status)) + s.paint(" after "+cost, faint) + "\n"
 	row := func(label, value string) { text += s.block(s.paint(pad("  "+label, 12), faint), 12, value) }
 	if result.Reason != "" {
 		row("why", result.Reason)
 	}
 	for _, c := range result.Commits {
-		row("commit", fmt.Sprintf("%s %s: %s (%s)", c.Method, c.URL, strings.ReplaceAll(string(c.Outcome), "_", " "), c.Detail))
+		row("commit", fmt.Sprintf("%s %s: %s (%s)", c.Method, c.URL, story.Words(c.Outcome), c.Detail))
 		if c.Outcome == confirm.NotSent && result.Status == loop.NeedsApproval {
 			text += s.block(pad("", 14), 14, values(c))
 		}
@@ -74,7 +65,11 @@ func (s *Screen) Result(result loop.Result, took time.Duration, resume []string)
 	// Paths and commands are not folded, so that they can be copied.
 	text += s.paint(pad("  trace", 12), faint) + Escape(result.Trace) + "\n"
 	if resume != nil {
-		text += "\nTo " + map[bool]string{true: "approve it and ", false: ""}[result.Approve != nil] + "go on:\n  " + Escape(shellWords(resume)) + "\n"
+		purpose := "To go on"
+		if result.Approve != nil {
+			purpose = "To approve it and go on"
+		}
+		text += "\n" + purpose + ":\n  " + Escape(shellWords(resume)) + "\n"
 	}
 	s.print(text)
 }
@@ -109,7 +104,7 @@ func shellWords(words []string) string {
 	return strings.Join(quoted, " ")
 }
 
-// Check shows one of doctor's findings.
+// Check shows one finding, of doctor's or of a suite's.
 func (s *Screen) Check(ok bool, subject, finding string) {
 	mark := s.paint("ok    ", green)
 	if !ok {

@@ -2,9 +2,9 @@ package terminal
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -73,32 +73,18 @@ func spentWords(spent story.Spent) string {
 	return strings.Join(parts, ", ")
 }
 
-// otherWords puts a route event into words: the interface that was chosen, and why each other one lost. In full, it gives
-// the winner's reason too. Any other event stays as it was recorded.
-func otherWords(other story.Other, full bool) []string {
-	var route struct {
-		Service, Action, Interface string
-		Fallback                   bool
-		Candidates                 []struct {
-			Type, Reason string
-			Chosen       bool
-		}
-	}
-	if other.Type != "route" || json.Unmarshal(other.Data, &route) != nil || route.Service == "" {
+func otherWords(other story.Other) []string {
+	if other.Words == nil {
 		return []string{string(other.Data)}
 	}
-	lines := []string{fmt.Sprintf("%s/%s goes to %s", route.Service, route.Action, cmp.Or(route.Interface, "no interface"))}
-	if route.Fallback && route.Interface != "" {
-		lines[0] += ", as a fallback"
+	return other.Words
+}
+
+func problemStyle(problem story.Problem) color.Attribute {
+	if problem.Minor {
+		return yellow
 	}
-	for _, c := range route.Candidates {
-		if !c.Chosen {
-			lines = append(lines, c.Type+" lost: "+c.Reason)
-		} else if full {
-			lines = append(lines, c.Type+" chosen: "+c.Reason)
-		}
-	}
-	return lines
+	return red
 }
 
 // Story tells a run, and ends with what it changed in the world.
@@ -110,15 +96,11 @@ func (s *Screen) Story(run *story.Run) {
 	for _, step := range run.Steps {
 		page.WriteString(s.block(s.paint(fmt.Sprintf("%4s ", step.Key), faint), 5, step.Did))
 		said := func(text string, style color.Attribute) { page.WriteString(s.block("     ", 5, text, style)) }
-		told := false
-		for _, problem := range step.Problems {
-			told = told || problem.Text == step.Result
-		}
-		if !told {
+		if !slices.ContainsFunc(step.Problems, func(p story.Problem) bool { return p.Text == step.Result }) {
 			said(step.Result, faint)
 		}
 		for _, other := range step.Other {
-			for _, line := range otherWords(other, false) {
+			for _, line := range otherWords(other) {
 				said(other.Type+": "+provenance.Line(line, 200), faint)
 			}
 		}
@@ -128,7 +110,7 @@ func (s *Screen) Story(run *story.Run) {
 			}
 		}
 		for _, problem := range step.Problems {
-			said("! "+provenance.Line(problem.Text, 400), map[bool]color.Attribute{true: yellow, false: red}[problem.Minor])
+			said("! "+provenance.Line(problem.Text, 400), problemStyle(problem))
 		}
 	}
 	page.heading(fmt.Sprintf("%s after %s, %s", story.Words(run.Status), count(run.Count(), "step"), seconds(run.Spent.Total())), statusStyle(run.Status))
@@ -189,7 +171,7 @@ func (s *Screen) Detail(d story.Detail, dir string) {
 	page.row("outcome", d.Result)
 	page.row("output", d.Outcome.Output)
 	for _, problem := range d.Problems {
-		page.row("problem", problem.Text, map[bool]color.Attribute{true: yellow, false: red}[problem.Minor])
+		page.row("problem", problem.Text, problemStyle(problem))
 	}
 	page.row("time", spentWords(d.Spent))
 	page.row("usage", usageWords(d.Usage))
@@ -215,7 +197,7 @@ func (s *Screen) Detail(d story.Detail, dir string) {
 		page.row("console", strings.TrimSpace(message.Level+": "+message.Text+"\n"+message.Source))
 	}
 	for _, other := range d.Other {
-		page.row(other.Type, strings.Join(otherWords(other, true), "\n"))
+		page.row(other.Type, strings.Join(otherWords(other), "\n"))
 	}
 	for i, picture := range []*story.Picture{d.Before, d.After} {
 		if picture != nil { // not folded, so that it can be copied

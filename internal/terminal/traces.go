@@ -89,3 +89,27 @@ func (s *Screen) Decision(d story.Decision, recorded bool) {
 	page.row("warning", d.Reply.Warning, yellow)
 	s.print(page.String())
 }
+
+// Intact says what a trace that passed its check does and does not prove.
+func (s *Screen) Intact(v story.Verdict) {
+	s.Say("The trace is intact: %d events and %d files match their hashes.\ndigest %s\n\nThis does not prove:\n- %s",
+		v.Events, v.Files, v.Digest, strings.Join(v.Unproved, "\n- "))
+}
+
+// Pruned lists the runs that were due, and what became of each.
+func (s *Screen) Pruned(due []story.Entry, dryRun bool) {
+	verb := "deleted"
+	if dryRun {
+		verb = "would delete"
+	}
+	runs, freed := 0, int64(0)
+	for _, e := range due {
+		if e.Kept != "" {
+			s.Say("kept %s: %s", e.ID, e.Kept)
+			continue
+		}
+		runs, freed = runs+1, freed+e.Bytes
+		s.Say("%s %s", verb, e.ID)
+	}
+	s.Say("In all, %s %d (%s) and kept %d that were due.", verb, runs, humanize.Bytes(uint64(freed)), len(due)-runs)
+}

@@ -1,22 +1,43 @@
 package viewer
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/browseragent/browseragent/internal/story"
 	"github.com/browseragent/browseragent/internal/trace"
 )
 
-// Handler serves a page that follows the run in a folder. It answers only under path, which cannot be guessed: other
-// users and other sites can reach a loopback port too.
-func Handler(dir string) (handler http.Handler, path string) {
+// Follow serves, on loopback and until the context ends, a page that follows the run in a folder. It calls ready with
+// the page's address.
+func Follow(ctx context.Context, dir string, ready func(address string)) error {
+	if _, err := trace.Read(dir); err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return fmt.Errorf("cannot serve the viewer on loopback: write a file with --output: %w", err)
+	}
+	handler, path := guarded(dir)
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	defer server.Close()
+	go func() { _ = server.Serve(listener) }() // returns when it is closed
+	ready("http://" + listener.Addr().String() + path)
+	<-ctx.Done()
+	return nil
+}
+
+// guarded answers only under path, which cannot be guessed: other users and other sites can reach a loopback port too.
+func guarded(dir string) (handler http.Handler, path string) {
 	key := strings.ToLower(rand.Text())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		given, name, found := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")

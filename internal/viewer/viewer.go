@@ -67,7 +67,7 @@ func allowed(source string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// write makes the page. With a revision it is a live one, which fetches its pictures and its updates from a Handler.
+// write makes the page. With a revision it is a live one, which fetches its pictures and its updates from Follow.
 func write(w io.Writer, run *story.Run, revision string) error {
 	run.ComparePages()
 	policy := "img-src data:"

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +16,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/browseragent/browseragent/internal/story"
+	"github.com/browseragent/browseragent/internal/terminal"
 	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/internal/viewer"
 	"github.com/browseragent/browseragent/provenance"
@@ -159,6 +162,26 @@ func TestPageTextNeverRuns(t *testing.T) {
 	b.want(`[window.ran, errors.splice(0)]`, ",script-src-elem")
 }
 
+func TestARouteAndAnUnknownEventAreShownByBothViews(t *testing.T) {
+	t.Parallel()
+	w := newWriter(t, "Routed")
+	w.step(1, "call")
+	w.add("route", object{"service": "shop", "action": "order", "interface": "CLI", "candidates": []object{{"type": "API", "reason": "it is down"}}})
+	w.add("novelty", object{"colour": "mauve"})
+	run, err := story.Load(w.Dir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var told strings.Builder
+	terminal.NewScreen(&told).Story(run)
+	b := open(t, saved(t, w.Dir()))
+	for _, words := range []string{"shop/order goes to CLI", "API lost: it is down", "mauve"} {
+		if b.shows(".stage .facts", words); !strings.Contains(told.String(), words) {
+			t.Errorf("no %q in:\n%s", words, &told)
+		}
+	}
+}
+
 func long(t testing.TB) string {
 	w := newWriter(t, "A long run")
 	for n := range 200 {
@@ -203,10 +226,17 @@ func BenchmarkKey(b *testing.B) {
 func TestItFollowsALiveRun(t *testing.T) {
 	t.Parallel()
 	w := newWriter(t, "Live")
-	handler, path := viewer.Handler(w.Dir())
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	b := open(t, server.URL+path)
+	addresses := make(chan string)
+	go func() {
+		defer close(addresses)
+		_ = viewer.Follow(t.Context(), w.Dir(), func(address string) { addresses <- address })
+	}()
+	page, err := url.Parse(<-addresses)
+	if err != nil || page.Host == "" {
+		t.Fatal(page, err)
+	}
+	path := page.Path
+	b := open(t, page.String())
 	b.shows("h1", "running")
 	for n := range 2 {
 		w.step(n+1, "a step")
@@ -223,7 +253,7 @@ func TestItFollowsALiveRun(t *testing.T) {
 	b.shows(".stage h2", "Step 3")
 
 	for _, other := range []string{"/", "/run.json", "/" + strings.Repeat("a", 26) + "/run.json", path + "events.jsonl", path + "files/../events.jsonl"} {
-		response, err := http.Get(server.URL + other)
+		response, err := http.Get("http://" + page.Host + other)
 		if err != nil {
 			t.Fatal(err)
 		}

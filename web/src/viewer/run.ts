@@ -79,7 +79,7 @@ export interface Step {
   consents?: Consent[];
   commits?: number[];
   console?: { level: string; text: string; source?: string }[];
-  other?: { time: string; type: string; data: unknown }[];
+  other?: { time: string; type: string; data: unknown; words?: string[] }[];
   problems?: { text: string; minor?: boolean }[];
 }
 

@@ -37,7 +37,7 @@ function haystacks(run: Run, step: Step): [Tab | undefined, (string | Fragment)[
   const own = [step.did, step.result, reply?.text ?? "", step.outcome.output ?? "", ...(step.notices ?? [])];
   own.push(
     ...(reply?.calls ?? []).map((call) => call.arguments),
-    ...(step.other ?? []).map((event) => JSON.stringify(event.data)),
+    ...(step.other ?? []).map((event) => event.words?.join("\n") ?? JSON.stringify(event.data)),
   );
   const sent = commitsOf(run, step).flatMap((c) => [c.url, c.evidence ?? "", ...Object.entries(c.fields ?? {}).flat()]);
   const requests = [...(step.requests ?? []), ...(step.outcome.requests ?? [])];

@@ -137,7 +137,10 @@ function Account({ run, step }: { run: Run; step: Step }): JSX.Element {
         ["Raw reply", code(raw)],
         ["Time", times.map(([name, n]) => `${name} ${duration(n)}`).join(", ")],
         ["Tokens", usage && usage.input_tokens > 0 && tokens?.filter(Boolean).join(", ")],
-        ...(step.other ?? []).map(({ type, data }): [string, JSX.Element | ""] => [type, code(plainly(data))]),
+        ...(step.other ?? []).map(({ type, data, words }): [string, JSX.Element | string] => [
+          type,
+          words?.join("\n") ?? code(plainly(data)),
+        ]),
       ]}
     />
   );
