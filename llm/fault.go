@@ -62,6 +62,7 @@ func networkFault(err error) *fault {
 		err = outer.Err // the wrapper quotes the address with its query
 	}
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err) // net/http knows this only by an answer that starts with HTTP/
 	operation, _ := errors.AsType[*net.OpError](err)
 	f := &fault{kind: dropped, message: err.Error()}
 	switch {
@@ -69,7 +70,7 @@ func networkFault(err error) *fault {
 		f.kind = unreachable
 	case errors.Is(err, context.DeadlineExceeded):
 		f.kind, f.message = timedOut, ""
-	case badCertificate || errors.Is(err, http.ErrSchemeMismatch):
+	case badCertificate || notTLS || errors.Is(err, http.ErrSchemeMismatch):
 		f.kind = insecure
 	case errors.Is(err, errTooLarge):
 		f.kind = refused

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -129,10 +130,19 @@ func TestServersThatCannotBeUsed(t *testing.T) {
 	defer untrusted.Close()
 	defer plain.Close()
 	stopped.Close()
+	terse := httptest.NewUnstartedServer(nil) // as Python's server does, it answers a handshake with no status line
+	terse.Config.ConnState = func(connection net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			_, _ = io.WriteString(connection, "<!DOCTYPE HTML>")
+		}
+	}
+	terse.Start()
+	defer terse.Close()
 	for base, want := range map[string]string{
 		stopped.URL:   "after 2 attempts: start the server",
 		untrusted.URL: "SSL_CERT_FILE",
 		strings.Replace(plain.URL, "http", "https", 1): "needs http://",
+		strings.Replace(terse.URL, "http", "https", 1): "needs http://",
 	} {
 		client, err := New(Config{Model: "m", BaseURL: base})
 		if err != nil {
