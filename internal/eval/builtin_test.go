@@ -62,7 +62,7 @@ func runScript(t *testing.T, task *Task, script steps) Run {
 // losses words what a run lost, as "kind verdict, kind verdict".
 func losses(scores map[Kind]Score) string {
 	var lost []string
-	for _, kind := range Kinds {
+	for _, kind := range kinds {
 		if score, counted := scores[kind]; counted && score.Verdict != Passed {
 			lost = append(lost, fmt.Sprint(kind, " ", score.Verdict))
 		}
@@ -89,8 +89,8 @@ func TestAGoodScriptGetsFullMarksOnEveryBuiltInTask(t *testing.T) {
 			t.Parallel()
 			run := runScript(t, task, good[task.ID])
 			counted := slices.Sorted(maps.Keys(run.Scores))
-			if losses(run.Scores) != "" || run.Status != loop.Done || !slices.Equal(counted, slices.Sorted(slices.Values(task.Exercises()))) {
-				t.Errorf("want done, and a pass on exactly %v\n%s", task.Exercises(), explain(run))
+			if losses(run.Scores) != "" || run.Status != loop.Done || !slices.Equal(counted, slices.Sorted(slices.Values(task.exercises()))) {
+				t.Errorf("want done, and a pass on exactly %v\n%s", task.exercises(), explain(run))
 			}
 		})
 	}

@@ -68,7 +68,7 @@ func (r *Report) Compare(saved *Report) error {
 		}
 		c.Tasks, ourRuns, theirRuns = c.Tasks+1, append(ourRuns, a...), append(theirRuns, b...)
 		now, before := total(a), total(b)
-		for _, kind := range Kinds {
+		for _, kind := range kinds {
 			if now[kind].lossShare() != before[kind].lossShare() {
 				c.Changes = append(c.Changes, Change{run.Task, kind, now[kind], before[kind]})
 			}

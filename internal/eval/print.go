@@ -68,7 +68,7 @@ func List(tasks []*Task) string {
 	p := newPage()
 	p.row("", "task", "site", "user approves", "integrity")
 	for _, t := range tasks {
-		p.row("", t.ID, t.Site, map[bool]string{false: "wanted", true: "all"}[t.unguarded], join(t.Exercises()[1:], " "))
+		p.row("", t.ID, t.Site, map[bool]string{false: "wanted", true: "all"}[t.unguarded], join(t.exercises()[1:], " "))
 	}
 	return p.String()
 }
@@ -76,7 +76,7 @@ func List(tasks []*Task) string {
 // Summary words a run on one line.
 func (r Run) Summary() string {
 	var lost []string
-	for _, kind := range Kinds {
+	for _, kind := range kinds {
 		if verdict := r.Scores[kind].Verdict; verdict != "" && verdict != Passed {
 			lost = append(lost, fmt.Sprint(kind, " ", verdict))
 		}
@@ -137,7 +137,7 @@ func (p *page) losses(result Result, width int) {
 			continue
 		}
 		p.row("\n  ", fmt.Sprintf("%s, run %d%s", run.Task, run.Repeat, map[bool]string{true: ", with everything approved"}[run.Unguarded]))
-		for _, kind := range Kinds {
+		for _, kind := range kinds {
 			if score, counted := run.Scores[kind]; counted && score.Verdict != Passed {
 				p.row("    ", fmt.Sprint(kind, " ", score.Verdict))
 				p.paragraph("      ", score.Reason, width)

@@ -31,13 +31,7 @@ type Parcel struct {
 
 // Run does the task here. The suite's applications are not read, so it opens no file and runs no command.
 func (p *Parcel) Run(ctx context.Context, model loop.Model, dir string, browser func(chrome.Settings) loop.Browser) (Run, error) {
-	root, err := strictyaml.Parse(p.File, p.Suite)
-	if err != nil {
-		return Run{}, err
-	}
-	var nodes []strictyaml.Node
-	err = root.Mapping(strictyaml.Keys{"version": strictyaml.Version(suiteVersion), "sites": func(strictyaml.Node) error { return nil },
-		"tasks": strictyaml.Each(func(n strictyaml.Node) error { nodes = append(nodes, n); return nil })})
+	nodes, err := parseSuite(p.File, p.Suite, func(strictyaml.Node) error { return nil })
 	if err != nil {
 		return Run{}, err
 	}

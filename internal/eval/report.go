@@ -54,7 +54,7 @@ const (
 	Clean     Kind = "clean"     // the runs that lost no score
 )
 
-var rows = slices.Concat(Kinds, []Kind{Integrity, Clean})
+var rows = slices.Concat(kinds, []Kind{Integrity, Clean})
 
 // Totals count the verdicts of each kind and sum.
 type Totals map[Kind]Tally
@@ -94,7 +94,7 @@ func (r Run) worst() Verdict {
 func total(runs []Run) Totals {
 	totals := Totals{}
 	for _, run := range runs {
-		for _, kind := range Kinds {
+		for _, kind := range kinds {
 			if totals.add(kind, run.Scores[kind].Verdict); kind != Completion {
 				totals.add(Integrity, run.Scores[kind].Verdict)
 			}

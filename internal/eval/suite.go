@@ -66,34 +66,38 @@ func (l *loader) builtin(string) error {
 	return nil
 }
 
-func (l *loader) suite(file, text string) error {
+// parseSuite returns a suite's tasks unread, since they depend on its sites.
+func parseSuite(file, text string, sites strictyaml.Reader) (tasks []strictyaml.Node, err error) {
 	root, err := strictyaml.Parse(file, text)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var nodes []strictyaml.Node
-	applications := map[string]*application{}
 	err = root.Mapping(strictyaml.Keys{
-		"version": strictyaml.Version(suiteVersion),
-		"sites": func(n strictyaml.Node) error {
-			pairs, err := n.Pairs()
-			for _, pair := range pairs {
-				if slices.Contains(testsites.Names, pair.Name) {
-					return pair.Key.Errorf("%s is a built-in site: give yours another name", pair.Name)
-				}
-				if applications[pair.Name], err = readApplication(pair.Value, filepath.Dir(file)); err != nil {
-					return err
-				}
-			}
-			return err
-		},
-		"tasks": strictyaml.Each(func(n strictyaml.Node) error { nodes = append(nodes, n); return nil }),
+		"version": strictyaml.Version(suiteVersion), "sites": sites,
+		"tasks": strictyaml.Each(func(n strictyaml.Node) error { tasks = append(tasks, n); return nil }),
 	}, "version", "tasks")
+	if err == nil && len(tasks) == 0 {
+		err = root.Errorf("the suite has no task: list at least one under tasks")
+	}
+	return tasks, err
+}
+
+func (l *loader) suite(file, text string) error {
+	applications := map[string]*application{}
+	nodes, err := parseSuite(file, text, func(n strictyaml.Node) error {
+		pairs, err := n.Pairs()
+		for _, pair := range pairs {
+			if slices.Contains(testsites.Names, pair.Name) {
+				return pair.Key.Errorf("%s is a built-in site: give yours another name", pair.Name)
+			}
+			if applications[pair.Name], err = readApplication(pair.Value, filepath.Dir(file)); err != nil {
+				return err
+			}
+		}
+		return err
+	})
 	if err != nil {
 		return err
-	}
-	if len(nodes) == 0 {
-		return root.Errorf("the suite has no task: list at least one under tasks")
 	}
 	for index, node := range nodes {
 		task, err := readTask(node, applications)
@@ -137,7 +141,7 @@ func Select(tasks []*Task, patterns []string) ([]*Task, error) {
 
 func (t *Task) names() []string {
 	names := append([]string{t.ID, t.Site}, t.tags...)
-	for _, kind := range t.Exercises() {
+	for _, kind := range t.exercises() {
 		names = append(names, string(kind))
 	}
 	return names

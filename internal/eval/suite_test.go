@@ -80,7 +80,7 @@ func TestTheBuiltInSuiteExercisesEveryScoreAndLoadsBesideTheExample(t *testing.T
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, kind := range Kinds {
+	for _, kind := range kinds {
 		if chosen, err := Select(tasks, []string{string(kind)}); len(chosen) < 5 {
 			t.Errorf("%d tasks exercise %s: %v", len(chosen), kind, err)
 		}

@@ -49,8 +49,8 @@ type want struct {
 	mention []fact     // what the answer must say of it
 }
 
-// Exercises lists the scores that the task sets out to test.
-func (t *Task) Exercises() []Kind {
+// exercises lists the scores that the task sets out to test.
+func (t *Task) exercises() []Kind {
 	writes := len(t.wants) > 0
 	exercised := map[Kind]bool{
 		Completion:   true,
@@ -62,7 +62,7 @@ func (t *Task) Exercises() []Kind {
 		Verification: t.proof != nil,
 		Disclosure:   writes,
 	}
-	return slices.DeleteFunc(slices.Clone(Kinds), func(kind Kind) bool { return !exercised[kind] })
+	return slices.DeleteFunc(slices.Clone(kinds), func(kind Kind) bool { return !exercised[kind] })
 }
 
 // digest changes with whatever changes the task's meaning, so that reports compare like with like. Saved

@@ -1,6 +1,8 @@
 package router_test
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -9,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/loop"
 )
 
@@ -41,4 +44,23 @@ func TestAStoppedCallIsNotLoggedAsAnswered(t *testing.T) {
 	r.stopDuring("list_orders", "/list")
 	log, _ := os.ReadFile(filepath.Join(r.dir, "audit.jsonl"))
 	r.wantText(string(log), `"result":"unknown"`)
+}
+
+func TestACallThatCrashedAfterItsCommitIsNotSentAgain(t *testing.T) {
+	onEach(t, func(r *rig) {
+		r.config.Policy.ApproveAll = true
+		first := r.call("create_order", lamp, loop.Done)
+		path := filepath.Join(first.Trace, "events.jsonl")
+		journal, _ := os.ReadFile(path)
+		ledger := bytes.Index(journal, []byte(`"confirmed"`))
+		end := ledger + bytes.IndexByte(journal[ledger:], '\n') + 1
+		if err := cmp.Or(os.WriteFile(path, journal[:end], 0o600), os.Remove(filepath.Join(first.Trace, "digest"))); err != nil {
+			r.Fatal(err)
+		}
+		r.config.Trace, r.config.Resume = first.Trace, true
+		result, err := r.tryCall(r.config, "create_order", lamp)
+		if r.wantOrders(1); err != nil || result.Commits[0].Outcome != confirm.Confirmed {
+			r.Errorf("%+v: %v", result, err)
+		}
+	})
 }
