@@ -2,6 +2,7 @@
 # Installs Chrome through the system's package manager, unless one is there.
 # With --tests it wants a full browser and, where the system packages it, the headless shell too.
 set -eu
+option=${1:+ $1}
 
 say() { echo "$*" >&2; }
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -27,11 +28,11 @@ has_shell() { has chrome-headless-shell || has chromium-headless-shell || has he
 
 as_root() {
 	if [ "$(id -u)" != 0 ]; then
-		has sudo || { say "This needs root, and there is no sudo. Run it as root: $*"; exit 1; }
+		has sudo || { say "This needs root, and there is no sudo. Run it as root: sh $0$option"; exit 1; }
 		set -- sudo "$@"
 	fi
 	say "+ $*"
-	"$@" >&2
+	"$@" >&2 || say "That failed." # one broken source fails an update, so only the outcome is judged
 }
 
 apt_install() { as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"; }
@@ -61,6 +62,7 @@ elif has_full; then
 	if ! has_shell && has apt-get && apt_offers chromium-headless-shell; then
 		say "The tests also use Chromium's headless shell, which is missing. Installing it with apt."
 		install_with_apt
+		has_shell || { say "Install chromium-headless-shell yourself, then try again."; exit 1; }
 	fi
 	exit 0
 fi

@@ -13,7 +13,9 @@ if found=$(command -v golangci-lint); then
 fi
 if [ ! -x "$prefix/bin/golangci-lint" ]; then
 	echo "Installing golangci-lint $version in $prefix" >&2
-	if ! { command -v micromamba >/dev/null && micromamba create -q -y -p "$prefix" -c conda-forge "golangci-lint=$version" >&2; }; then
+	rm -rf "$prefix" # conda refuses a folder that a broken install has left
+	if ! sh "$(dirname "$0")/conda.sh" "$prefix" "golangci-lint=$version"; then
+		echo 'Building it with go instead, which takes some minutes' >&2
 		GOBIN="$prefix/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
 	fi
 fi

@@ -12,15 +12,11 @@ if found=$(command -v node) && recent "$found"; then
 	exit
 fi
 if ! recent "$prefix/bin/node"; then
-	for tool in micromamba mamba conda ''; do
-		command -v "$tool" >/dev/null && break
-	done
-	if [ -z "$tool" ]; then
+	echo "Installing Node.js $major in $prefix" >&2
+	rm -rf "$prefix"
+	if ! sh "$(dirname "$0")/conda.sh" "$prefix" "nodejs=$major"; then
 		echo 'the tests need Node.js 22 or later: put one on PATH, or install micromamba so that this script can fetch one' >&2
 		exit 1
 	fi
-	echo "Installing Node.js $major in $prefix" >&2
-	rm -rf "$prefix"
-	"$tool" create -q -y -p "$prefix" --override-channels -c conda-forge "nodejs=$major" >&2
 fi
 echo "$prefix/bin/node"

@@ -10,20 +10,16 @@ if found=$(command -v temporal) && [ -x "$(dirname "$found")/rclone" ]; then
 	exit
 fi
 if [ ! -x "$prefix/bin/temporal" ]; then
-	for tool in micromamba mamba conda ''; do
-		command -v "$tool" >/dev/null && break
-	done
-	if [ -z "$tool" ]; then
-		echo 'the tests need temporal and rclone: put both in one folder on PATH, or install micromamba so that this script can fetch them' >&2
-		exit 1
-	fi
 	echo "Installing Temporal's CLI $version and rclone in $prefix" >&2
 	# Several packages' tests may get here at once. Each program is one file, so any finished copy serves them all.
 	mkdir -p "$prefix"
 	scratch=$(mktemp -d "$prefix/install.XXXXXX")
-	"$tool" create -q -y -p "$scratch/env" --override-channels -c conda-forge "temporalio-cli=$version" rclone >&2
+	trap 'rm -rf "$scratch"' EXIT
+	if ! sh "$(dirname "$0")/conda.sh" "$scratch/env" "temporalio-cli=$version" rclone; then
+		echo 'the tests need temporal and rclone: put both in one folder on PATH, or install micromamba so that this script can fetch them' >&2
+		exit 1
+	fi
 	mkdir -p "$prefix/bin"
 	mv -f "$scratch/env/bin/rclone" "$scratch/env/bin/temporal" "$prefix/bin/"
-	rm -rf "$scratch"
 fi
 echo "$prefix/bin"
