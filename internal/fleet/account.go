@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"go.temporal.io/api/serviceerror"
-
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/trace"
@@ -15,8 +13,6 @@ import (
 
 // unseen is the cause that a watch gives a run whose end it could not read.
 const unseen cause = "unseen"
-
-var errTaken = serviceerror.NewAlreadyExists("another workflow has that ID")
 
 // endings word each way in which a run ends without a result of its own.
 var endings = map[cause]struct {

@@ -87,7 +87,9 @@ func (w *Worker) attempt(ctx context.Context, job assignment) (ended outcome, _ 
 func (a *attempt) carryOut(ctx context.Context) outcome {
 	o, err := a.prepare()
 	defer a.scratch.remove()
-	if err != nil {
+	if errors.Is(err, errNewer) && a.From == nil { // after a commit, another worker may yet see the run through
+		return a.decline(ctx, err)
+	} else if err != nil {
 		a.fail(err)
 		return outcome{Cause: a.interrupted()}
 	}
@@ -95,12 +97,7 @@ func (a *attempt) carryOut(ctx context.Context) outcome {
 	ctx, cancel := context.WithTimeout(ctx, handOverTime)
 	defer cancel()
 	if err != nil && a.interrupted() == "" && !a.faulted.Load() {
-		a.log.Warn("declined", "why", err)
-		problem, err := a.worker.fleet.save(ctx, a.id, err.Error())
-		if err != nil {
-			return outcome{Cause: lostStore}
-		}
-		return outcome{Cause: declined, Problem: &problem}
+		return a.decline(ctx, err)
 	}
 	ended := outcome{Cause: finished}
 	if cutShort || err != nil {
@@ -124,6 +121,15 @@ func (a *attempt) carryOut(ctx context.Context) outcome {
 		return outcome{Cause: lostStore}
 	}
 	return ended
+}
+
+func (a *attempt) decline(ctx context.Context, why error) outcome {
+	a.log.Warn("declined", "why", why)
+	problem, err := a.worker.fleet.save(ctx, a.id, why.Error())
+	if err != nil {
+		return outcome{Cause: lostStore}
+	}
+	return outcome{Cause: declined, Problem: &problem}
 }
 
 // prepare reads the order and, after a commit, fetches the journal to go on from.

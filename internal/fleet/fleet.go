@@ -207,10 +207,19 @@ func (f *Fleet) save(ctx context.Context, id string, value any) (blob.Ref, error
 	return f.options.Store.Add(ctx, id+"/parts", data)
 }
 
+// formatVersion is that of an order and of a note.
+const formatVersion = 1
+
+var errNewer = errors.New("from a newer browseragent: upgrade the workers, and then the other commands")
+
 func (f *Fleet) load(ctx context.Context, ref blob.Ref, into any) error {
 	data, err := f.options.Store.Read(ctx, ref)
 	if err != nil {
 		return err
+	}
+	var head struct{ Version int } // a reply or a problem is a bare string, and has none
+	if json.Unmarshal(data, &head) == nil && head.Version > formatVersion {
+		return fmt.Errorf("format %d is %w", head.Version, errNewer)
 	}
 	return json.Unmarshal(data, into)
 }

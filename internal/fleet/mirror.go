@@ -19,11 +19,7 @@ import (
 	"github.com/browseragent/browseragent/internal/blob"
 )
 
-const (
-	journalFile = "events.jsonl"
-	// formatVersion is that of an order and of a note.
-	formatVersion = 1
-)
+const journalFile = "events.jsonl"
 
 // note is a trace at one moment, and what the worker had to say then.
 type note struct {
@@ -167,9 +163,6 @@ func (r *replica) pull(ctx context.Context, ref blob.Ref) (*note, error) {
 	n := new(note)
 	if err := r.fleet.load(ctx, ref, n); err != nil {
 		return nil, err
-	}
-	if n.Version > formatVersion {
-		return nil, fmt.Errorf("a worker wrote format %d, and this browseragent reads up to %d: install a newer one", n.Version, formatVersion)
 	}
 	if err := os.MkdirAll(r.dir, 0o700); err != nil {
 		return nil, err

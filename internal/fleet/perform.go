@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -21,7 +20,6 @@ import (
 // browser, if there was one. An error means that the work was not done.
 func (a *attempt) perform(o order) (result any, cutShort bool, err error) {
 	switch {
-	case o.Version > formatVersion:
 	case o.Task != nil:
 		r, err := a.runTask(o.Task, o.Wishes)
 		return r, r.Status == loop.Stopped || r.Status == loop.Error || r.Status == loop.Unknown, err
@@ -37,7 +35,7 @@ func (a *attempt) perform(o order) (result any, cutShort bool, err error) {
 		run, err := o.Eval.Run(a.ctx, model, a.mirror.dir, a.browser)
 		return run, run.Status == loop.Unknown, err
 	}
-	return nil, false, errors.New("the order is from a newer browseragent: upgrade the workers first")
+	return nil, false, fmt.Errorf("the order's kind is %w", errNewer)
 }
 
 func (a *attempt) runTask(t *task, wishes Wishes) (result loop.Result, err error) {

@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/taskqueue/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
@@ -141,6 +142,9 @@ func (w *watch) read() error {
 	if err != nil {
 		return err
 	}
+	if kind := described.GetWorkflowExecutionInfo().GetType().GetName(); kind != runWorkflowName {
+		return serviceerror.NewFailedPreconditionf("its workflow is a %.80q, of another program or %v", kind, errNewer)
+	}
 	past := described.GetWorkflowExecutionInfo().GetHistoryLength()
 	w.attempt, w.last, w.open = 0, progress{}, map[string]question{}
 	for events := w.client.GetWorkflowHistory(w.life, w.id, w.run, true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
@@ -148,8 +152,8 @@ func (w *watch) read() error {
 		if err != nil {
 			return err
 		}
-		if err := w.take(event); err != nil || w.ended.Cause != "" {
-			return err
+		if w.take(event); w.ended.Cause != "" {
+			return nil
 		}
 		if event.GetEventId() >= past { // a question further back may have its answer further on
 			w.putQuestions()
@@ -164,7 +168,7 @@ func payload[T any](payloads *common.Payloads) (value T) {
 	return value
 }
 
-func (w *watch) take(event *history.HistoryEvent) error {
+func (w *watch) take(event *history.HistoryEvent) {
 	switch event.GetEventType() { //nolint:exhaustive // the others say nothing about the run
 	case enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED:
 		w.attempt++
@@ -192,9 +196,7 @@ func (w *watch) take(event *history.HistoryEvent) error {
 			delete(w.open, payload[answer](input.GetArgs()).Question)
 		}
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_COMPLETED:
-		if w.ended = payload[outcome](event.GetWorkflowExecutionCompletedEventAttributes().GetResult()); w.ended.Cause == "" {
-			return errTaken
-		}
+		w.ended = payload[outcome](event.GetWorkflowExecutionCompletedEventAttributes().GetResult())
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED:
 		w.ended = outcome{Cause: stopped, Last: w.last}
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TIMED_OUT:
@@ -202,7 +204,6 @@ func (w *watch) take(event *history.HistoryEvent) error {
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_FAILED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_CONTINUED_AS_NEW:
 		w.ended = outcome{Cause: lostWorker, Last: w.last}
 	}
-	return nil
 }
 
 // advance notes progress, and says whether it is the current attempt's.
