@@ -23,8 +23,9 @@ func TestServeHostsTheScriptTagForListedOrigins(t *testing.T) {
 	u.env = append(u.env, "BROWSERAGENT_TAG_SECRET="+secret)
 	l := u.startServing("--tag-origin", u.shopURL)
 	t.Cleanup(func() { _ = l.Wait() }) // the test's context has ended it
-	if script, _ := io.ReadAll(l.send("", "GET", "/tag.js", "", 200)); string(script) != bundle.Tag {
-		t.Errorf("/tag.js has %d bytes, want %d", len(script), len(bundle.Tag))
+	before, after, _ := strings.Cut(bundle.Tag, "BUILD_OF_THE_SCRIPT")
+	if script, _ := io.ReadAll(l.send("", "GET", "/tag.js", "", 200)); !strings.HasPrefix(string(script), before) || !strings.HasSuffix(string(script), after) {
+		t.Errorf("/tag.js, of %d bytes, is not the bundle with its build filled in", len(script))
 	}
 	mint := func(origin string) string {
 		encode := base64.RawURLEncoding.EncodeToString
