@@ -81,9 +81,8 @@ func (w *watch) reconstruct() (loop.Result, error) {
 		return result, err
 	}
 	for _, step := range steps {
-		u := &result.Usage
-		result.Steps, u.Input, u.Cached, u.Output = max(result.Steps, step.Number), u.Input+step.Usage.Input, u.Cached+step.Usage.Cached, u.Output+step.Usage.Output
-		u.Cost += step.Usage.Cost
+		result.Steps = max(result.Steps, step.Number)
+		host.Spend(&result.Usage, step.Usage)
 	}
 	if n := len(ends); w.ended.Cause == lostBrowser && n > 0 && ends[n-1].Status == loop.Error {
 		result.Reason = ends[n-1].Reason

@@ -24,6 +24,12 @@ func Ledger(events []trace.Event) ([]confirm.Commit, error) {
 	return commits, err
 }
 
+// Spend adds what one step used to a total.
+func Spend(total *loop.Usage, step loop.Usage) {
+	total.Input, total.Cached, total.Output = total.Input+step.Input, total.Cached+step.Cached, total.Output+step.Output
+	total.Cost, total.Estimated = total.Cost+step.Cost, total.Estimated || step.Estimated
+}
+
 // Salvage completes the result of a run that gave none with its ledger, which outranks the status and the reason.
 func Salvage(result loop.Result, commits []confirm.Commit) loop.Result {
 	result.Commits = commits

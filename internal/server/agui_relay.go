@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/loop"
 )
 
@@ -146,9 +147,7 @@ func (y relayer) step(e *event) {
 	taken, id := e.Step, fmt.Sprint(stepCall, e.ID)
 	name := fmt.Sprintf("%d. %s", taken.Number, taken.Did)
 	y.send("STEP_STARTED", object{"stepName": name})
-	y.spent.Input += taken.Usage.Input
-	y.spent.Cached += taken.Usage.Cached
-	y.spent.Output += taken.Usage.Output
+	host.Spend(y.spent, taken.Usage)
 	// The client has had a frontend tool's call, and answered it.
 	if !strings.HasPrefix(taken.Outcome.Source, frontendSource) && !y.in.holds(id+callMessage) {
 		arguments := object{}

@@ -60,9 +60,7 @@ func (d desk) step(taken loop.Step) {
 			r.Commits = commits
 		}
 		r.Steps = max(r.Steps, taken.Number)
-		r.Usage.Input += taken.Usage.Input
-		r.Usage.Cached += taken.Usage.Cached
-		r.Usage.Output += taken.Usage.Output
+		host.Spend(&r.Usage, taken.Usage)
 		tx.emit(r, event{Type: stepEvent, Step: shown, Commits: commits})
 		d.metrics.count(stepsTotal, "")
 		return nil
