@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -172,7 +173,8 @@ func (f *runFlags) build(address string) (config loop.Config, err error) {
 	if err != nil {
 		return config, err
 	}
-	if info, err := os.Stat(f.downloads); err == nil && !info.IsDir() || errors.Is(err, syscall.ENOTDIR) {
+	// On Windows, ENOTDIR is also the error for a path that is not there.
+	if info, err := os.Stat(f.downloads); err == nil && !info.IsDir() || errors.Is(err, syscall.ENOTDIR) && !errors.Is(err, fs.ErrNotExist) {
 		return config, fmt.Errorf("--downloads: %s is not a folder: name one, or a place for a new one", f.downloads)
 	}
 	folders, err := home.Find()
