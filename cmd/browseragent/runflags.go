@@ -16,8 +16,8 @@ import (
 
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/home"
+	"github.com/browseragent/browseragent/internal/schemafile"
 	"github.com/browseragent/browseragent/internal/terminal"
-	"github.com/browseragent/browseragent/internal/textfile"
 	"github.com/browseragent/browseragent/internal/trace"
 	"github.com/browseragent/browseragent/internal/weburl"
 	"github.com/browseragent/browseragent/llm"
@@ -192,7 +192,7 @@ func (f *runFlags) build(address string) (config loop.Config, err error) {
 		return config, err
 	}
 	if f.schema != "" {
-		if err := textfile.ReadJSON(f.schema, &config.Schema); err != nil {
+		if config.Schema, err = schemafile.Read(f.schema); err != nil {
 			return config, fmt.Errorf("--schema needs a JSON Schema: %w", err)
 		}
 	}

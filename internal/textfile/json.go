@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -24,6 +27,37 @@ func ReadJSON(path string, into any) error {
 	return err
 }
 
+// Locate gives the FILE:LINE of the value that keys and indexes lead to in a JSON file, or else the file alone.
+func Locate(path string, steps ...string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // a pipe cannot be read again
+		return path
+	}
+	text, _ := Read(path)
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for _, step := range steps {
+		opening, _ := decoder.Token()
+		for i := 0; ; i++ {
+			if _, nests := opening.(json.Delim); !nests || !decoder.More() {
+				return path
+			}
+			var name any = strconv.Itoa(i)
+			if opening == json.Delim('{') {
+				name, _ = decoder.Token()
+			}
+			if name == step {
+				break
+			}
+			if decoder.Decode(new(json.RawMessage)) != nil {
+				return path
+			}
+		}
+	}
+	if _, err := decoder.Token(); err != nil {
+		return path
+	}
+	return fmt.Sprintf("%s:%d", path, 1+strings.Count(text[:decoder.InputOffset()], "\n"))
+}
+
 func orWhole(field string) string {
 	if field == "" {
 		return "the document"
@@ -36,12 +70,7 @@ func slip(text string, syntax *json.SyntaxError) string {
 	at := max(syntax.Offset-1, 0)
 	before, rest := strings.TrimSpace(text[:at]), text[at:]
 	starts := func(prefixes ...string) bool {
-		for _, prefix := range prefixes {
-			if strings.HasPrefix(rest, prefix) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(rest, prefix) })
 	}
 	switch {
 	case strings.TrimSpace(text) == "":

@@ -70,3 +70,12 @@ func TestJSONErrorsNameTheLineAndTheSlip(t *testing.T) {
 		}
 	}
 }
+
+func TestLocateFindsAValuesLineOrGivesTheFile(t *testing.T) {
+	path := saved(t, "{\"a\": {\"b\": 1},\n\"b\": [\n[\"0\"],\n{\"c\":\n2}]}")
+	for steps, want := range map[string]string{"": ":1", "b": ":2", "b 1": ":4", "b 1 c": ":5", "b 2": "", "c": "", "a b c": ""} {
+		if got := Locate(path, strings.Fields(steps)...); got != path+want {
+			t.Errorf("%q is at %s, want %q", steps, got, want)
+		}
+	}
+}
