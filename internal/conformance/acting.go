@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
@@ -116,7 +117,12 @@ var acting = []behaviour{
 	{"a step waits for what it started", nil, func(r *rig) {
 		r.site.serve("/data", "Twelve in stock")
 		r.open(`<button style="margin-top:1500px" onclick="setTimeout(async () => out.innerText = (await (await fetch('/data')).text()).slice(-15), 30)">More</button><p id=out>`)
+		began := time.Now()
 		r.click("More")
+		// A step gives reads 3 s, which a very busy machine may use up.
+		if time.Since(began) < 3*time.Second {
+			r.shows("Twelve in stock")
+		}
 		r.await("Twelve in stock")
 	}},
 

@@ -104,6 +104,8 @@ func TestATaskCanBeDoneByKeyboardAlone(t *testing.T) {
 	b.tabTo("#task")
 	b.write(task)
 	b.press("Enter") // leads to the field that is still empty
+	b.press("Enter")
+	b.see("[role=alert]", "url is missing")
 	b.write(r.site.URL)
 	b.press("Enter")
 

@@ -20,8 +20,9 @@ export function NewTask({ client }: { client: Client }): VNode {
   function start(event?: Event): void {
     event?.preventDefault();
     const [task, url] = [draft.task.trim(), draft.url.trim()];
-    if (!task || !url) {
-      (task ? urlBox : taskBox).current?.focus();
+    // Whether a task needs an address is the server's to say: one with services may not.
+    if (!task) {
+      taskBox.current?.focus();
       return;
     }
     attempt.run(async () => {
@@ -43,7 +44,7 @@ export function NewTask({ client }: { client: Client }): VNode {
           hint={wording.text("console.example")}
           value={form.task}
           onInput={(task) => edit({ task })}
-          onEnter={start}
+          onEnter={() => (draft.task.trim() && !draft.url.trim() ? urlBox.current?.focus() : start())}
         />
       </label>
       <label>
