@@ -4,11 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -36,8 +33,7 @@ func (f *hostFlags) register(flags *pflag.FlagSet) {
 // host checks the flags and returns a Host with room for so many browsers at once, and no model yet.
 // Its Pool must be closed.
 func (f *hostFlags) host(browsers int) (*host.Host, error) {
-	// A client or a log reader that goes away must not end the program in the middle of a commit.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	outliveReaders()
 	folders, err := home.Find()
 	if err != nil {
 		return nil, err
