@@ -19,6 +19,7 @@ import (
 
 var (
 	errTimeout = errors.New("the action timed out")
+	errNoTab   = errors.New("the last tab was closed")
 	errDialog  = errors.New("a dialog opened")
 )
 
@@ -42,28 +43,27 @@ func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome
 	s.plain = slices.Contains([]actions.Kind{actions.Open, actions.Click, actions.Type, actions.Check, actions.Select}, cmd.Kind)
 	defer b.update(func() { s.end = time.Now() })
 	before := locked(b, b.position)
-	clock := b.startClock(ctx, cmd.Timeout, errTimeout)
-	defer clock.stop()
+	if before.tab == nil {
+		return actions.Outcome{}, errNoTab
+	}
+	timed, stop := b.startClock(ctx, cmd.Timeout, errTimeout)
+	defer stop()
 
-	detail, err := b.dispatch(clock.ctx, s, before.tab, cmd)
+	detail, err := b.dispatch(timed, s, before.tab, cmd)
 	if refused := new(operate.Refusal); errors.As(err, refused) {
 		return actions.Outcome{Status: actions.NotDispatched, Detail: refused.Reason}, b.broken()
 	}
-	settled := b.settle(clock.ctx, s)
+	settled := b.settle(timed, s)
 	if ctx.Err() != nil {
 		return actions.Outcome{}, context.Cause(ctx)
 	}
-	stalled := locked(b, func() bool { return b.active != nil && b.active.dialog == nil && b.active.main.busy() })
+	stalled := !locked(b, b.readable)
 	if stalled {
 		b.stopLoading(ctx)
 	}
 	b.closeEmptyTabs(ctx, s)
 	outcome := locked(b, func() actions.Outcome { return b.effects(s, before) })
-	answer := locked(b, func() toolAnswer { return s.tool })
-	outcome.Output, outcome.Failed = answer.Output, answer.Failed
-	if outcome.Detail = detail; locked(b, func() bool { return s.crowded }) {
-		outcome.Detail = fmt.Sprintf("a new tab was closed at once, since the limit is %d: close some first", b.tabLimit)
-	}
+	outcome.Detail = cmp.Or(outcome.Detail, detail)
 	switch {
 	case stalled:
 		outcome.Status, outcome.Detail = actions.Unknown, fmt.Sprintf("the page did not load within %s", cmd.Timeout)
@@ -77,7 +77,8 @@ func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome
 }
 
 func (b *Browser) dispatch(ctx context.Context, s *step, t *tab, cmd actions.Command) (string, error) {
-	switch open := locked(b, func() bool { return t.dialog != nil }); {
+	dialog := locked(b, func() *snapshot.Dialog { return t.dialog })
+	switch open := dialog != nil; {
 	case b.starts(cmd):
 		return "", b.begin(ctx, cmd.URL)
 	case cmd.Kind == actions.Tab && (cmd.Close || !open): // Chrome dismisses the dialog of a tab that is left
@@ -85,7 +86,7 @@ func (b *Browser) dispatch(ctx context.Context, s *step, t *tab, cmd actions.Com
 	case cmd.Kind == actions.Dialog && !open:
 		return "", refuse("no JavaScript dialog is open; a dialog drawn by the page has controls to click")
 	case cmd.Kind == actions.Dialog:
-		return "", t.answerDialog(ctx, cmd)
+		return "", t.answerDialog(ctx, dialog, cmd)
 	case open:
 		return "", refuse("a dialog is open: answer it with the dialog tool first")
 	}
@@ -136,9 +137,8 @@ func (t *tab) back(ctx context.Context) error {
 	return err
 }
 
-func (t *tab) answerDialog(ctx context.Context, cmd actions.Command) error {
+func (t *tab) answerDialog(ctx context.Context, dialog *snapshot.Dialog, cmd actions.Command) error {
 	b := t.browser
-	dialog := locked(b, func() *snapshot.Dialog { return t.dialog })
 	if dialog.Type == "beforeunload" && cmd.Accept {
 		b.update(t.main.expect)
 	}

@@ -87,8 +87,7 @@ func (p *Process) claimant(info *target.Info) *Browser {
 func (b *Browser) awaits(info *target.Info) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	s := b.lastStep()
-	return b.created(info) || info.OpenerID == "" && s != nil && s.expected.After(time.Now())
+	return b.created(info) || info.OpenerID == "" && b.expected[aTab{}].After(time.Now())
 }
 
 // shows says whether one of the run's frames has the origin of an address.

@@ -61,7 +61,13 @@ func TestAttachingGatesOurTabsAndLeavesTheUsers(t *testing.T) {
 	beating()
 
 	gate, held := holdingGate()
-	r := rigFor(t, New(Options{CDP: profile}, Settings{}), gate)
+	attached := launch(t, Options{CDP: profile})
+	r := rigFor(t, attached.NewBrowser(Settings{}), gate)
+	second := attached.NewBrowser(Settings{})
+	if _, err := second.Start(t.Context(), gate); err == nil {
+		t.Error("a second run started")
+	}
+	second.Close() // the first must keep its claim on new tabs
 	r.offerDownloads()
 	if d := r.download("Attachment"); !strings.Contains(d.Error, "report.csv was saved") || len(filesIn(downloads)) != 1 {
 		t.Errorf("the download is reported as %+v, and the folder holds %q", d, filesIn(downloads))
@@ -90,6 +96,7 @@ func TestAttachingGatesOurTabsAndLeavesTheUsers(t *testing.T) {
 	}
 	send()
 	r.browser.Close()
+	attached.Close()
 	beating()
 	writes.holds(t, "2")
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"sync"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/browseragent/browseragent/internal/cond"
+	"github.com/browseragent/browseragent/internal/operate"
 	"github.com/browseragent/browseragent/internal/proxy"
 	"github.com/browseragent/browseragent/loop"
 )
@@ -67,13 +69,14 @@ type Browser struct {
 	origins  map[string]bool // every origin that a document was loaded from
 
 	steps     []*step
-	stirs     int // counts the events after which settling must start again
+	stirs     int               // counts the events after which settling must start again
+	expected  map[any]time.Time // what has been announced, and by when it should be here
 	notes     []*note
 	exchanges map[*exchange]bool // requests that are not finished
 	byNetwork map[network.RequestID]*exchange
 	byPause   map[string]*exchange
 	downloads map[string]*download
-	staging   string // where Chrome writes downloads until they are whole
+	staging   string // where Chrome writes downloads until they are whole; empty if none are kept
 }
 
 // New returns a Browser that starts a Chrome of its own on first use, and ends it on Close.
@@ -82,10 +85,10 @@ func New(options Options, settings Settings) *Browser {
 	key := "_" + rand.Text()[:12]
 	return &Browser{
 		options: options, settings: settings, key: key, blank: "about:blank#" + key,
-		stopped: make(chan struct{}), lookLimit: lookTimeout, tabLimit: maxTabs,
+		stopped: make(chan struct{}), lookLimit: operate.LookTimeout, tabLimit: maxTabs,
 		targets: map[target.SessionID]*attachment{}, frames: map[cdp.FrameID]*frame{}, origins: map[string]bool{},
 		exchanges: map[*exchange]bool{}, byNetwork: map[network.RequestID]*exchange{}, byPause: map[string]*exchange{},
-		downloads: map[string]*download{},
+		downloads: map[string]*download{}, expected: map[any]time.Time{},
 	}
 }
 
@@ -192,7 +195,7 @@ func (b *Browser) Close() error {
 		b.process.Close()
 	}
 	b.process.forget(b)
-	return b.clearStaging()
+	return os.RemoveAll(b.staging)
 }
 
 // update changes the Browser's state and wakes whoever waits on it.
@@ -253,7 +256,7 @@ func (b *Browser) broken() error {
 	return locked(b, func() error {
 		switch {
 		case b.active == nil:
-			return errors.New("the last tab was closed")
+			return errNoTab
 		case b.active.crashed:
 			return errCrashed
 		}

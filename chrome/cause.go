@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
@@ -43,24 +42,21 @@ func (b *Browser) reported(a *attachment, event *runtime.EventBindingCalled) {
 	if event.Name != b.key+"_report" || json.Unmarshal([]byte(event.Payload), n) != nil {
 		return
 	}
-	if n.Method == "TOOLS" {
-		b.update(func() { b.noteTools(a.session, event.ExecutionContextID) })
-		return
-	}
 	var waiting *exchange
 	page, from := a.info.URL, world{id: event.ExecutionContextID, session: a.session}
 	b.update(func() {
 		n.origin, n.step = b.attribute(n.Origin, time.UnixMilli(n.At).Add(-b.skew))
 		for _, f := range b.frames {
 			if f.own.session == a.session && f.own.id == event.ExecutionContextID {
-				page, from = f.url, f.own
+				if page, from = f.url, f.own; n.Method == "TOOLS" {
+					f.tools = f.own.unique
+				}
 			}
 		}
-		if n.Download && n.step != nil && len(b.downloads) == 0 {
-			n.step.download = n.received.Add(loadGrace)
-			b.wakeAfter(loadGrace)
+		if n.Download && n.step != nil {
+			b.expectDownload(n.URL)
 		}
-		if n.Method != "WS" {
+		if n.Method != "WS" && n.Method != "TOOLS" {
 			waiting = b.file(n)
 		}
 	})
@@ -125,11 +121,11 @@ func (b *Browser) takeNote(x *exchange) *note {
 func (b *Browser) explain(x *exchange, origin confirm.Origin, s *step) {
 	x.unexplained, x.request.Origin = false, origin
 	if x.frame != nil {
-		x.request.Document = fmt.Sprint(x.frame.id, x.frame.documents)
+		x.request.Document = x.frame.document()
 	}
 	if s != nil {
 		x.request.Step = s.number
-		if s == b.lastStep() && (s.end.IsZero() && !s.person) {
+		if s == b.lastStep() && s.end.IsZero() && !s.person {
 			s.exchanges = append(s.exchanges, x)
 		}
 	}
@@ -148,7 +144,7 @@ func (b *Browser) announcedWrite(s *step, within time.Duration) bool {
 
 // judgeMessage asks the gate about a WebSocket frame, which the cause script keeps back until it hears.
 func (b *Browser) judgeMessage(from world, page string, n *note) {
-	address, err := url.Parse(n.URL)
+	address, err := parseAddress(n.URL)
 	if err != nil {
 		return
 	}

@@ -81,3 +81,11 @@ func TestAKeyCanBePressedSeveralTimes(t *testing.T) {
 	r.do("Level", actions.Action{Kind: actions.Press, Key: "ArrowRight", Times: 7})
 	r.site.saw(t, "17")
 }
+
+func TestAFormsObjectionDoesNotQuoteAPartOfASecret(t *testing.T) {
+	r := newRig(t).show(`<form><input type=email aria-label=Address maxlength=7><button>Send</button></form>`)
+	r.act(actions.Command{Action: actions.Action{Kind: actions.Type, Text: "swordfish"}, Target: r.control("Address"), Secret: true})
+	if detail := r.click("Send").Detail; !strings.Contains(detail, "did not submit") || strings.Contains(detail, "sword") {
+		t.Errorf("the detail is %q", detail)
+	}
+}

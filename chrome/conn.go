@@ -237,20 +237,6 @@ func start[P, R any](s *session, command cdp.Command[P, R], params P) func(conte
 	}
 }
 
-// expect subscribes to an event at once. wait returns its next occurrence; stop must be called.
-func expect[E any](s *session, event cdp.Event[E]) (wait func(context.Context) (E, error), stop func()) {
-	events, stop := s.Subscribe(event.Method)
-	return func(ctx context.Context) (payload E, err error) {
-		select {
-		case <-ctx.Done():
-			return payload, context.Cause(ctx)
-		case params := <-events:
-			err = jsonv2.Unmarshal(params, &payload, chromedp.DefaultUnmarshalOptions)
-			return payload, err
-		}
-	}, stop
-}
-
 // on decodes an event for a handler. An event that does not decode is dropped.
 func on[E any](params jsonv2.Value, handle func(*E)) {
 	var event E

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/chromedp/cdproto/browser"
 
@@ -39,21 +38,14 @@ func (b *Browser) stageDownloads() {
 	start(b.process.conn.root, browser.SetDownloadBehavior, params)
 }
 
-func (b *Browser) clearStaging() error {
-	if b.staging == "" {
-		return nil
-	}
-	return os.RemoveAll(b.staging)
-}
-
 func (b *Browser) downloadBegan(event *browser.EventDownloadWillBegin) {
 	b.downloads[event.GUID] = &download{url: event.URL, name: document.SafeName(event.SuggestedFilename)}
 	b.stirs++
+	delete(b.expected, aDownload{})
 	if s := b.lastStep(); s != nil {
-		s.download = time.Time{}
 		for _, x := range s.exchanges {
 			if x.pause != nil && x.pause.Request.URL == event.URL && x.status == 0 {
-				x.status, x.failure = http.StatusOK, "" // to Chrome, a navigation that becomes a download has failed
+				x.status, x.failure = http.StatusOK, "" // no Network event tells of a link's download
 			}
 		}
 	}
@@ -97,8 +89,9 @@ func (b *Browser) downloadMoved(event *browser.EventDownloadProgress) {
 	d.saved = saved
 }
 
-// keep copies a finished download into a folder, beside any earlier file of that name.
+// keep moves a finished download into a folder, which may be on another disk, beside any earlier file of that name.
 func keep(staged, dir, name string) (string, error) {
+	defer os.Remove(staged)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
@@ -120,7 +113,7 @@ func keep(staged, dir, name string) (string, error) {
 		}
 		_, err = io.Copy(file, source)
 		if err = errors.Join(err, file.Close()); err != nil {
-			return "", err
+			return "", errors.Join(err, os.Remove(path))
 		}
 		return path, nil
 	}

@@ -6,13 +6,19 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp/jsonv2"
 
 	"github.com/browseragent/browseragent/actions"
 )
 
 const downloadPage = `<a href=/file>Attachment</a> <a href=/file>Again</a> <a href=/file?name=tab.txt target=_blank>Tab</a>
 <a href="/file?name=../../.evil">Escape</a> <a href="data:text/plain,content" download=data.txt>Data</a>
+<a href=/file download id=named>Named</a> <button onclick="setTimeout(() => named.click(), 1500)">Later</button>
 <a href=/paper.pdf>PDF</a> <a href=/broken>Broken</a>
 <a id=blob download=blob.txt>Blob</a><script>blob.href = URL.createObjectURL(new Blob(['content']))</script>
 <form method=post action=/file?name=post.txt><button>Post</button></form>`
@@ -91,13 +97,42 @@ func TestADownloadWithNowhereToGoIsReported(t *testing.T) {
 	}
 }
 
-func TestALinksDownloadBelongsToItsClick(t *testing.T) {
-	r := newRigWith(t, Settings{Downloads: t.TempDir()}, openGate{})
-	r.site.HandleFunc("/stock.csv", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("lamp,12")) })
-	r.show(`<a href=/stock.csv download>Stock</a>`)
-	for range 5 {
-		if saved := r.click("Stock").Downloads; len(saved) != 1 {
-			t.Fatalf("downloads: %+v", saved)
+// slowToTell returns a Chrome whose word of a download comes late, as it does on a busy machine.
+func slowToTell(t *testing.T) *Process {
+	p := launch(t, Options{})
+	var queue []func() // guarded by mu
+	var mu sync.Mutex
+	next := func() {
+		mu.Lock()
+		defer mu.Unlock()
+		queue[0]()
+		queue = queue[1:]
+	}
+	p.conn.mu.Lock()
+	defer p.conn.mu.Unlock()
+	p.conn.root.handle = func(method string, params jsonv2.Value) {
+		if !strings.HasPrefix(method, "Browser.download") {
+			p.handle(method, params)
+			return
 		}
+		mu.Lock()
+		defer mu.Unlock()
+		queue = append(queue, func() { p.handle(method, params) })
+		time.AfterFunc(400*time.Millisecond, next)
+	}
+	return p
+}
+
+func TestALinksDownloadBelongsToItsClick(t *testing.T) {
+	r := rigFor(t, slowToTell(t).NewBrowser(Settings{Downloads: t.TempDir()}), openGate{})
+	r.offerDownloads()
+	for _, link := range []string{"Named", "Blob", "Attachment", "Post", "Tab"} {
+		if saved := r.click(link).Downloads; len(saved) != 1 {
+			t.Fatalf("%s: the downloads are %+v", link, saved)
+		}
+	}
+	saved := r.click("Later").Downloads
+	if saved = append(saved, r.act(actions.Command{Action: actions.Action{Kind: actions.Done}}).Downloads...); len(saved) != 1 {
+		t.Errorf("the run would have ended with the downloads %+v", saved)
 	}
 }

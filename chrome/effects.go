@@ -1,6 +1,7 @@
 package chrome
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/browseragent/browseragent/actions"
@@ -24,7 +25,10 @@ func (b *Browser) position() position {
 
 // effects reports what a step did, apart from changing the page's content.
 func (b *Browser) effects(s *step, before position) actions.Outcome {
-	outcome := actions.Outcome{Status: actions.NoChange, Downloads: b.takeDownloads()}
+	outcome := actions.Outcome{Status: actions.NoChange, Downloads: b.takeDownloads(), Output: s.tool.Output, Failed: s.tool.Failed}
+	if s.crowded {
+		outcome.Detail = fmt.Sprintf("a new tab was closed at once, since the limit is %d: close some first", b.tabLimit)
+	}
 	for _, x := range s.exchanges {
 		if x.request.Resource != confirm.Subresource && x.stage != refused && (x.frame == nil || x.frame.tab.id != 0) {
 			outcome.Requests = append(outcome.Requests,

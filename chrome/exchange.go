@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"net/url"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/fetch"
@@ -41,11 +41,6 @@ type exchange struct {
 }
 
 func (x *exchange) document() bool { return x.pause != nil && x.pause.ResourceType == "Document" }
-
-// code says whether a request is for something that the page cannot go on without.
-func (x *exchange) code() bool {
-	return x.pause != nil && (x.pause.ResourceType == "Script" || x.pause.ResourceType == "Stylesheet")
-}
 
 // gating says whether a request is held, or a commit is in flight and not overdue.
 func (b *Browser) gating() bool {
@@ -116,34 +111,6 @@ func (b *Browser) paused(event *pause) {
 	default:
 		b.judge(x)
 	}
-}
-
-func (p *pause) request() (*confirm.Request, error) {
-	address, err := url.Parse(p.Request.URL)
-	if err != nil {
-		// Chrome lets a bare % stand in a path, and Go does not.
-		if address, err = url.Parse(escapeBarePercents(p.Request.URL)); err != nil {
-			return nil, err
-		}
-	}
-	r := &confirm.Request{Method: p.Request.Method, URL: address, Header: http.Header{}}
-	for name, value := range p.Request.Headers {
-		r.Header.Set(name, value)
-	}
-	r.Incomplete = p.Request.HasPostData && len(p.Request.PostDataEntries) == 0
-	for _, entry := range p.Request.PostDataEntries {
-		r.Body = append(r.Body, entry.Bytes...)
-		r.Incomplete = r.Incomplete || entry.Bytes == nil
-	}
-	switch p.ResourceType {
-	case "Document":
-		r.Resource = confirm.Frame
-	case "XHR", "Fetch", "EventSource", "Preflight":
-		r.Resource = confirm.Script
-	case "Ping", "CSPViolationReport":
-		r.Resource = confirm.Beacon
-	}
-	return r, nil
 }
 
 // admit registers a request and works out where it comes from.
@@ -301,7 +268,7 @@ func (b *Browser) finish(x *exchange) {
 // refuseHeld fails whatever is still paused: Chrome would send it when interception ends.
 func (b *Browser) refuseHeld(ctx context.Context) {
 	b.update(func() { b.failHeld(func(*exchange) bool { return true }) })
-	b.process.flush(ctx)
+	_, _ = cdp.Call(ctx, b.process.conn.root, browser.GetVersion, cdp.Empty{}) // its reply shows that Chrome has taken the refusals
 }
 
 // failHeld refuses some of the requests that the gate has yet to decide on. Its word on them is then ignored.

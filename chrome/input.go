@@ -10,7 +10,6 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/browseragent/browseragent/internal/operate"
 	"github.com/browseragent/browseragent/snapshot"
@@ -22,11 +21,10 @@ type inputTab struct {
 	dragged *input.DragData // of the native drag that Chrome handed over
 }
 
-func (t *inputTab) Top() operate.Frame { return inputFrame{t.main} }
+func (t *inputTab) Top() operate.Frame { return t.main }
 
 func (t *inputTab) FrameOf(handle snapshot.Handle) (operate.Frame, error) {
-	f, err := t.browser.frameOf(handle)
-	return inputFrame{f}, err
+	return t.browser.frameOf(handle)
 }
 
 // post starts some commands of the Input domain. Chrome delivers them in order.
@@ -61,12 +59,16 @@ func (t *inputTab) Send(ctx context.Context, events ...operate.Event) error {
 }
 
 func (t *inputTab) CatchDrag() (begun func(context.Context) error, stop func()) {
-	intercepted, unsubscribe := expect(t.session, input.DragIntercepted)
+	intercepted, unsubscribe := t.session.Subscribe(input.DragIntercepted.Method)
 	start(t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true})
 	begun = func(ctx context.Context) error {
-		event, err := intercepted(ctx)
-		t.dragged = event.Data
-		return err
+		select {
+		case params := <-intercepted:
+			on(params, func(event *input.EventDragIntercepted) { t.dragged = event.Data })
+			return nil
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
 	}
 	return begun, func() {
 		start(t.session, input.SetInterceptDrags, input.SetInterceptDragsParams{})
@@ -74,57 +76,28 @@ func (t *inputTab) CatchDrag() (begun func(context.Context) error, stop func()) 
 	}
 }
 
-// inputFrame implements operate.Frame.
-type inputFrame struct{ *frame }
-
-func (f inputFrame) Parent() operate.Frame {
+// Parent, and the methods below, make a frame an operate.Frame.
+func (f *frame) Parent() operate.Frame {
 	if f.parent == nil {
 		return nil
 	}
-	return inputFrame{f.parent}
+	return f.parent
 }
 
-func (f inputFrame) Call(ctx context.Context, function string, result any, args ...any) error {
-	return f.call(ctx, function, result, args...)
-}
-
-func (f inputFrame) UntilLeft(ctx context.Context) (context.Context, context.CancelFunc) {
+func (f *frame) UntilLeft(ctx context.Context) (context.Context, context.CancelFunc) {
 	return f.tab.browser.until(ctx, errGone, func() bool { return f.navigating || f.tab.main.navigating })
 }
 
-func (f inputFrame) StepOnOwner(ctx context.Context, step string, result any, args ...any) error {
-	w, err := f.parent.world(ctx)
-	if err != nil {
-		return err
-	}
-	owner, err := cdp.Call(ctx, w.session, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: f.id})
-	if err != nil {
-		return err
-	}
-	node, err := cdp.Call(ctx, w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: owner.BackendNodeID, ExecutionContextID: w.id})
-	if err != nil {
-		return err
-	}
-	defer start(w.session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: node.Object.ObjectID})
+func (f *frame) StepOnOwner(ctx context.Context, step string, result any, args ...any) error {
 	encoded, err := json.Marshal(args)
 	if err != nil {
 		return err
 	}
-	reply, err := cdp.Call(ctx, w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-		FunctionDeclaration: fmt.Sprintf("function () { return browseragent.act(%q, this, ...%s) }", step, encoded),
-		ObjectID:            node.Object.ObjectID, ReturnByValue: new(true), AwaitPromise: new(true),
-	})
-	if err != nil {
-		return err
-	}
-	if reply.ExceptionDetails != nil {
-		return fmt.Errorf("the page script failed: %s", reply.ExceptionDetails.Text)
-	}
-	return json.Unmarshal(reply.Result.Value, result)
+	return f.callOnOwner(ctx, fmt.Sprintf("browseragent.act(%q, this, ...%s)", step, encoded), result)
 }
 
-func (f inputFrame) SetFile(ctx context.Context, fileInput operate.Ref, path string) error {
-	object, err := f.object(ctx, "elementFor", fileInput)
+func (f *frame) SetFile(ctx context.Context, fileInput operate.Ref, path string) error {
+	object, err := f.object(ctx, "resolve", fileInput)
 	if err != nil {
 		return err
 	}
@@ -132,7 +105,7 @@ func (f inputFrame) SetFile(ctx context.Context, fileInput operate.Ref, path str
 	return err
 }
 
-func (f inputFrame) CatchChooser() operate.Chooser {
+func (f *frame) CatchChooser() operate.Chooser {
 	c := &chooser{session: f.cdp()}
 	c.events, c.stop = c.session.Subscribe(page.FileChooserOpened.Method)
 	return c

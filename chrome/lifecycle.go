@@ -14,10 +14,6 @@ import (
 	"github.com/browseragent/browseragent/snapshot"
 )
 
-// announcement is how long an announced navigation or popup is waited for. Some never come: the page cancels them,
-// or the popup blocker does.
-const announcement = 500 * time.Millisecond
-
 // frameEvent holds the fields that are used from the Page and Runtime events about frames.
 type frameEvent struct {
 	FrameID        cdp.FrameID `json:"frameId"`
@@ -103,26 +99,17 @@ func (b *Browser) frameEvent(a *attachment, method string, event *frameEvent) {
 	case page.FrameStoppedLoading.Method:
 		f.navigating, f.loading = false, time.Time{}
 	case page.NavigatedWithinDocument.Method:
-		f.url, f.expected = event.URL, time.Time{}
+		f.url = event.URL
+		delete(b.expected, f)
 	}
 }
 
 func (f *frame) began() {
-	f.expected, f.loading = time.Time{}, time.Now()
+	b := f.tab.browser
+	f.loading = time.Now()
+	delete(b.expected, f)
 	if f.parent == nil {
-		f.tab.browser.stirs++
-	}
-}
-
-func (f *frame) expect() {
-	f.expected = time.Now().Add(announcement)
-	f.tab.browser.wakeAfter(announcement)
-}
-
-func (b *Browser) expectTab() {
-	if s := b.stepAt(time.Now()); s != nil && len(s.opened) == 0 {
-		s.expected = time.Now().Add(announcement)
-		b.wakeAfter(announcement)
+		b.stirs++
 	}
 }
 

@@ -13,9 +13,6 @@ import (
 	"github.com/browseragent/browseragent/snapshot"
 )
 
-// lookTimeout bounds one reading of a page, so that a frozen page is an error and not a hang.
-const lookTimeout = 30 * time.Second
-
 var (
 	errFrozen  = errors.New("the page has stopped responding")
 	errStirred = errors.New("the page moved on")
@@ -24,31 +21,31 @@ var (
 // look reads from the current tab once it can be read, and again if it navigates meanwhile.
 // It returns the dialog, without reading, if one is open.
 func (b *Browser) look(ctx context.Context, read func(context.Context, *tab) error) (*snapshot.Dialog, error) {
-	clock := b.startClock(ctx, b.lookLimit, errFrozen)
-	defer clock.stop()
+	ctx, stop := b.startClock(ctx, b.lookLimit, errFrozen)
+	defer stop()
 	for attempt := 0; ; attempt++ {
-		if err := b.awaitDocument(clock.ctx); err != nil {
+		if err := b.awaitDocument(ctx); err != nil {
 			return nil, cmp.Or(b.broken(), err)
 		}
 		b.mu.Lock()
 		t, stirs := b.active, b.stirs
 		b.mu.Unlock()
 		if err := b.broken(); err != nil || t == nil {
-			return nil, cmp.Or(err, errDetached)
+			return nil, cmp.Or(err, errNoTab)
 		}
 		if dialog := locked(b, func() *snapshot.Dialog { return t.dialog }); dialog != nil {
 			return dialog, nil
 		}
 		moved := func() bool { return b.active != t || t.dialog != nil || t.main.navigating && b.stirs != stirs }
-		reading, cancel := b.until(clock.ctx, errStirred, moved)
+		reading, cancel := b.until(ctx, errStirred, moved)
 		err := read(reading, t)
 		cancel()
 		if err == nil {
 			return nil, nil
 		}
 		// A call fails just before the navigation that broke it is announced, hence the spare attempts.
-		if clock.ctx.Err() != nil || attempt >= 2 && locked(b, func() bool { return b.stirs == stirs }) {
-			return nil, cmp.Or(b.broken(), context.Cause(clock.ctx), err)
+		if ctx.Err() != nil || attempt >= 2 && locked(b, func() bool { return b.stirs == stirs }) {
+			return nil, cmp.Or(b.broken(), context.Cause(ctx), err)
 		}
 	}
 }
@@ -56,19 +53,21 @@ func (b *Browser) look(ctx context.Context, read func(context.Context, *tab) err
 // awaitDocument waits out a navigation of the current tab. One that takes too long is stopped, which leaves the
 // old page, or as much of the new one as has come.
 func (b *Browser) awaitDocument(ctx context.Context) error {
-	readable := func() bool {
-		return b.active == nil || b.active.crashed || b.active.dialog != nil || !b.active.main.busy()
-	}
-	if locked(b, readable) {
+	if locked(b, b.readable) {
 		return nil
 	}
-	clock := b.startClock(ctx, b.lookLimit/2, errTimeout)
-	defer clock.stop()
-	if err := b.await(clock.ctx, readable); !errors.Is(err, errTimeout) {
+	timed, stop := b.startClock(ctx, b.lookLimit/2, errTimeout)
+	defer stop()
+	if err := b.await(timed, b.readable); !errors.Is(err, errTimeout) {
 		return err
 	}
 	b.stopLoading(ctx)
 	return nil
+}
+
+// readable says whether there is no navigation of the current tab to wait for.
+func (b *Browser) readable() bool {
+	return b.active == nil || b.active.crashed || b.active.dialog != nil || !b.active.main.busy()
 }
 
 // busy says whether the top frame is between documents, or has yet to parse its new one.
@@ -106,7 +105,7 @@ func (b *Browser) Observe(ctx context.Context, query snapshot.Query) (*snapshot.
 	defer b.mu.Unlock()
 	t := b.active
 	if t == nil {
-		return nil, errDetached
+		return nil, errNoTab
 	}
 	if dialog != nil {
 		seen = &snapshot.Page{Title: t.title, Dialog: dialog}

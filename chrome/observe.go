@@ -2,7 +2,6 @@ package chrome
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -101,19 +100,6 @@ func (f *frame) read(ctx context.Context, q snapshot.Query, view *box) (*operate
 			return &seen, document, nil
 		}
 	}
-}
-
-// callForJSON calls a function that returns JSON in a string, and says which document answered.
-func (f *frame) callForJSON(ctx context.Context, function string, result any, args ...any) (document string, err error) {
-	w, expression, err := f.invocation(ctx, function, args)
-	if err != nil {
-		return "", err
-	}
-	var encoded string
-	if err := evaluate(ctx, w.session, w.unique, expression, &encoded); err != nil {
-		return "", err
-	}
-	return w.unique, json.Unmarshal([]byte(encoded), result)
 }
 
 // splice puts a frame's content in the place of the element that embeds it.

@@ -2,14 +2,11 @@ package chrome
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/browseragent/browseragent/snapshot"
@@ -104,35 +101,10 @@ func (f *frame) ownerNode(ctx context.Context) (int, error) {
 	if known := locked(b, func() snapshot.Handle { return f.owner }); known.Document == w.unique {
 		return known.Node, nil
 	}
-	owner, err := cdp.Call(ctx, w.session, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: f.id})
-	if err != nil {
-		return 0, err
-	}
 	var node int
-	if err := w.callOnNode(ctx, owner.BackendNodeID, "browseragent.handleOf(this)", &node); err != nil {
+	if err := f.callOnOwner(ctx, "browseragent.handleOf(this)", &node); err != nil {
 		return 0, err
 	}
 	b.update(func() { f.owner = snapshot.Handle{Document: w.unique, Node: node} })
 	return node, nil
-}
-
-// callOnNode evaluates an expression in which `this` is a node that CDP named.
-func (w world) callOnNode(ctx context.Context, id cdp.BackendNodeID, expression string, result any) error {
-	node, err := cdp.Call(ctx, w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: id, ExecutionContextID: w.id})
-	if err != nil {
-		return err
-	}
-	defer start(w.session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: node.Object.ObjectID})
-	reply, err := cdp.Call(ctx, w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-		FunctionDeclaration: "function () { return " + expression + " }", ObjectID: node.Object.ObjectID, ReturnByValue: new(true),
-	})
-	switch {
-	case err != nil:
-		return err
-	case reply.ExceptionDetails != nil:
-		return errors.New("the page script failed: " + reply.ExceptionDetails.Text)
-	case result == nil:
-		return nil
-	}
-	return json.Unmarshal(reply.Result.Value, result)
 }

@@ -19,7 +19,7 @@ func (f *frame) describe(ctx context.Context, h snapshot.Handle) (snapshot.Targe
 		err = errGone
 	}
 	if err == nil {
-		err = f.tab.main.call(ctx, "signedInAs", &target.Account)
+		err = f.tab.main.Call(ctx, "signedInAs", &target.Account)
 	}
 	return target, err
 }

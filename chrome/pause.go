@@ -2,6 +2,8 @@ package chrome
 
 import (
 	"net/http"
+	"net/url"
+	"regexp"
 	"slices"
 	"time"
 
@@ -10,6 +12,8 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
+
+	"github.com/browseragent/browseragent/confirm"
 )
 
 // How long a request waits for the announcement of the frame or worker that sent it. In a user's browser, their own
@@ -38,6 +42,46 @@ type pause struct {
 }
 
 func (p *pause) answered() bool { return p.ResponseStatusCode != 0 || p.ResponseErrorReason != "" }
+
+func (p *pause) request() (*confirm.Request, error) {
+	address, err := parseAddress(p.Request.URL)
+	if err != nil {
+		return nil, err
+	}
+	r := &confirm.Request{Method: p.Request.Method, URL: address, Header: http.Header{}}
+	for name, value := range p.Request.Headers {
+		r.Header.Set(name, value)
+	}
+	r.Incomplete = p.Request.HasPostData && len(p.Request.PostDataEntries) == 0
+	for _, entry := range p.Request.PostDataEntries {
+		r.Body = append(r.Body, entry.Bytes...)
+		r.Incomplete = r.Incomplete || entry.Bytes == nil
+	}
+	switch p.ResourceType {
+	case "Document":
+		r.Resource = confirm.Frame
+	case "XHR", "Fetch", "EventSource", "Preflight":
+		r.Resource = confirm.Script
+	case "Ping", "CSPViolationReport":
+		r.Resource = confirm.Beacon
+	}
+	return r, nil
+}
+
+var percent = regexp.MustCompile(`%([0-9a-fA-F]{2})?`)
+
+// parseAddress reads an address of Chrome's, in whose path a bare % may stand. Go's parser allows none.
+func parseAddress(address string) (*url.URL, error) {
+	if parsed, err := url.Parse(address); err == nil {
+		return parsed, nil
+	}
+	return url.Parse(percent.ReplaceAllStringFunc(address, func(escape string) string {
+		if escape == "%" {
+			return "%25"
+		}
+		return escape
+	}))
+}
 
 // stray is a paused request that cannot be tied to a run yet.
 type stray struct {

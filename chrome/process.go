@@ -140,11 +140,6 @@ func (p *Process) Close() error {
 	return nil
 }
 
-// flush returns once the browser has taken every command sent so far, or cannot.
-func (p *Process) flush(ctx context.Context) {
-	_, _ = cdp.Call(ctx, p.conn.root, browser.GetVersion, cdp.Empty{})
-}
-
 func (p *Process) handle(method string, params jsonv2.Value) {
 	switch method {
 	case fetch.RequestPaused.Method:
@@ -211,7 +206,9 @@ func (p *Process) own(id string, b *Browser) {
 func (p *Process) forget(b *Browser) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	delete(p.contexts, b.context)
+	if p.contexts[b.context] == b { // or it was turned away, and the context is another run's
+		delete(p.contexts, b.context)
+	}
 	for id, owner := range p.owners {
 		if owner == b {
 			delete(p.owners, id)

@@ -132,15 +132,14 @@ func (b *Browser) park(x *exchange) {
 
 // tabComing keeps the step waiting while the extension attaches to a tab, which takes longer than Chrome's own pause.
 func (b *Browser) tabComing() {
-	s := b.stepAt(time.Now())
-	if s == nil {
+	if b.stepAt(time.Now()) == nil {
 		return
 	}
-	s.expected = time.Now().Add(startTimeout)
+	b.expect(aTab{}, startTimeout)
 	announced := b.process.conn.root.send(relayAnnounced, cdp.Empty{})
 	go func() {
 		<-announced.done
-		b.update(func() { s.expected = time.Time{} })
+		b.update(func() { delete(b.expected, aTab{}) })
 	}()
 }
 

@@ -2,7 +2,7 @@ package chrome
 
 import (
 	"cmp"
-	"regexp"
+	"net/http"
 	"strings"
 
 	"github.com/chromedp/cdproto/network"
@@ -29,9 +29,6 @@ func (b *Browser) announced(event *networkEvent) {
 	}
 	b.update(func() {
 		if s := b.lastStep(); s != nil && s.end.IsZero() {
-			if s.code == nil {
-				s.code = map[network.RequestID]bool{}
-			}
 			s.code[event.RequestID] = true
 		}
 	})
@@ -69,6 +66,9 @@ func (b *Browser) ended(event *networkEvent) {
 				x.frame.tab.coming = x
 			}
 		}
+		if x.becameDownload(event.ErrorText) {
+			b.expectDownload(x.pause.Request.URL)
+		}
 		switch {
 		case x.commit != nil && !x.commit.over:
 			// A beacon is reported as aborted when its page goes, yet is still sent and answered.
@@ -84,6 +84,12 @@ func (b *Browser) ended(event *networkEvent) {
 	}
 }
 
+// becameDownload says whether a failure is that of a navigation whose answer had content and never became the
+// document. Chrome reports the download only after the frame has stopped loading.
+func (x *exchange) becameDownload(code string) bool {
+	return code == "net::ERR_ABORTED" && x.document() && x.status == http.StatusOK && x.frame != nil && x.request.Document == x.frame.document()
+}
+
 // explainFailure prefers the proxy's account, since to Chrome every failure to connect is the proxy's.
 func (b *Browser) explainFailure(x *exchange, code string) string {
 	if b.proxy != nil && strings.Contains(code, "SOCKS") {
@@ -93,15 +99,4 @@ func (b *Browser) explainFailure(x *exchange, code string) string {
 		return code + " (if a private authority signed it, name that with --ca)"
 	}
 	return code
-}
-
-var percent = regexp.MustCompile(`%([0-9a-fA-F]{2})?`)
-
-func escapeBarePercents(address string) string {
-	return percent.ReplaceAllStringFunc(address, func(escape string) string {
-		if escape == "%" {
-			return "%25"
-		}
-		return escape
-	})
 }

@@ -10,15 +10,13 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/operate"
 )
 
 const (
-	// patience is how long a step waits for reads and timers before it reports them as pending.
-	patience = 3 * time.Second
+	patience = operate.Patience
 	// loadGrace is how long a parsed document gets to finish loading its images and frames.
 	loadGrace = time.Second
-	// The longest timers that the end of a run waits for. After a click most only hide a message again.
-	afterClick, afterEdit = 3100 * time.Millisecond, 10100 * time.Millisecond
 )
 
 // settle waits for what a step started, and for nothing else. Held requests, commits and the tab's navigation must
@@ -54,14 +52,16 @@ func (b *Browser) awaitReads(ctx context.Context, s *step, t *tab) {
 	defer cancel()
 	idle := func() bool { return !b.loading(s, t) }
 	for b.await(ctx, idle) == nil {
-		count, code := locked(b, func() int { return len(s.exchanges) }), locked(b, func() int { return len(s.code) })
+		b.mu.Lock()
+		f, count, code := s.frame, len(s.exchanges), len(s.code)
+		b.mu.Unlock()
 		drawn := !s.plain || code > 0 // code runs a little after it has arrived
-		if f := locked(b, func() *frame { return s.frame }); f != nil && f != t.main {
+		if f != nil && f != t.main {
 			f.quiet(ctx, s.start, 0, drawn)
 		}
 		t.main.quiet(ctx, s.start, 0, drawn)
 		if ctx.Err() != nil || locked(b, func() bool {
-			return idle() && len(s.code) == code && !slices.ContainsFunc(s.exchanges[count:], (*exchange).awaited)
+			return idle() && len(s.code) == code && !slices.ContainsFunc(s.exchanges[count:], (*exchange).workers)
 		}) {
 			return
 		}
@@ -70,32 +70,28 @@ func (b *Browser) awaitReads(ctx context.Context, s *step, t *tab) {
 
 // loading says whether something that a step started is still on its way, as far as the driver can tell.
 func (b *Browser) loading(s *step, t *tab) bool {
-	now := time.Now()
-	if s.expected.After(now) || s.download.After(now) || b.downloading() || b.announcedWrite(s, announcement) {
+	if b.expecting() || b.downloading() || b.announcedWrite(s, announcement) ||
+		slices.ContainsFunc(s.exchanges, func(x *exchange) bool { return x.stage == arrived }) {
 		return true
 	}
-	// Once the top document has had its grace, its images and frames are no longer waited for.
-	lapsed := t.main.parsed.After(s.start) && now.Sub(t.main.parsed) >= loadGrace
+	if t.main.parsed.After(s.start) && time.Since(t.main.parsed) >= loadGrace {
+		return false // the new document has had its grace
+	}
 	for _, coming := range s.code {
-		if coming && !lapsed {
+		if coming {
 			return true
 		}
 	}
 	for _, f := range b.frames {
-		if f.tab == t && (f.expected.After(now) || f.loading.After(s.start) && !lapsed) {
+		if f.tab == t && f.loading.After(s.start) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(s.exchanges, func(x *exchange) bool {
-		return x.stage == arrived || !lapsed && x.awaited() && x.stage == sent && x.status == 0 ||
-			!lapsed && x.code() && x.stage == sent
-	})
+	return slices.ContainsFunc(s.exchanges, func(x *exchange) bool { return x.workers() && x.stage == sent && x.status == 0 })
 }
 
-// awaited says whether only the driver can wait for a request: the page counts its own fetches.
-func (x *exchange) awaited() bool {
-	return x.code() || x.request.Resource == confirm.Script && x.frame == nil
-}
+// workers says whether a request is a worker's fetch, which only the driver can wait for. A page counts its own.
+func (x *exchange) workers() bool { return x.request.Resource == confirm.Script && x.frame == nil }
 
 // quiet waits until the page has finished the work that began since a given time. With lingering, it waits
 // for timers of up to that length. The page's answer is only a hint, so a failure just ends the wait.
@@ -126,28 +122,23 @@ func (b *Browser) awaitChange(ctx context.Context) (actions.Outcome, error) {
 
 // awaitDelayedWork gives the last step's debounced saves and downloads time to happen before a run ends.
 func (b *Browser) awaitDelayedWork(ctx context.Context, limit time.Duration) (actions.Outcome, error) {
-	outcome := actions.Outcome{Status: actions.NoChange}
-	s := locked(b, b.lastStep)
-	clock := b.startClock(ctx, limit, errTimeout)
-	defer clock.stop()
-	_, err := b.look(clock.ctx, func(ctx context.Context, t *tab) error {
-		f := cmp.Or(locked(b, func() *frame { return s.frame }), t.main)
-		// An edit a few steps back may have a save pending just as the last one may.
-		lingering := afterClick
-		if s.edit {
-			lingering = afterEdit
-		}
-		f.quiet(ctx, time.Now().Add(-afterEdit), lingering, false)
+	ctx, stop := b.startClock(ctx, limit, errTimeout)
+	defer stop()
+	_, err := b.look(ctx, func(ctx context.Context, t *tab) error {
+		b.mu.Lock()
+		last := cmp.Or(b.lastStep(), new(step))
+		f, lingering := cmp.Or(last.frame, t.main), operate.Lingering(last.edit)
+		b.mu.Unlock()
+		f.quiet(ctx, time.Now().Add(-operate.LongestSave), lingering, false) // an earlier step's timers count too
 		return nil
 	})
 	if err == nil {
-		err = b.await(clock.ctx, func() bool {
-			return !b.gating() && !b.downloading() && !b.announcedWrite(nil, noteLife) && !b.unjudgedWrite(nil)
+		err = b.await(ctx, func() bool {
+			return !b.gating() && !b.expecting() && !b.downloading() && !b.announcedWrite(nil, noteLife) && !b.unjudgedWrite(nil)
 		})
 	}
-	outcome.Downloads = locked(b, b.takeDownloads)
 	if errors.Is(err, errTimeout) {
 		err = nil
 	}
-	return outcome, err
+	return actions.Outcome{Status: actions.NoChange, Downloads: locked(b, b.takeDownloads)}, err
 }

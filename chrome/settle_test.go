@@ -17,17 +17,29 @@ const showScript = `<script>const show = () => document.body.append('It happened
 
 func TestAStepWaitsForWhatItStarted(t *testing.T) {
 	for name, script := range map[string]string{
-		"timer":            `setTimeout(show, 700)`,
-		"chain of timers":  `setTimeout(() => setTimeout(show, 300), 300)`,
-		"fetch then timer": `fetch('/data').then(r => r.text()).then(() => setTimeout(show, 200))`,
-		"async function":   `(async () => { await new Promise(r => setTimeout(r, 200)); await fetch('/data'); show() })()`,
-		"XMLHttpRequest":   `const x = new XMLHttpRequest(); x.onload = () => setTimeout(show, 200); x.open('GET', '/data'); x.send()`,
-		"frames":           `let n = 20; (function f() { n-- ? requestAnimationFrame(f) : show() })()`,
-		"quick interval":   `let n = 10; const i = setInterval(() => n-- || (clearInterval(i), show()), 20)`,
-		"animation":        `this.animate({opacity: [1, 0.5]}, 500).onfinish = show`,
-		"message channel":  `const c = new MessageChannel(); c.port1.onmessage = () => setTimeout(show, 200); c.port2.postMessage(0)`,
-		"module":           `import('/code.js').then(() => setTimeout(show, 100))`,
-		"late navigation":  `setTimeout(() => location = '/next', 300)`,
+		"timer":                  `setTimeout(show, 700)`,
+		"chain of timers":        `setTimeout(() => setTimeout(show, 300), 300)`,
+		"fetch then timer":       `fetch('/data').then(r => r.text()).then(() => setTimeout(show, 200))`,
+		"async function":         `(async () => { await new Promise(r => setTimeout(r, 200)); await fetch('/data'); show() })()`,
+		"XMLHttpRequest":         `const x = new XMLHttpRequest(); x.onload = () => setTimeout(show, 200); x.open('GET', '/data'); x.send()`,
+		"frames":                 `let n = 20; (function f() { n-- ? requestAnimationFrame(f) : show() })()`,
+		"quick interval":         `let n = 10; const i = setInterval(() => n-- || (clearInterval(i), show()), 20)`,
+		"animation":              `this.animate({opacity: [1, 0.5]}, 500).onfinish = show`,
+		"message channel":        `const c = new MessageChannel(); c.port1.onmessage = () => setTimeout(show, 200); c.port2.postMessage(0)`,
+		"module":                 `import('/code.js').then(() => setTimeout(show, 100))`,
+		"view transition":        `document.startViewTransition(show)`,
+		"dialog's close":         `const d = document.body.appendChild(document.createElement('dialog')); d.onclose = show; d.show(); d.close()`,
+		"history":                `history.pushState(0, '', '#2'); onpopstate = show; history.back()`,
+		"observer after a timer": `const o = new IntersectionObserver(show); setTimeout(() => o.observe(this), 100)`,
+		"file reader":            `const f = new FileReader(); f.onload = show; f.readAsDataURL(new Blob([new Uint8Array(2e7)]))`,
+		"blob":                   `new Blob([new Uint8Array(4e7)]).arrayBuffer().then(show)`,
+		"database": `const o = indexedDB.open('notes'); o.onupgradeneeded = () => o.result.createObjectStore('s'); o.onsuccess = () => {
+			const x = o.result.transaction('s', 'readwrite'); x.objectStore('s').put(new Uint8Array(1e7), 1); x.oncomplete = show }`,
+		"cryptography": `crypto.subtle.importKey('raw', new Uint8Array(8), 'PBKDF2', false, ['deriveBits'])
+			.then(key => crypto.subtle.deriveBits({name: 'PBKDF2', hash: 'SHA-256', salt: new Uint8Array(8), iterations: 3e5}, key, 256)).then(show)`,
+		"cache":           `caches.open('notes').then(c => c.put('/note', new Response('text'))).then(show)`,
+		"autofocus":       `const i = document.createElement('input'); i.autofocus = true; i.onfocus = show; this.replaceWith(i)`,
+		"late navigation": `setTimeout(() => location = '/next', 300)`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
@@ -119,5 +131,11 @@ func TestTheCauseScriptLeavesThePageAsItWas(t *testing.T) {
 	r.site.saw(t, "TypeError")
 	if slices.Contains(r.site.seen(), "cleared") {
 		t.Error("a cleared timer ran")
+	}
+}
+
+func TestARunCanEndBeforeItsFirstStep(t *testing.T) {
+	if outcome := newRig(t).act(actions.Command{Action: actions.Action{Kind: actions.Done}}); outcome.Status != actions.NoChange {
+		t.Errorf("the outcome is %+v", outcome)
 	}
 }

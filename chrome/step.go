@@ -6,10 +6,9 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/network"
-)
 
-// afterglow is how long after a step something with no traceable cause is still put down to it.
-const afterglow = 2 * time.Second
+	"github.com/browseragent/browseragent/internal/operate"
+)
 
 // step is one command's span of time, and what happened in it. It is guarded by Browser.mu.
 type step struct {
@@ -20,24 +19,22 @@ type step struct {
 	plain      bool                       // its input has no effect that waits for a frame, unless the page watches frames
 	crowded    bool                       // a tab that it opened was one too many
 	frame      *frame                     // where its input went
-	expected   time.Time                  // a new tab was announced, and should be here by then
-	download   time.Time                  // the same for a download
 	code       map[network.RequestID]bool // the scripts and style sheets that it asked for, and whether each is still to come
-	tool       toolAnswer                 // of the page's tool that it called
+	tool       operate.ToolAnswer         // of the page's tool that it called
 	opened     []*tab
 	exchanges  []*exchange
 }
 
 func (b *Browser) beginStep(number int) *step {
 	// The page's clock counts whole milliseconds.
-	s := &step{number: number, start: time.Now().Truncate(time.Millisecond)}
+	s := &step{number: number, start: time.Now().Truncate(time.Millisecond), code: map[network.RequestID]bool{}}
 	b.update(func() {
 		if b.handedOver() {
 			b.lastStep().end = s.start
 			b.interceptFileChoosers(true)
 		}
 		if last := b.lastStep(); last != nil {
-			last.exchanges, last.opened, last.frame = nil, nil, nil
+			last.exchanges, last.opened, last.frame, last.code = nil, nil, nil, nil
 		}
 		b.steps = append(b.steps, s)
 		// A navigation that another replaced leaves its note behind, which this step's must not take for its own.
@@ -67,20 +64,15 @@ func (b *Browser) stepBefore(at time.Time) *step {
 
 // stepAt is the step that was running, or had only just ended, at a given time.
 func (b *Browser) stepAt(at time.Time) *step {
-	if s := b.stepBefore(at); s != nil && (s.end.IsZero() || at.Before(s.end.Add(afterglow))) {
+	if s := b.stepBefore(at); s != nil && (s.end.IsZero() || at.Before(s.end.Add(operate.Afterglow))) {
 		return s
 	}
 	return nil
 }
 
-// clock is a deadline that stands still while a request is held or a commit is in flight: a person may take their
-// time, and a commit has a deadline of its own.
-type clock struct {
-	ctx  context.Context
-	stop func()
-}
-
-func (b *Browser) startClock(ctx context.Context, limit time.Duration, cause error) clock {
+// startClock sets a deadline that stands still while a request is held or a commit is in flight: a person may take
+// their time, and a commit has a deadline of its own.
+func (b *Browser) startClock(ctx context.Context, limit time.Duration, cause error) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		for b.await(ctx, func() bool { return !b.gating() }) == nil {
@@ -95,5 +87,5 @@ func (b *Browser) startClock(ctx context.Context, limit time.Duration, cause err
 		}
 		cancel(cause)
 	}()
-	return clock{ctx, func() { cancel(nil) }}
+	return ctx, func() { cancel(nil) }
 }

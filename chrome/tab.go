@@ -87,16 +87,17 @@ func (b *Browser) addTab(a *attachment) *tab {
 	if b.created(a.info) || t.opener != nil && t.opener.id == 0 {
 		return t
 	}
+	delete(b.expected, aTab{})
 	if len(b.tabs) > b.tabLimit {
 		start(b.process.conn.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.target})
 		if s := b.lastStep(); s != nil {
-			s.crowded, s.expected = true, time.Time{}
+			s.crowded = true
 		}
 		return t
 	}
 	b.number(t)
 	if s := b.stepAt(time.Now()); s != nil {
-		s.opened, s.expected = append(s.opened, t), time.Time{}
+		s.opened = append(s.opened, t)
 		t.main.expect()
 		b.show(t)
 	}

@@ -8,29 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chromedp/cdproto/runtime"
-
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/operate"
 	"github.com/browseragent/browseragent/snapshot"
 )
 
 // maxToolFrames bounds the frames of one tab whose tools are listed.
 const maxToolFrames = 4
-
-// toolAnswer is Answer in web/src/cause/tools.ts.
-type toolAnswer struct {
-	Refusal, Output, Detail string
-	Failed                  bool
-}
-
-// noteTools marks the document in which the cause script has seen signs of WebMCP. Its caller holds the lock.
-func (b *Browser) noteTools(s *session, id runtime.ExecutionContextID) {
-	for _, f := range b.frames {
-		if f.own.session == s && f.own.id == id {
-			f.tools = f.own.unique
-		}
-	}
-}
 
 // toolFrames lists the frames at and below one whose present document has announced tools. Its caller holds the lock.
 func (f *frame) toolFrames() (frames []*frame) {
@@ -54,18 +38,10 @@ func (t *tab) listTools(ctx context.Context) (tools []snapshot.Tool) {
 	defer cancel()
 	for _, f := range frames[:min(len(frames), maxToolFrames)] {
 		var encoded string
-		var listed []struct{ Name, Description, Schema string }
+		var listed operate.Tools
 		w := locked(b, func() world { return f.own })
-		if w.session == nil || evaluate(ctx, w.session, w.unique, b.key+".listTools()", &encoded) != nil || json.Unmarshal([]byte(encoded), &listed) != nil {
-			continue
-		}
-		for _, tool := range listed {
-			offered := snapshot.Tool{Name: tool.Name, Description: tool.Description, Handle: snapshot.Handle{Document: w.unique}}
-			if json.Valid([]byte(tool.Schema)) {
-				offered.Schema = json.RawMessage(tool.Schema)
-			}
-			offered.Source = locked(b, f.webAddress)
-			tools = append(tools, offered)
+		if w.session != nil && evaluate(ctx, w.session, w.unique, b.key+".listTools()", &encoded) == nil && json.Unmarshal([]byte(encoded), &listed) == nil {
+			tools = append(tools, listed.Offered(w.unique, locked(b, f.webAddress))...)
 		}
 	}
 	return tools
@@ -100,7 +76,7 @@ func (t *tab) callTool(ctx context.Context, s *step, cmd actions.Command) (detai
 	if err != nil {
 		return "", err
 	}
-	var answer toolAnswer
+	var answer operate.ToolAnswer
 	err = evaluate(ctx, w.session, w.unique, fmt.Sprintf("%s.callTool(...%s)", b.key, arguments), &answer)
 	switch {
 	case err != nil && ctx.Err() != nil:
