@@ -1,6 +1,8 @@
 // Notes what only the page's own world can see: which elements have listeners, and closed shadow roots. The page
 // script asks for them through events on `performance`, which both worlds share and document.open() does not reset.
 import { ASK_DELEGATES, ASK_HINTS, DELEGATES, HINT, HOOKED, HOST, listenerFlags } from "../page/see/signals";
+import { noteEventType, noteShadowRoot } from "./drawing";
+import { type Around, wrap } from "./wrap";
 
 interface JQuery {
   _data?(target: Node, key: "events"): Record<string, { selector?: string }[]> | undefined;
@@ -10,7 +12,7 @@ const MAX_PENDING = 200_000;
 
 export function installHints(): void {
   const channel = performance;
-  const { apply, getOwnPropertyDescriptor, defineProperty } = Reflect;
+  const { apply } = Reflect;
   const { addEventListener, dispatchEvent } = EventTarget.prototype;
   const { UIEvent, MouseEvent, SubmitEvent, CustomEvent, Element, HTMLElement } = globalThis;
   const late = document.readyState !== "loading";
@@ -25,31 +27,29 @@ export function installHints(): void {
     if (pending.push(new WeakRef(node)) > MAX_PENDING) pending = pending.slice(MAX_PENDING / 2);
   };
   const noteListener = (target: unknown, type: unknown): void => {
-    const flag = typeof type === "string" ? listenerFlags.get(type) : undefined;
+    if (typeof type !== "string") return;
+    noteEventType(type);
+    const flag = listenerFlags.get(type);
     if (flag && target instanceof Element) note(target, flag);
   };
-  /** A proxy keeps the native function's name, length and look. */
-  const watch = (owner: object, key: string, part: "value" | "set", after: Watcher): void => {
-    const descriptor = getOwnPropertyDescriptor(owner, key);
-    if (!descriptor?.[part]) return;
-    const proxy = new Proxy(descriptor[part], {
-      apply(native: () => unknown, self: unknown, args: unknown[]): unknown {
-        const result: unknown = apply(native, self, args);
-        after(self, args, result);
-        return result;
-      },
-    });
-    defineProperty(owner, key, { ...descriptor, [part]: proxy });
-  };
 
-  watch(EventTarget.prototype, "addEventListener", "value", (self, args) => noteListener(self, args[0]));
-  watch(Element.prototype, "attachShadow", "value", (_self, _args, root) => {
-    if ((root as ShadowRoot).mode === "closed") note(root as ShadowRoot, 0);
+  wrap(EventTarget.prototype, "addEventListener", (proceed, [type], self) => {
+    proceed();
+    noteListener(self, type);
   });
-  for (const type of listenerFlags.keys()) {
-    for (const owner of [HTMLElement.prototype, SVGElement.prototype]) {
-      watch(owner, `on${type}`, "set", (self, args) => args[0] && noteListener(self, type));
-    }
+  wrap(Element.prototype, "attachShadow", (proceed) => {
+    const root = proceed() as ShadowRoot;
+    noteShadowRoot(root);
+    if (root.mode === "closed") note(root, 0);
+    return root;
+  });
+  for (const type of [...listenerFlags.keys(), "scroll"]) {
+    const owners = type === "scroll" ? [globalThis, Document.prototype] : [SVGElement.prototype];
+    const set: Around = (proceed, [handler], self) => {
+      proceed();
+      if (handler) noteListener(self, type);
+    };
+    for (const owner of [HTMLElement.prototype, ...owners]) wrap(owner, `on${type}`, set, "set");
   }
 
   const tell = (element: Element, detail: number): void => {
@@ -85,8 +85,6 @@ export function installHints(): void {
   apply(addEventListener, channel, [ASK_HINTS, flush]);
   apply(addEventListener, channel, [ASK_DELEGATES, tellDelegates]);
 }
-
-type Watcher = (self: unknown, args: unknown[], result: unknown) => unknown;
 
 /** The selectors of the click handlers that jQuery keeps on a node; "" stands for the node itself. */
 function delegatedSelectors(node: Node): string[] | undefined {

@@ -1,12 +1,14 @@
 // The cause script. It runs before the page's own scripts, in their world and in workers, and follows each chain of
 // work back to what started it. The page can tamper with it, so the driver takes its reports as hints.
 import { entryPoint, installed } from "./channel";
+import { followDrawing } from "./drawing";
 import { followEvents } from "./events";
 import { installHints } from "./hints";
 import { followMessages } from "./messages";
-import { changed, followFrameWork, followShadowRoots, quiet } from "./quiet";
+import { changed, quiet } from "./quiet";
 import { followRequests } from "./requests";
 import { followSockets, retire, verdict } from "./sockets";
+import { followTasks } from "./tasks";
 import { followTimers } from "./timers";
 import { callTool, followTools, listTools, noticeTools } from "./tools";
 
@@ -26,9 +28,9 @@ if (!installed) {
   followMessages();
   followRequests();
   followSockets();
-  followShadowRoots();
   if (typeof document !== "undefined") {
-    followFrameWork();
+    followDrawing();
+    followTasks();
     installHints();
     followTools();
   }

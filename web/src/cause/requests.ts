@@ -13,13 +13,17 @@ function absolute(url: unknown): string {
   }
 }
 
+/** Each answer counts as a little delay, so that a poll that restarts itself is not waited for for ever. */
+function hop(cause: Cause): Cause {
+  return cause.origin === "idle" ? cause : { ...cause, delay: cause.delay + 20 };
+}
+
 /** Keeps a promise pending for the step, and gives its continuations the cause. */
 function carry(promise: unknown, cause: Cause): unknown {
   const finish = pend(cause, 0);
-  // Each hop counts as a little delay, so that a poll that restarts itself is not waited for for ever.
   const resume = (): void => {
     finish();
-    enter(cause.origin === "idle" ? cause : { ...cause, delay: cause.delay + 20 });
+    enter(hop(cause));
   };
   const pass = (value: unknown): unknown => {
     resume();
@@ -89,7 +93,7 @@ function followXHR(): void {
     if (!call || call.cause) return proceed();
     const cause = current();
     report(call.method, call.url, cause);
-    call.cause = cause.origin === "idle" ? cause : { ...cause, delay: cause.delay + 20 };
+    call.cause = hop(cause);
     call.finish = pend(cause, 0);
     try {
       return proceed();

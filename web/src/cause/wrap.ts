@@ -1,19 +1,19 @@
 type Callable = (...args: never[]) => unknown;
-type Around = (proceed: (args?: unknown[]) => unknown, args: unknown[], self: unknown) => unknown;
+export type Around = (proceed: (args?: unknown[]) => unknown, args: unknown[], self: unknown) => unknown;
 
 const { apply, construct } = Reflect;
 
-/** Puts code around a method, if it exists. A proxy keeps its name, its length and its native look. */
-export function wrap(owner: object | undefined, name: string, around: Around): void {
-  const original = owner && Object.getOwnPropertyDescriptor(owner, name)?.value;
-  if (!owner || typeof original !== "function") {
-    const inherited = owner && Object.getPrototypeOf(owner);
-    if (inherited) wrap(inherited, name, around);
+/** Puts code around a method or a setter, if it exists. A proxy keeps its name, its length and its native look. */
+export function wrap(owner: object | undefined, name: string, around: Around, part: "value" | "set" = "value"): void {
+  if (!owner) return;
+  const descriptor = Object.getOwnPropertyDescriptor(owner, name);
+  if (typeof descriptor?.[part] !== "function") {
+    wrap(Object.getPrototypeOf(owner), name, around, part);
     return;
   }
   const trap = (target: Callable, self: unknown, args: unknown[]): unknown =>
     around((changed = args) => apply(target, self, changed), args, self);
-  Reflect.set(owner, name, new Proxy(original, { apply: trap }));
+  Reflect.defineProperty(owner, name, { ...descriptor, [part]: new Proxy(descriptor[part], { apply: trap }) });
 }
 
 /** Calls back with each new instance of a global class, if it exists. */

@@ -235,7 +235,7 @@ function compare(fields: Element[], text: string): Reading {
       : "";
   const masked =
     type === "password" ||
-    holdsSecret(field) ||
+    fields.some(holdsSecret) ||
     /disc|circle|square/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"));
   if (masked) return { detail: `the field does not hold exactly what was typed${limit}`, garbled };
   if (!isTextControl(field) && text.includes("\n") && have === want) {

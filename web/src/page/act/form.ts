@@ -1,11 +1,12 @@
 // How a form is submitted, and why the browser did not submit it.
 import { isPrivate } from "../private";
+import { holdsSecret } from "../secret";
 import { isEditable } from "./editable";
 import { surfacesOf } from "./surface";
 import { isDisabled, mention, type Ref, Refusal, refTo, resolveEnabled } from "./target";
 import { enclosing, isRendered } from "./tree";
 
-function formOf(element: Element): HTMLFormElement | undefined {
+export function formOf(element: Element): HTMLFormElement | undefined {
   const { form } = element as HTMLInputElement;
   return form instanceof HTMLFormElement ? form : (enclosing(element, "form") as HTMLFormElement | undefined);
 }
@@ -52,9 +53,13 @@ export function watchValidation(element: Element | null, signal: AbortSignal): (
   root.addEventListener("submit", () => (submitted = true), { capture: true, signal });
   return () => {
     if (submitted || invalid.size === 0) return "";
+    // Chrome's own message can quote the value.
     const reasons = [...invalid]
       .slice(0, 5)
-      .map((field) => `${mention(field)}: ${isPrivate(field) ? "it is invalid" : field.validationMessage}`);
+      .map(
+        (field) =>
+          `${mention(field)}: ${isPrivate(field) || holdsSecret(field) ? "it is invalid" : field.validationMessage}`,
+      );
     return `the browser did not submit the form, because of ${reasons.join("; ")}`;
   };
 }

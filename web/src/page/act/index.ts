@@ -23,7 +23,7 @@ import { drawn, nextFrame } from "./timing";
 import { planToggle, toggleState } from "./toggle";
 import { dragState, planUpload, shareList, watchDrag } from "./transfer";
 
-export { elementFor } from "./transfer";
+export { resolve } from "./target";
 
 const steps = {
   aim,

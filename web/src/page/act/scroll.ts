@@ -1,5 +1,5 @@
 // Scrolls by a little less than what is in view, so that no row of a recycled list goes unseen.
-import { area, hitAt, middle, overlap, type Point, spread, viewport } from "./geometry";
+import { area, hitAt, middle, overlap, type Point, viewport } from "./geometry";
 import { type Ref, resolve } from "./target";
 import { drawn } from "./timing";
 import { enclosing, holds, isRendered, lineage, within } from "./tree";
@@ -75,7 +75,7 @@ export async function scrollView(ref: Ref | null, direction: Direction): Promise
   const scroller = element ? scrollerFor(element, axis) : mainScroller(axis);
   if (!scroller) {
     const box = element?.getBoundingClientRect() ?? viewport();
-    return { wheel: spread(viewport())[0], view: { x: box.width, y: box.height } };
+    return { wheel: middle(viewport()), view: { x: box.width, y: box.height } };
   }
   if (scroller !== page() && area(portOf(scroller)) < area(scroller.getBoundingClientRect()) / 2) {
     scroller.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });

@@ -16,11 +16,6 @@ export function planUpload(ref: Ref): Ref | null {
   return null;
 }
 
-/** The element itself, for commands that take a remote object. */
-export function elementFor(ref: Ref): Element {
-  return resolve(ref);
-}
-
 let watching = new AbortController();
 const latest = new Map<string, Event>();
 

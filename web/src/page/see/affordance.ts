@@ -1,4 +1,6 @@
 // What a person could do with an element that neither HTML nor ARIA calls a control.
+import { labelledBy } from "../act/editable";
+import { isRoot } from "../act/tree";
 import { flatChildren, flatParent } from "../shadow";
 import { height, width } from "./geometry";
 import { delegationOf, flagsOf, isDelegate } from "./listeners";
@@ -20,13 +22,9 @@ function ownCursor(element: Element): string {
   return parent && cursorOf(parent) === cursor ? "" : cursor;
 }
 
-function isPage(element: Element): boolean {
-  return element.localName === "body" || element.localName === "html";
-}
-
 function ownFlags(element: Element): number {
   const flags = flagsOf(element);
-  if (flags === 0 || flags & FRAMEWORK || isPage(element)) return 0;
+  if (flags === 0 || flags & FRAMEWORK || isRoot(element)) return 0;
   return delegationOf(element)?.only ? flags & ~(CLICK | PRESS | HOVER) : flags;
 }
 
@@ -51,7 +49,7 @@ const POINTER = 128;
 /** The listeners that act for an element: its own, and those that its collection hands down. */
 const interest: (element: Element) => number = memo((element) => {
   let flags = ownFlags(element);
-  if (ownCursor(element) === "pointer" && !isPage(element)) flags |= POINTER;
+  if (ownCursor(element) === "pointer" && !isRoot(element)) flags |= POINTER;
   if (isDelegate(element)) flags |= CLICK;
   const parent = flatParent(element);
   const handed = parent ? interest(parent) : 0;
@@ -123,12 +121,6 @@ export const contentsOf: (element: Element) => Contents = memo((element) => {
   return found;
 });
 
-/** A widget's label listens only in order to pass the focus on, as a native label would. */
-function labelsAnother(label: Element): boolean {
-  const root = label.getRootNode() as Document | ShadowRoot;
-  return label.id !== "" && root.querySelector(`[aria-labelledby~="${CSS.escape(label.id)}"]`) !== null;
-}
-
 function isLarge(element: Element): boolean {
   const { box } = sightOf(element);
   const view = viewport();
@@ -142,7 +134,8 @@ const isClickable: (element: Element) => boolean = memo((element) => {
   const flags = interest(element);
   const focusable = element.getAttribute("tabindex") === "0" && !element.firstElementChild;
   if (!(flags & (CLICK | PRESS | HOVER | POINTER)) && !focusable) return false;
-  if (element instanceof HTMLLabelElement && (element.control || labelsAnother(element))) return false;
+  // A widget's label listens only in order to pass the focus on, as a native label would.
+  if (element instanceof HTMLLabelElement && labelledBy(element)) return false;
   if (flags & (CLICK | PRESS | POINTER) && isCollection(element) && !(element instanceof SVGElement)) return false;
   if (ownCursor(element).endsWith("-resize")) return false;
   const pointer = (flags & POINTER) !== 0;
@@ -171,7 +164,7 @@ export const offeredRole = memo((element: Element): string => {
   if (isSurface(element)) return "canvas";
   let kind = "";
   if (sightOf(element).scrolls) kind = "scrollable";
-  else if (isPage(element) || /dialog$/.test(explicitRole(element))) return "";
+  else if (isRoot(element) || /dialog$/.test(explicitRole(element))) return "";
   else if (isDraggable(element)) kind = "draggable";
   else if (isClickable(element)) kind = "clickable";
   else if (isDropZone(element)) kind = "dropzone";

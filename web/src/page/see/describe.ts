@@ -1,5 +1,6 @@
 // A control as it stands just before an action; snapshot.Target on the Go side.
 
+import { formOf } from "../act/form";
 import { elementOf, handleOf } from "../handles";
 import { type Identity, identityOf } from "../identity";
 import { isPrivate } from "../private";
@@ -65,13 +66,6 @@ function descriptionOf(handle: number): Description {
 export function signedInAs(): string {
   beginPass();
   return window === top ? account() : "";
-}
-
-function formOf(element: Element): HTMLFormElement | undefined {
-  const { form } = element as Partial<HTMLInputElement>;
-  if (form instanceof HTMLFormElement) return form;
-  for (let at: Element | null = element; at; at = flatParent(at)) if (at instanceof HTMLFormElement) return at;
-  return undefined;
 }
 
 function isField(element: Element): boolean {

@@ -1,3 +1,4 @@
+import { imageOf } from "../act/tree";
 import { isKeySink } from "../editor";
 import { isPrivate } from "../private";
 import { flatParent } from "../shadow";
@@ -13,8 +14,8 @@ import { isVisible, sightOf } from "./sight";
  */
 export const faceOf = memo((control: Element): Element | undefined => {
   if (!sightOf(control).laidOut && isPrivate(control)) return undefined;
-  if (control.localName === "area") {
-    const image = document.querySelector(`img[usemap="#${CSS.escape(control.closest("map")?.name ?? "")}"]`);
+  if (control instanceof HTMLAreaElement) {
+    const image = imageOf(control);
     return image && isVisible(image) ? image : undefined;
   }
   if (isKeySink(control) && control.parentElement) return editorAround(control.parentElement, true);

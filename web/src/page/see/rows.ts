@@ -57,7 +57,7 @@ function holdsLike(neighbour: Element, control: Element): boolean {
 }
 
 /** The nearest repeated element around a control that says more than the control's name does. */
-export function rowOf(control: Element, name: string): Element | undefined {
+function rowOf(control: Element, name: string): Element | undefined {
   const leadsAway = control instanceof HTMLAnchorElement && /^[^#j]/.test(control.getAttribute("href") ?? "");
   let row = flatParent(control);
   for (let depth = 0; row && depth < 10; row = flatParent(row), depth++) {
