@@ -105,6 +105,18 @@ var guarantees = []behaviour{
 		r.received(posted)
 	}},
 
+	{"a reload of a form's answer does not send the form again", nil, func(r *rig) {
+		r.site.serve("/commit", `<button onclick="location.reload()">Refresh</button>`)
+		r.open(form(`action=/commit#receipt`, `<button>Go</button>`))
+		r.click("Go")
+		r.says(confirm.Skip)
+		r.click("Refresh")
+		got, _ := r.site.received()
+		if got = slices.DeleteFunc(got, func(effect string) bool { return effect == "GET /commit" }); !slices.Equal(got, []string{posted}) {
+			r.Errorf("the server received %q", got)
+		}
+	}},
+
 	{"a dropped connection is unknown, and is not retried", resends, func(r *rig) {
 		r.open(button(`fetch('/commit?answer=drop', ` + post + `).catch(() => {})`))
 		r.click("Go")

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"mime"
@@ -18,6 +19,8 @@ import (
 	"github.com/browseragent/browseragent/internal/cond"
 )
 
+const thanks = "<h1>Thank you</h1>"
+
 // site serves a case's pages, and logs whatever would change something: each request under /commit, each other
 // write, and each WebSocket frame. It guards against no duplicate.
 type site struct {
@@ -33,7 +36,7 @@ type site struct {
 }
 
 func newSite(t *testing.T, head string) *site {
-	s := &site{head: head, pages: map[string]string{"/thanks": "<h1>Thank you</h1>"}}
+	s := &site{head: head, pages: map[string]string{"/thanks": thanks}}
 	s.Server = httptest.NewServer(s)
 	t.Cleanup(func() {
 		s.CloseClientConnections()
@@ -89,7 +92,7 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, r.URL.Query().Get("to"), http.StatusFound)
 	case strings.HasPrefix(path, "/commit") || r.Method != http.MethodGet:
 		s.log(r.Method + " " + path + " " + bodyOf(r))
-		s.answer(w, r)
+		s.answer(w, r, cmp.Or(content, thanks))
 	case !found:
 		http.NotFound(w, r)
 	case strings.HasSuffix(path, ".js"):
@@ -111,7 +114,7 @@ func (s *site) page(w http.ResponseWriter, status int, content string) {
 }
 
 // answer replies to a commit as its query asks.
-func (s *site) answer(w http.ResponseWriter, r *http.Request) {
+func (s *site) answer(w http.ResponseWriter, r *http.Request, content string) {
 	switch how := r.URL.Query().Get("answer"); how {
 	case "redirect":
 		http.Redirect(w, r, "/thanks", http.StatusSeeOther)
@@ -125,7 +128,7 @@ func (s *site) answer(w http.ResponseWriter, r *http.Request) {
 		if err != nil {
 			status = http.StatusOK
 		}
-		s.page(w, status, "<h1>Thank you</h1>")
+		s.page(w, status, content)
 	}
 }
 

@@ -77,3 +77,17 @@ func TestARoutersOwnNavigationIsLeftToIt(t *testing.T) {
 		t.Errorf("the ledger has %+v", c)
 	}
 }
+
+func TestADeferredFetchOfTheAgentsIsRefused(t *testing.T) {
+	r := newRig(t, showing(`<p id=out></p><button id=go onclick="try { fetchLater('/later', {method: 'POST', activateAfter: 0}); out.append('queued') } catch (e) { out.append(e.name) }">Go</button>`),
+		scripted.Click("Go"), scripted.Done("finished"))
+	b := r.open()
+	b.ask("Send")
+	b.see(".result", "finished")
+	if got := b.eval(`out.innerText`); got != "QuotaExceededError" || !strings.Contains(r.script.Prompts()[1], "fetchLater") {
+		t.Errorf("the page says %q, and the model was told:\n%s", got, r.script.Prompts()[1])
+	}
+	r.received()
+	b.click("#go")
+	r.received("/later")
+}

@@ -3,6 +3,7 @@ import { type Judge, verdict } from "../cause/sockets";
 import { wrap } from "../cause/wrap";
 import { answerOf, contentOf, failed, ofText, withdrawn } from "./body";
 import { nativeFetch } from "./native";
+import { note } from "./notes";
 import { ask, type Decision, holds, type Outgoing } from "./run";
 import { whose } from "./whose";
 
@@ -23,12 +24,16 @@ async function release(request: Request, decision: Decision): Promise<Response> 
   }
 }
 
+function outgoingOf(input: RequestInfo | URL, init?: RequestInit): Outgoing {
+  const given = input instanceof Request ? input : undefined;
+  const method = String(init?.method ?? given?.method ?? "GET").toUpperCase();
+  return { method, url: absolute(given?.url ?? input), resource: "script", cause: whose() };
+}
+
 export function holdFetch(): void {
   wrap(globalThis, "fetch", (proceed, args) => {
     const [input, init] = args as Parameters<typeof fetch>;
-    const given = input instanceof Request ? input : undefined;
-    const method = String(init?.method ?? given?.method ?? "GET").toUpperCase();
-    const outgoing: Outgoing = { method, url: absolute(given?.url ?? input), resource: "script", cause: whose() };
+    const outgoing = outgoingOf(input, init);
     if (!holds(outgoing)) return proceed();
     return new Promise((resolve, reject) => {
       // A Request keeps its body as it is now, whatever the page does to its own copy while it waits.
@@ -42,6 +47,15 @@ export function holdFetch(): void {
         else release(request, decision).then(resolve, reject);
       });
     });
+  });
+}
+
+/** The browser sends these when it likes and tells nobody the answer, so one that has to be asked about is refused. */
+export function refuseDeferredFetches(): void {
+  wrap(globalThis, "fetchLater", (proceed, args) => {
+    if (!holds(outgoingOf(...(args as Parameters<typeof fetch>)))) return proceed();
+    note("the page called fetchLater, which cannot wait for the gate and was refused");
+    throw new DOMException("A deferred request cannot be held for approval.", "QuotaExceededError");
   });
 }
 

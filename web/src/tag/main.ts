@@ -17,7 +17,7 @@ import { mountPanel, type Panel } from "../panel/panel";
 import type { Texts } from "../ui/texts";
 import { parsed, perform } from "./calls";
 import { answerDialogs } from "./dialogs";
-import { frames, holdBeacons, holdFetch } from "./fetches";
+import { frames, holdBeacons, holdFetch, refuseDeferredFetches } from "./fetches";
 import { catchChoosers } from "./files";
 import { attachShadow, ownFetch } from "./native";
 import { canHoldNavigations, holdNavigations } from "./navigation";
@@ -35,6 +35,7 @@ const capable = canHoldNavigations && "parse" in URL;
 /** The gate's wrappers go on first, so that those which follow causes count the wait for a verdict as a step's work. */
 function install(): void {
   holdFetch();
+  refuseDeferredFetches();
   holdBeacons();
   holdXHR();
   holdNavigations();

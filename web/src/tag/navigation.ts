@@ -95,6 +95,8 @@ function onNavigate(event: NavigateEvent): void {
     } else if (submission) {
       leave(url, decision, () => submission.send("_self"));
     } else if (navigationType === "reload") {
+      // The gate passed a GET, and a reload would repeat the form that loaded this page. Replacing the entry drops that form.
+      history.replaceState(history.state, "");
       leave(url, decision, () => location.reload());
     } else {
       leave(url, decision, () => go(url, options));
