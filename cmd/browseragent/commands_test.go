@@ -86,7 +86,9 @@ func TestDoctorChecksEachPartAndSaysHowToMendIt(t *testing.T) {
 	u := newUser(t)
 	u.wantText(u.run(5, "doctor", "--chrome", "missing").stdout.String(), "FAIL  chrome", "give --chrome", "FAIL  model", "BROWSERAGENT_MODEL", "ok    folders")
 	u.model(scripted.Call("click", map[string]any{"ref": 7}))
-	u.wantText(u.run(0, "doctor").stdout.String(), "ok    chrome", "ok    sandbox", "ok    model")
+	u.wantText(u.run(0, "doctor").stdout.String(), "ok    chrome", "ok    sandbox", "ok    model", "(none yet)")
+	u.write("preferences.md", "Gr\xfcn")
+	u.wantText(u.run(5, "doctor", "--chrome", "missing").stdout.String(), "FAIL  folders", "preferences.md:1: this is not UTF-8")
 }
 
 func TestVersionHelpAndCompletion(t *testing.T) {

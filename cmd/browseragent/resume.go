@@ -129,6 +129,9 @@ func resumeWords(cmd *cobra.Command, result loop.Result) []string {
 			words = append(words, "--"+flag.Name+"="+flag.Value.String())
 		}
 	})
+	if draft, _ := cmd.Flags().GetBool("draft"); draft && result.Approve == nil {
+		words = append(words, "--draft")
+	}
 	// The rules of this run that are still unspent are wanted in the next one too.
 	given, _ := cmd.Flags().GetStringArray("approve")
 	for _, rule := range given {

@@ -41,20 +41,17 @@ func snapshotCommand() *cobra.Command {
 				query.Reach = snapshot.Find
 			}
 			return visit(cmd, config, &browser, func(ctx context.Context, session *loop.Session, _ *chrome.Browser) error {
-				if query.Reach == snapshot.Near && !asJSON { // opening the page has observed it
-					err := session.Start(ctx)
-					if err == nil {
-						view := snapshot.View{Fragments: slices.Concat(session.View().Fragments, session.Offered())}
-						_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Escape(view.Text()))
-					}
-					return err
-				}
-				page, view, err := session.Observe(ctx, query)
-				if query.Reach != snapshot.Find {
-					view.Fragments = append(view.Fragments, session.Offered()...)
+				err := session.Start(ctx)
+				var page *snapshot.Page
+				view := session.View() // opening the page has observed it
+				if err == nil && (asJSON || query.Reach != snapshot.Near) {
+					page, view, err = session.Observe(ctx, query)
 				}
 				if err != nil {
 					return err
+				}
+				if query.Reach != snapshot.Find {
+					view.Fragments = slices.Concat(view.Fragments, session.Offered())
 				}
 				if !asJSON {
 					_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Escape(view.Text()))

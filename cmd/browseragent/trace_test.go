@@ -31,6 +31,7 @@ func TestARunCanBeToldAskedAgainAndChecked(t *testing.T) {
 	u.wantText(out(0, "show", "--step", "4", "--json"), `"text": "Prefer brass."`)
 	u.wantText(out(2, "show", "--step", "9"), "from 0 to 5")
 	u.wantText(out(0, "list"), result.Run, "done")
+	u.wantText(out(0, "list", "--json"), `"version": 1`, `"total": 1`, result.Run)
 	u.wantText(out(0, "export", "--format", "jsonl"), `"outcome":"confirmed"`)
 	u.wantText(out(0, "diff", "last", result.Trace), "the same steps")
 

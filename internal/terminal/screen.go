@@ -126,11 +126,14 @@ func clip(text string, room int) string {
 // minRoom is the narrowest column that text is folded into.
 const minRoom = 20
 
-// fold escapes text and breaks it into lines that fit beside an indent, so that the terminal never wraps it to the margin.
-func (s *Screen) fold(text string, indent int) (lines []string) {
-	room := max(s.width-indent-1, minRoom)
+func (s *Screen) fold(text string, indent int) []string { return Fold(text, indent, s.width) }
+
+// Fold escapes text and breaks it into lines that fit beside an indent, so that a terminal of so many columns never wraps
+// it to the margin. With 0 columns, only its own line feeds break it.
+func Fold(text string, indent, columns int) (lines []string) {
+	room := max(columns-indent-1, minRoom)
 	for line := range strings.SplitSeq(strings.ReplaceAll(Escape(text), "\t", "  "), "\n") {
-		for cut := breakAt(line, room); s.width > 0 && cut < len(line); cut = breakAt(line, room) {
+		for cut := breakAt(line, room); columns > 0 && cut < len(line); cut = breakAt(line, room) {
 			lines, line = append(lines, strings.TrimRight(line[:cut], " ")), line[cut:]
 		}
 		lines = append(lines, line)
