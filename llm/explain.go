@@ -34,6 +34,7 @@ var wording = map[kind]struct{ cause, remedy string }{
 	noModel:        {"SERVER does not have MODEL", "name one that it has with --model or BROWSERAGENT_MODEL (on Azure, the deployment; with Ollama, pull it first)"},
 	noTools:        {"MODEL cannot call tools at SERVER", toolsRemedy},
 	tooLong:        {"the prompt is too long for MODEL", contextRemedy},
+	oversized:      {"the reply from SERVER is larger than the limit of 16 MiB", "limit the model's output at the server, or " + checkAddress},
 	filtered:       {"the content filter at SERVER refused the prompt", "an ordinary page can set it off, so relax the filter, or use another service with --base-url"},
 	needsResponses: {"MODEL needs the Responses API", "set BROWSERAGENT_API=responses, with a --base-url that serves it"},
 	wrongPath:      {"there is no model API at SERVER", checkAddress + ", then --model; BROWSERAGENT_API=chat suits a server without the Responses API"},

@@ -32,6 +32,7 @@ const (
 	noModel
 	noTools
 	tooLong
+	oversized // the reply is past maxAnswer
 	filtered
 	brokenCall // the server could not parse what the model wrote
 	needsResponses
@@ -73,7 +74,7 @@ func networkFault(err error) *fault {
 	case badCertificate || notTLS || errors.Is(err, http.ErrSchemeMismatch):
 		f.kind = insecure
 	case errors.Is(err, errTooLarge):
-		f.kind = refused
+		f.kind, f.message = oversized, ""
 	}
 	return f
 }

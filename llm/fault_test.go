@@ -172,3 +172,14 @@ func TestMessagesHoldNoSecretAndNoControlCharacter(t *testing.T) {
 		}
 	}
 }
+
+func TestAReplyPastTheLimitIsRefused(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, maxAnswer+1)) }))
+	defer server.Close()
+	client, err := New(Config{Model: "m", BaseURL: server.URL})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = client.Decide(t.Context(), prompt(""))
+	wantError(t, err, "the reply from", "is larger than the limit of 16 MiB: limit")
+}
