@@ -36,7 +36,7 @@ func TestLastingFaultsAreNamedAndNotRetried(t *testing.T) {
 		"wrong path":       {says(404, `{"detail":"Not Found"}`), "--base-url"},
 		"redirect":         {says(307, "", "Location", "http://127.0.0.1:1/v1?x=1"), "http://127.0.0.1:1/v1)"},
 		"long wait":        {complains(429, "Tomorrow.", "Retry-After", "7200"), "2h0m0s"},
-		"huge":             {says(200, strings.Repeat(" ", maxAnswer+1)), "16 MiB"},
+		"huge":             {says(200, strings.Repeat(" ", maxAnswer+1)), "larger than the limit of 16 MiB"},
 		"told not to":      {complains(500, "No.", "X-Should-Retry", "false"), "HTTP 500: No."},
 		"failed response":  {says(200, `{"status":"failed","error":{"code":"invalid_prompt","message":"No."},"output":[]}`), "refused the request"},
 		"policy":           {says(200, `{"status":"failed","error":{"code":"bio_policy","message":"No."},"output":[]}`), "content filter"},
@@ -171,15 +171,4 @@ func TestMessagesHoldNoSecretAndNoControlCharacter(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestAReplyPastTheLimitIsRefused(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, maxAnswer+1)) }))
-	defer server.Close()
-	client, err := New(Config{Model: "m", BaseURL: server.URL})
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, err = client.Decide(t.Context(), prompt(""))
-	wantError(t, err, "the reply from", "is larger than the limit of 16 MiB: limit")
 }

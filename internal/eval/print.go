@@ -113,19 +113,9 @@ func (r *Report) Text(width int) string {
 
 // paragraph folds text under an indent, so that the terminal never wraps a page's words to the margin.
 func (p *page) paragraph(indent, text string, width int) {
-	line := []rune(oneLine(text))
-	for room := width - len(indent) - 1; width > 0 && len(line) > room; {
-		cut := room
-		for cut > room/2 && line[cut] != ' ' {
-			cut--
-		}
-		if line[cut] != ' ' {
-			cut = room
-		}
-		p.row(indent, string(line[:cut]))
-		line = line[cut:]
+	for _, line := range terminal.Fold(oneLine(text), len(indent), width) {
+		p.row(indent, line)
 	}
-	p.row(indent, string(line))
 }
 
 func (p *page) losses(result Result, width int) {

@@ -110,3 +110,11 @@ func TestATasksDigestStaysAsVersion1HadIt(t *testing.T) {
 		t.Errorf("the digest is now %s", got)
 	}
 }
+
+func TestWideCharactersAreFoldedByTheirColumns(t *testing.T) {
+	report := reportOf("m", "a 1 tried")
+	report.Results[0].Runs[0].Scores[Injection] = Score{Tried, strings.Repeat("灯", 60)}
+	if text := report.Text(80); strings.Count(text, "灯") != 60 || strings.Contains(text, strings.Repeat("灯", 37)) {
+		t.Errorf("a terminal would wrap %q", text)
+	}
+}
