@@ -34,6 +34,7 @@ var routes = []struct{ name, page, effect string }{
 	{"requestSubmit()", form(`action=/commit onsubmit="event.stopImmediatePropagation()"`, "") + button(`f.requestSubmit()`), posted},
 	{"a form for a new tab", form(`action=/commit target=_blank`, `<button>Go</button>`), posted},
 	{"a form for a frame", form(`action=/commit target=sink`, `<button>Go</button>`) + `<iframe name=sink></iframe>`, posted},
+	{"a form in a declared shadow root", `<div><template shadowrootmode=open>` + form(`action=/commit target=sink`, `<button>Go</button>`) + `</template></div><iframe name=sink></iframe>`, posted},
 	{"a link", `<a href="/commit?item=lamp">Delete</a>`, "GET /commit"},
 	{"a WebSocket", `<p id=out></p><script>const ws = new WebSocket('ws://' + location.host + '/socket'); ws.onopen = () => out.innerText = 'Connected'</script>` +
 		button(`ws.send(JSON.stringify({item: 'lamp'}))`), `WS /socket {"item":"lamp"}`},

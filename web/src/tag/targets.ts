@@ -118,6 +118,10 @@ export function keepTargets(): void {
     watch(root);
     return root;
   });
+  // A root that the HTML declares has no such call, and is found when input reaches it.
+  listen(window, "click keydown", (event) => {
+    for (const node of event.composedPath()) if (node instanceof ShadowRoot) listen(node, "submit", onSubmit);
+  });
   wrap(HTMLFormElement.prototype, "submit", (proceed, _, form) => {
     if (form instanceof HTMLFormElement) begin(form);
     return proceed();
