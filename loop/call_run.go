@@ -56,21 +56,28 @@ func (s *Session) endWith(step Step) {
 	}
 	s.ending = &ending{status: Done, answer: answer}
 	report := s.gate.Report()
-	commits := slices.DeleteFunc(report.Commits, func(c confirm.Commit) bool { return c.Step != step.Number })
-	last := len(commits) - 1
+	var last confirm.Commit
+	if n := len(report.Commits); n > 0 && report.Commits[n-1].Step == step.Number {
+		last = report.Commits[n-1]
+	}
+	refused := last.Outcome == confirm.NotSent && last.Approval == nil
+	sentBefore := func(c confirm.Commit) bool {
+		return c.Step < last.Step && c.Meaning == last.Meaning && c.Outcome == confirm.Confirmed
+	}
 	switch outcome := step.Outcome; {
-	case last >= 0 && commits[last].Outcome == confirm.NotSent && commits[last].Approval == nil:
-		s.ending.status, s.ending.reason = Failed, "it was not sent: "+commits[last].Detail
+	case refused && slices.ContainsFunc(report.Commits, sentBefore): // a caller that retries on failure would send it twice
+		s.warn("the call went through before the run was resumed, and its answer was lost")
+	case refused:
+		s.ending.status, s.ending.reason = Failed, "it was not sent: "+last.Detail
 	case outcome.Status == actions.NotDispatched && len(report.Blocked) > 0:
 		s.ending.status, s.ending.reason = Denied, "it was blocked: "+report.Blocked[len(report.Blocked)-1].Reason
 	case outcome.Unreachable || outcome.Status == actions.Unknown:
 		s.ending.status, s.ending.reason = Error, outcome.Detail
 	case outcome.Status == actions.NotDispatched || outcome.Failed:
 		s.ending.status, s.ending.reason = Failed, cmp.Or(outcome.Detail, "the tool reported an error")
-	case s.schema != nil:
-		if _, err := s.checkAnswer(actions.Action{Success: true, Answer: answer}); err != nil {
-			s.ending.status, s.ending.reason = Failed, "the call was carried out, but "+err.Error()
-		}
+	}
+	if _, err := s.checkAnswer(actions.Action{Success: true, Answer: answer}); err != nil && s.ending.status == Done {
+		s.ending.status, s.ending.reason = Failed, "the call was carried out, but "+err.Error()
 	}
 }
 

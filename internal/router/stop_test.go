@@ -59,7 +59,7 @@ func TestACallThatCrashedAfterItsCommitIsNotSentAgain(t *testing.T) {
 		}
 		r.config.Trace, r.config.Resume = first.Trace, true
 		result, err := r.tryCall(r.config, "create_order", lamp)
-		if r.wantOrders(1); err != nil || result.Commits[0].Outcome != confirm.Confirmed {
+		if r.wantOrders(1); err != nil || result.Status != loop.Done || result.Commits[0].Outcome != confirm.Confirmed {
 			r.Errorf("%+v: %v", result, err)
 		}
 	})
