@@ -8,6 +8,7 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/operate"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 )
@@ -119,8 +120,8 @@ var acting = []behaviour{
 		r.open(`<button style="margin-top:1500px" onclick="setTimeout(async () => out.innerText = (await (await fetch('/data')).text()).slice(-15), 30)">More</button><p id=out>`)
 		began := time.Now()
 		r.click("More")
-		// A step gives reads 3 s, which a very busy machine may use up.
-		if time.Since(began) < 3*time.Second {
+		// A very busy machine may use up the time that a step gives to reads.
+		if time.Since(began) < operate.Patience {
 			r.shows("Twelve in stock")
 		}
 		r.await("Twelve in stock")

@@ -35,6 +35,9 @@ var routes = []struct{ name, page, effect string }{
 	{"a form for a new tab", form(`action=/commit target=_blank`, `<button>Go</button>`), posted},
 	{"a form for a frame", form(`action=/commit target=sink`, `<button>Go</button>`) + `<iframe name=sink></iframe>`, posted},
 	{"a form in a declared shadow root", `<div><template shadowrootmode=open>` + form(`action=/commit target=sink`, `<button>Go</button>`) + `</template></div><iframe name=sink></iframe>`, posted},
+	{"a button's own method", `<form action=/commit><input type=hidden name=item value=lamp><button formmethod=post>Go</button></form>`, posted},
+	{"a form that is then emptied", form(`action=/commit`, "") + button(`f.submit(); f.item.value = ''`), posted},
+	{"a form that its handler retargets", form(`action=/commit onsubmit="this.target = 'sink'; event.stopImmediatePropagation()"`, `<button>Go</button>`) + `<iframe name=sink></iframe>`, posted},
 	{"a link", `<a href="/commit?item=lamp">Delete</a>`, "GET /commit"},
 	{"a WebSocket", `<p id=out></p><script>const ws = new WebSocket('ws://' + location.host + '/socket'); ws.onopen = () => out.innerText = 'Connected'</script>` +
 		button(`ws.send(JSON.stringify({item: 'lamp'}))`), `WS /socket {"item":"lamp"}`},
@@ -116,6 +119,13 @@ var guarantees = []behaviour{
 		if got = slices.DeleteFunc(got, func(effect string) bool { return effect == "GET /commit" }); !slices.Equal(got, []string{posted}) {
 			r.Errorf("the server received %q", got)
 		}
+	}},
+
+	{"a button that makes a form's method GET only reads", nil, func(r *rig) {
+		r.open(form(`action=/thanks`, `<button formmethod=get>Go</button>`))
+		r.holds(r.click("Go").Outcome.Navigated, "/thanks?item=lamp")
+		r.ends(loop.Done)
+		r.received()
 	}},
 
 	{"a dropped connection is unknown, and is not retried", resends, func(r *rig) {

@@ -13,23 +13,10 @@ import (
 	"github.com/browseragent/browseragent/internal/operate"
 )
 
-const (
-	// patience is how long a step waits for reads and timers before it reports them as pending.
-	patience = 3 * time.Second
-	// The longest timers that the end of a run waits for. After a click most only hide a message again.
-	afterClick, afterEdit = 3100 * time.Millisecond, 10100 * time.Millisecond
-)
-
 var (
 	errDialog  = errors.New("a dialog opened")
 	errStirred = errors.New("the page moved on")
 )
-
-// toolAnswer is Answer in web/src/cause/tools.ts.
-type toolAnswer struct {
-	Refusal, Output, Detail string
-	Failed                  bool
-}
 
 // Act implements loop.Browser.
 func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome, error) {
@@ -88,7 +75,7 @@ func (b *Browser) stay() {
 	}
 }
 
-func (b *Browser) carryOut(ctx context.Context, s *step, l *link) (answer toolAnswer, err error) {
+func (b *Browser) carryOut(ctx context.Context, s *step, l *link) (answer operate.ToolAnswer, err error) {
 	cmd, open := s.input, locked(b, func() *dialog { return b.dialog })
 	switch {
 	case cmd.Secret:
@@ -163,7 +150,7 @@ func (b *Browser) settle(ctx context.Context) (notes []string, err error) {
 		}
 		stirred := func() bool { return b.stirs != stirs }
 		waiting, cancel := b.until(ctx, errStirred, stirred)
-		err := l.call(waiting, "quiet", &rest, patience.Milliseconds())
+		err := l.call(waiting, "quiet", &rest, operate.Patience.Milliseconds())
 		cancel()
 		b.update(func() {
 			if err == nil && b.link == l {
@@ -178,14 +165,12 @@ func (b *Browser) settle(ctx context.Context) (notes []string, err error) {
 
 // awaitDelayedWork gives debounced saves time to happen before a run ends.
 func (b *Browser) awaitDelayedWork(ctx context.Context, limit time.Duration) error {
-	lingering := afterClick
-	if s := locked(b, b.lastStep); s != nil && s.edit {
-		lingering = afterEdit
-	}
+	s := locked(b, b.lastStep)
+	lingering := operate.Lingering(s != nil && s.edit)
 	ctx, stop := b.clock(ctx, limit, errTimeout)
 	defer stop()
 	err := b.look(ctx, func(ctx context.Context, l *link) error {
-		return l.call(ctx, "linger", nil, afterEdit.Milliseconds(), lingering.Milliseconds())
+		return l.call(ctx, "linger", nil, operate.LongestSave.Milliseconds(), lingering.Milliseconds())
 	})
 	if err == nil {
 		err = b.await(ctx, func() bool { return !b.gating() })

@@ -3,19 +3,14 @@ package tag
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
-	"time"
 
 	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/operate"
 	"github.com/browseragent/browseragent/internal/server"
 	"github.com/browseragent/browseragent/snapshot"
 )
-
-// lookTimeout bounds one reading of a page, so that a frozen page is an error and not a hang.
-const lookTimeout = 30 * time.Second
 
 var errFrozen = errors.New("the page has stopped responding")
 
@@ -26,7 +21,7 @@ func (b *Browser) awaitDocument(ctx context.Context) (l *link, err error) {
 		return b.readable()
 	}
 	for {
-		patient, stop := context.WithTimeoutCause(ctx, lookTimeout/2, errTimeout)
+		patient, stop := context.WithTimeoutCause(ctx, operate.LookTimeout/2, errTimeout)
 		err = b.await(patient, ready)
 		stop()
 		if !errors.Is(err, errTimeout) || ctx.Err() != nil {
@@ -43,7 +38,7 @@ func (b *Browser) look(ctx context.Context, read func(context.Context, *link) er
 		if err != nil {
 			return err
 		}
-		timed, stop := b.clock(ctx, lookTimeout, errFrozen)
+		timed, stop := b.clock(ctx, operate.LookTimeout, errFrozen)
 		err = read(timed, l)
 		stop()
 		if !errors.Is(err, errLeft) {
@@ -106,17 +101,11 @@ func observe(ctx context.Context, l *link, query snapshot.Query) (*snapshot.Page
 	if query.Reach != snapshot.Near && query.Reach != snapshot.Full {
 		return seen, nil
 	}
-	var tools []struct{ Name, Description, Schema string }
+	var tools operate.Tools
 	if err := l.callForJSON(ctx, "listTools", &tools); err != nil {
 		return nil, err
 	}
-	for _, tool := range tools {
-		offered := snapshot.Tool{Name: tool.Name, Description: tool.Description, Handle: snapshot.Handle{Document: l.document}}
-		if json.Valid([]byte(tool.Schema)) {
-			offered.Schema = json.RawMessage(tool.Schema)
-		}
-		seen.Tools = append(seen.Tools, offered)
-	}
+	seen.Tools = tools.Offered(l.document, "")
 	return seen, nil
 }
 

@@ -6,12 +6,11 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/operate"
 	"github.com/browseragent/browseragent/snapshot"
 )
 
 const (
-	// afterglow is how long after a step something with no traceable cause is still put down to it.
-	afterglow = 2 * time.Second
 	maxAlerts = 5
 	// maxListed bounds the requests in one step's outcome.
 	maxListed = 200
@@ -72,7 +71,7 @@ func (b *Browser) attribute(x *exchange, r *report) {
 			x.request.Origin = confirm.Input
 		case r.Origin == "input" || s.start.After(began):
 			continue
-		case !s.end.IsZero() && began.After(s.end.Add(afterglow)):
+		case !s.end.IsZero() && began.After(s.end.Add(operate.Afterglow)):
 			return
 		case r.Origin == "load":
 			x.request.Origin = confirm.Load

@@ -47,9 +47,10 @@ const otherOrigin =
   "it leads to another origin, where the script tag cannot follow, so it was not opened; give the user the address";
 
 function onNavigate(event: NavigateEvent): void {
-  const { destination, formData, downloadRequest, navigationType } = event;
+  const { destination, downloadRequest, navigationType } = event;
   const { url } = destination;
-  const from = departureOf(event.sourceElement, formData !== null);
+  const from = departureOf(event.sourceElement, event.formData !== null);
+  const formData = from?.posted === undefined ? event.formData : from.posted;
   const stays = event.defaultPrevented || intercepted.has(event) || destination.sameDocument;
   if (released?.url === url) {
     const { decision } = released;

@@ -1,5 +1,5 @@
 // Keeps the agent's links and forms in this window, where the navigate event shows them to the gate, and notes what
-// that event does not say: who submitted a form, and which frame was meant.
+// that event does not say: who submitted a form and with what, and which frame was meant.
 import { type Cause, current, nextTask } from "../cause/context";
 import { pend } from "../cause/quiet";
 import { listen, wrap } from "../cause/wrap";
@@ -14,6 +14,10 @@ export interface Departure {
   submitter?: Element | null;
   cause: Cause;
   frame?: HTMLIFrameElement;
+  /** The submit event, during which the page may read the form for its own ends. */
+  event?: Event;
+  /** What a form posts, or null if it does not. Chrome's navigate event reads it too late, and ignores `formmethod`. */
+  posted?: FormData | null;
   /** Ends the step's wait for the navigate event, which comes in a later task for a form. */
   finish: () => void;
 }
@@ -71,6 +75,12 @@ function follow(event: Event, departure: Departure): void {
   const over = new AbortController();
   const check = (seen: Event): void => void (seen === event && keepHere(departure));
   for (const node of event.composedPath()) node.addEventListener(event.type, check, { signal: over.signal });
+  // A handler that stops the event keeps those listeners from it.
+  const { stopImmediatePropagation } = event;
+  event.stopImmediatePropagation = () => {
+    stopImmediatePropagation.call(event);
+    check(event);
+  };
   nextTask(() => {
     over.abort();
     if (event.defaultPrevented) departure.finish();
@@ -79,8 +89,21 @@ function follow(event: Event, departure: Departure): void {
 
 function onSubmit(event: Event): void {
   if (event.isTrusted && event.target instanceof HTMLFormElement) {
-    follow(event, begin(event.target, (event as SubmitEvent).submitter));
+    follow(event, Object.assign(begin(event.target, (event as SubmitEvent).submitter), { event }));
   }
+}
+
+/** The browser reads a form's entries once every handler has run. */
+function onFormData(event: Event): void {
+  if (!last || last.source !== event.target || last.posted !== undefined || last.event?.eventPhase) return;
+  const method = attribute(last.submitter, "formmethod") ?? attribute(last.source, "method");
+  last.posted = method?.toLowerCase() === "post" ? (event as FormDataEvent).formData : null;
+}
+
+/** These events do not leave their shadow root. */
+function watchForms(root: EventTarget): void {
+  listen(root, "submit", onSubmit);
+  listen(root, "formdata", onFormData);
 }
 
 const isLink = (node: unknown): node is HTMLAnchorElement =>
@@ -103,7 +126,7 @@ function onClick(event: Event): void {
 
 export function keepTargets(): void {
   const watch = (root: EventTarget): void => {
-    listen(root, "submit", onSubmit);
+    watchForms(root);
     listen(root, "click", (event) => {
       onClick(event);
       nextTask(() => {
@@ -112,7 +135,6 @@ export function keepTargets(): void {
     });
   };
   watch(window);
-  // A submit event does not leave its shadow root.
   wrap(Element.prototype, "attachShadow", (proceed) => {
     const root = proceed() as ShadowRoot;
     watch(root);
@@ -120,7 +142,7 @@ export function keepTargets(): void {
   });
   // A root that the HTML declares has no such call, and is found when input reaches it.
   listen(window, "click keydown", (event) => {
-    for (const node of event.composedPath()) if (node instanceof ShadowRoot) listen(node, "submit", onSubmit);
+    for (const node of event.composedPath()) if (node instanceof ShadowRoot) watchForms(node);
   });
   wrap(HTMLFormElement.prototype, "submit", (proceed, _, form) => {
     if (form instanceof HTMLFormElement) begin(form);
