@@ -39,7 +39,7 @@ func Read(path string) (text json.RawMessage, err error) {
 			for len(cause.Causes) > 0 {
 				cause = cause.Causes[0]
 			}
-			return nil, fmt.Errorf("%s: not a valid JSON Schema %v", textfile.Locate(path, cause.InstanceLocation...), cause)
+			return nil, fmt.Errorf("%s: not a valid JSON Schema %w", textfile.Locate(path, cause.InstanceLocation...), cause)
 		}
 	}
 	if err != nil {
