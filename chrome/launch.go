@@ -119,7 +119,7 @@ func (c *child) start() (chromedp.Transport, error) {
 		return nil, err
 	}
 	defer theirOut.Close()
-	transport := chromedp.NewPipeConn(ourIn, ourOut)
+	transport := newPipe(ourIn, ourOut)
 	prepare(c.cmd, theirIn, theirOut)
 	started := make(chan error)
 	go func() {

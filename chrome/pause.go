@@ -1,6 +1,7 @@
 package chrome
 
 import (
+	"encoding/base64"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -53,9 +54,10 @@ func (p *pause) request() (*confirm.Request, error) {
 		r.Header.Set(name, value)
 	}
 	r.Incomplete = p.Request.HasPostData && len(p.Request.PostDataEntries) == 0
+	encoded := 0
 	for _, entry := range p.Request.PostDataEntries {
-		r.Body = append(r.Body, entry.Bytes...)
-		r.Incomplete = r.Incomplete || entry.Bytes == nil
+		r.Body, encoded = append(r.Body, entry.Bytes...), encoded+base64.StdEncoding.EncodedLen(len(entry.Bytes))
+		r.Incomplete = r.Incomplete || entry.Bytes == nil || encoded >= maxEncodedBody
 	}
 	switch p.ResourceType {
 	case "Document":
