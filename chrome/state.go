@@ -1,6 +1,7 @@
 package chrome
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -68,31 +70,36 @@ var sameSites = map[string]string{"": "", "unspecified": "", "strict": "Strict",
 // LoadState reads a storage-state file.
 func LoadState(path string) (*State, error) {
 	var s State
-	err := textfile.ReadJSON(path, &s.file)
-	if err != nil {
+	if err := s.file.read(path); err != nil {
 		return nil, fmt.Errorf("%w; make a saved state with `browseragent login`", err)
 	}
-	if s.file.Cookies == nil && s.file.Origins == nil {
-		err = errors.New(`it has neither "cookies" nor "origins"`)
-	}
-	for i, c := range s.file.Cookies {
-		sameSite, known := sameSites[strings.ToLower(strings.TrimSpace(c.SameSite))]
-		if s.file.Cookies[i].SameSite = sameSite; !known {
-			err = fmt.Errorf("the cookie %q has the sameSite %q, which is not Strict, Lax or None", c.Name, c.SameSite)
-		}
-		if c.Domain == "" {
-			err = fmt.Errorf("the cookie %q has no domain", c.Name)
-		}
-	}
-	for _, o := range s.file.Origins {
-		if u, bad := url.Parse(o.Origin); bad != nil || u.Scheme != "http" && u.Scheme != "https" {
-			err = fmt.Errorf("the origin %q is not an http or https address", o.Origin)
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; make a saved state with `browseragent login`", path, err)
-	}
 	return &s, nil
+}
+
+func (f *stateFile) read(path string) error {
+	if err := textfile.ReadJSON(path, f); err != nil {
+		return err
+	}
+	if f.Cookies == nil && f.Origins == nil {
+		return fmt.Errorf(`%s: it has neither "cookies" nor "origins"`, path)
+	}
+	at := func(list string, i int) string { return textfile.Locate(path, list, strconv.Itoa(i)) }
+	for i := range f.Cookies {
+		c := &f.Cookies[i]
+		sameSite, known := sameSites[strings.ToLower(strings.TrimSpace(c.SameSite))]
+		if !known {
+			return fmt.Errorf("%s: the cookie %q has the sameSite %q, which is not Strict, Lax or None", at("cookies", i), c.Name, c.SameSite)
+		}
+		if c.SameSite, c.Domain = sameSite, strings.TrimSpace(c.Domain); c.Domain == "" {
+			return fmt.Errorf("%s: the cookie %q has no domain", at("cookies", i), c.Name)
+		}
+	}
+	for i, o := range f.Origins {
+		if u, err := url.Parse(o.Origin); err != nil || u.Scheme != "http" && u.Scheme != "https" {
+			return fmt.Errorf("%s: the origin %q is not an http or https address", at("origins", i), o.Origin)
+		}
+	}
+	return nil
 }
 
 // Save writes the state to a file that only its owner can read, replacing any earlier one in a single step.
@@ -154,12 +161,8 @@ func (b *Browser) State(ctx context.Context) (*State, error) {
 	}
 	file := stateFile{Cookies: []stateCookie{}, Origins: []stateOrigin{}}
 	for _, c := range jar.Cookies {
-		sameSite := string(c.SameSite)
-		if sameSite == "" {
-			sameSite = "Lax"
-		}
 		saved := stateCookie{Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Expires: c.Expires,
-			HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: sameSite}
+			HTTPOnly: c.HTTPOnly, Secure: c.Secure, SameSite: cmp.Or(string(c.SameSite), "Lax")}
 		if key := c.PartitionKey; key != nil {
 			saved.Partition, saved.CrossSite = partition(key.TopLevelSite), &key.HasCrossSiteAncestor
 		}
