@@ -57,3 +57,9 @@ func TestADownloadPastTheLimitIsCancelledAndReported(t *testing.T) {
 		t.Errorf("got %+v", downloads)
 	}
 }
+
+func TestAFloodOfTabsIsCutShort(t *testing.T) {
+	r := newRig(t).show(`<button onclick="let n = 0; while (n < 1000 && window.open('javascript:', '_self')) n++; seen(n)">Go</button>`)
+	r.click("Go")
+	r.site.saw(t, "32")
+}

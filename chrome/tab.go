@@ -84,7 +84,7 @@ func (b *Browser) addTab(a *attachment) *tab {
 		t.opener = b.tabs[i]
 	}
 	b.tabs = append(b.tabs, t)
-	if b.created(a.info) || t.opener != nil && t.opener.id == 0 {
+	if b.created(a.info) {
 		return t
 	}
 	delete(b.expected, aTab{})
@@ -94,6 +94,9 @@ func (b *Browser) addTab(a *attachment) *tab {
 			s.crowded = true
 		}
 		return t
+	}
+	if t.opener != nil && t.opener.id == 0 {
+		return t // the model never sees what the driver's own tab opens
 	}
 	b.number(t)
 	if s := b.stepAt(time.Now()); s != nil {

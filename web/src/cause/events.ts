@@ -33,6 +33,17 @@ export function followEvents(): void {
     });
   }
   followPage();
+  limitPopups();
+}
+
+/** The headless shell has no popup blocker, and opens each tab in full before the driver can close one too many. */
+function limitPopups(): void {
+  const mostInOneTask = 32; // more than a run may have, so that the driver still reports its limit
+  let opened = 0;
+  wrap(globalThis, "open", (proceed) => {
+    if (opened++ === 0) later(() => (opened = 0), 0);
+    return opened > mostInOneTask ? null : proceed();
+  });
 }
 
 /** Follows the events that are nobody's input. */
