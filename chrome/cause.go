@@ -29,6 +29,7 @@ type note struct {
 	At     int64 // when its chain of work began, in milliseconds on the browser's clock
 	ID     int   // of a frame
 	Text   *string
+	Cut    bool // Text is only the frame's start
 
 	Download bool // the navigation is a link's download, which Chrome announces only once it is answered
 
@@ -148,7 +149,7 @@ func (b *Browser) judgeMessage(from world, page string, n *note) {
 	if err != nil {
 		return
 	}
-	request := &confirm.Request{Method: "WS", URL: address, Resource: confirm.Message, Page: page, Origin: n.origin, Incomplete: n.Text == nil}
+	request := &confirm.Request{Method: "WS", URL: address, Resource: confirm.Message, Page: page, Origin: n.origin, Incomplete: n.Text == nil || n.Cut}
 	if n.Text != nil {
 		request.Body = []byte(*n.Text)
 	}

@@ -2,6 +2,7 @@ package chrome
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -18,7 +19,7 @@ import (
 )
 
 // maxAnswer is the largest answer that is read to look for an error in it.
-const maxAnswer = 1 << 20
+const maxAnswer = 4 << 20
 
 // commit is an approved request in flight. It is guarded by Browser.mu.
 type commit struct {
@@ -145,8 +146,12 @@ func (b *Browser) commitAnswered(event *pause) {
 			ctx, cancel := context.WithTimeout(context.Background(), max(x.commit.decision.Timeout, patience))
 			defer cancel()
 			body, err := cdp.Call(ctx, root, fetch.GetResponseBody, fetch.GetResponseBodyParams{RequestID: event.RequestID})
-			if answer.Body = body.Body; err != nil {
+			switch {
+			case errors.Is(err, errTooLong) || len(body.Body) > maxAnswer: // it stated no length, or was compressed
+			case err != nil:
 				answer = confirm.Answer{Error: "its answer broke off"}
+			default:
+				answer.Body = body.Body
 			}
 		}
 		b.conclude(x, answer)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/chromedp/cdproto"
@@ -12,28 +13,44 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// maxEncodedBody is how much of a request's body is read, in Base64. It is more than the gate lets out.
-const maxEncodedBody = 48 << 20
+const (
+	// maxEncodedBody is how much of a request's body is read, in Base64. It is more than the gate lets out.
+	maxEncodedBody = 48 << 20
+	// maxMessage is the longest message that is read.
+	maxMessage = 64 << 20
+)
 
-// pipe is chromedp's pipe transport, except that a huge request cannot fill our memory. Chrome puts the whole body
-// into its pause twice, as text and in Base64, and has no setting against that.
+// errTooLong stands for a reply past maxMessage.
+var errTooLong = &cdproto.Error{Message: fmt.Sprintf("the browser's reply is larger than the limit of %d MiB", maxMessage>>20)}
+
+// pipe is chromedp's pipe transport, except that a page cannot fill our memory. A reply that is too long becomes an
+// error, and such an event is dropped. A request's pause is trimmed first: Chrome puts the whole body into it twice,
+// as text and in Base64, and has no setting against that.
 type pipe struct {
 	*chromedp.PipeConn
-	in *bufio.Reader
+	in    *bufio.Reader
+	limit int
 }
 
 func newPipe(in io.ReadCloser, out io.WriteCloser) pipe {
-	return pipe{chromedp.NewPipeConn(in, out), bufio.NewReaderSize(in, 64<<10)}
+	return pipe{chromedp.NewPipeConn(in, out), bufio.NewReaderSize(in, 64<<10), maxMessage}
 }
 
 func (p pipe) Read(_ context.Context, message *cdproto.Message) error {
 	part, err := p.in.ReadSlice(0)
 	trim := bytes.HasPrefix(part, []byte(`{"method":"Fetch.requestPaused"`))
 	for t := (trimmer{room: maxEncodedBody}); ; part, err = p.in.ReadSlice(0) {
-		if trim {
+		switch {
+		case len(t.kept) > p.limit:
+		case trim:
 			t.add(part)
-		} else {
+		default:
 			t.kept = append(t.kept, part...)
+		}
+		if err == nil && len(t.kept) > p.limit {
+			*message = cdproto.Message{Error: errTooLong}
+			_, _ = fmt.Fscanf(bytes.NewReader(t.kept), `{"id":%d`, &message.ID) // an event has none, and now no method
+			return nil
 		}
 		if err == nil {
 			return jsonv2.Unmarshal(t.kept[:len(t.kept)-1], message, chromedp.DefaultUnmarshalOptions)

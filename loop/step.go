@@ -120,7 +120,7 @@ func (s *Session) conclude(ctx context.Context, step *Step, began time.Time) err
 	if step.Result == "" || step.Outcome.Status == actions.NotDispatched {
 		step.Result = step.Outcome.Phrase()
 	}
-	if s.ending != nil && step.Outcome.Status == actions.NoChange && len(news.Commits) > 0 {
+	if s.ending != nil && s.ending.status != Done && step.Outcome.Status == actions.NoChange && len(news.Commits) > 0 {
 		step.Result = "stopped at the commit"
 	}
 	step.Duration = time.Since(began)

@@ -42,7 +42,13 @@ export interface Judge {
   ask(url: string, cause: Cause, frame: { id: number; text?: string }): void;
 }
 
-const driver: Judge = { holds: () => connected, ask: (url, cause, frame) => report("WS", url, cause, frame) };
+/** Escaped twice, this many characters still fit in a message that the driver reads. */
+const maxText = 8 << 20;
+
+const driver: Judge = {
+  holds: () => connected,
+  ask: (url, cause, { id, text }) => report("WS", url, cause, { id, text: text?.slice(0, maxText), cut: (text?.length ?? 0) > maxText }),
+};
 
 export function followSockets(judge: Judge = driver): void {
   // It would be a way around the wrapper, and pages that use it fall back on WebSocket.
