@@ -210,6 +210,15 @@ func TestAnAgentsTokenSeesTheCardWithoutAnswersAndALinkLeadsToIt(t *testing.T) {
 	r.received(0)
 }
 
+func TestAnAnswerOfZeroIsShown(t *testing.T) {
+	r := newRig(t, scripted.Call("done", map[string]any{"success": true, "answer": 0}))
+	r.startAsAgent(`"schema": {"type": "integer"}`)
+	b := r.console()
+	b.click(".entry")
+	b.see(".result", "Done")
+	b.check(`one(".result .prose")?.innerText === "0"`, "the answer is missing")
+}
+
 func TestAServerThatStartsNoRunsOffersNoForm(t *testing.T) {
 	t.Parallel()
 	routes, err := server.New(server.Config{Tokens: []server.Token{{Name: "owner", Role: server.Approver, Secret: approverToken}}})

@@ -148,10 +148,10 @@ func (r *rig) start(b *tab) {
 	b.click("form .primary")
 }
 
-// startAsAgent starts the run as another program would.
-func (r *rig) startAsAgent() {
+// startAsAgent starts the run as another program would. Each option is a member of the request's JSON.
+func (r *rig) startAsAgent(options ...string) {
 	r.Helper()
-	body := script(`{"task": %s, "url": %s}`, task, r.site.URL)
+	body := "{" + strings.Join(append(options, script(`"task": %s, "url": %s`, task, r.site.URL)), ", ") + "}"
 	request := httptest.NewRequest(http.MethodPost, r.server.URL+"/v1/runs", strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+agentToken)
 	request.Header.Set("Content-Type", "application/json")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/scripted"
 )
 
@@ -78,6 +79,18 @@ func TestARestartOfTheWorkerRefusesWhatIsHeldAndKeepsThePairingAndTheGrants(t *t
 	u.result()
 	s.received(t, "POST /after", "POST /orders lamp")
 	u.wants(u.inPage(s.home(), "sent"), "answered, redirected: false")
+}
+
+func TestARestartOfTheWorkerFreesTheSocketsOfAPageThatHasMadeNoRequest(t *testing.T) {
+	u := sit(t)
+	s := newSite(t, map[string]string{"/": chat})
+	u.grant(s.home())
+	u.steer(confirm.No)
+	u.stopWorker()
+	u.released()
+	u.inPage(s.home(), `say("my own words")`)
+	s.received(t, "WS /socket my own words")
+	u.connected()
 }
 
 // The debugging bar cannot be pressed in a headless Chrome. It detaches with no warning and then sends this event.

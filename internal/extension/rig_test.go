@@ -17,6 +17,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/coder/websocket"
+
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/scripted"
 	"github.com/browseragent/browseragent/internal/server"
@@ -306,6 +308,10 @@ type site struct {
 func newSite(t *testing.T, pages map[string]string) *site {
 	s := new(site)
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/socket" {
+			s.logFrame(w, r)
+			return
+		}
 		body, _ := io.ReadAll(r.Body)
 		write := r.Method != http.MethodGet && r.Method != http.MethodOptions
 		s.mu.Lock()
@@ -332,6 +338,24 @@ func newSite(t *testing.T, pages map[string]string) *site {
 	})
 	return s
 }
+
+// logFrame takes a WebSocket, and logs its first frame.
+func (s *site) logFrame(w http.ResponseWriter, r *http.Request) {
+	conn, err := websocket.Accept(w, r, nil)
+	if err != nil {
+		return
+	}
+	defer func() { _ = conn.CloseNow() }()
+	if _, frame, err := conn.Read(r.Context()); err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.log = append(s.log, "WS /socket "+string(frame))
+	}
+}
+
+// chat is a page whose say() writes to its site's WebSocket.
+const chat = `<script>const ws = new WebSocket('ws://' + location.host + '/socket'), opened = new Promise(done => ws.onopen = done)
+	const say = text => opened.then(() => ws.send(text))</script>`
 
 func (s *site) home() string { return s.URL + "/" }
 

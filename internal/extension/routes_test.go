@@ -3,13 +3,9 @@ package extension
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/coder/websocket"
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/confirm"
@@ -152,17 +148,7 @@ func TestAParkedCommitArrivesAsThePageMadeIt(t *testing.T) {
 
 func TestTheUsersOtherTabsAndTheirPagesAfterwardsAreLeftAlone(t *testing.T) {
 	u := sit(t)
-	frames := make(chan string, 1)
-	socket := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}); err == nil {
-			_, frame, _ := conn.Read(r.Context())
-			frames <- string(frame)
-			_ = conn.CloseNow()
-		}
-	}))
-	defer socket.Close()
-	s := newSite(t, map[string]string{"/before": "<title>Before the grant</title>",
-		"/": `<script>ws = new WebSocket('` + strings.Replace(socket.URL, "http", "ws", 1) + `'); opened = new Promise(done => ws.onopen = done)</script>`})
+	s := newSite(t, map[string]string{"/before": "<title>Before the grant</title>", "/": chat})
 	tab := u.grant(s.URL + "/before")
 	u.inPage(s.URL+"/before", `location.assign("/")`)
 	u.loaded(tab, s.home())
@@ -176,9 +162,8 @@ func TestTheUsersOtherTabsAndTheirPagesAfterwardsAreLeftAlone(t *testing.T) {
 	run.step(actions.Action{Kind: actions.Scroll, Direction: "down"})
 	u.wants(run.View().Text(), "!/mine", "!/opened", "!Before")
 	run.Close()
-	u.inPage(s.home(), `opened.then(() => ws.send("my own words"))`)
-	u.must(eventually("the page's frame", func() bool { return len(frames) > 0 }))
-	u.wants(<-frames, "my own words")
+	u.inPage(s.home(), `say("my own words")`)
+	s.received(t, "POST /own", "WS /socket my own words")
 }
 
 func TestGrantedTabsStayUnderTheOperatorsCeiling(t *testing.T) {

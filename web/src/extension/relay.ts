@@ -138,7 +138,7 @@ export class Relay {
       case "Target.setAutoAttach":
         return session.send(method, children);
       case "Runtime.addBinding":
-        this.targets.key = params.name?.replace(/_report$/, "") ?? "";
+        this.targets.nameScript(params.name?.replace(/_report$/, "") ?? "");
         break;
       case "Runtime.runIfWaitingForDebugger":
         // The last of the driver's set-up. Once it is answered, the rest is in place.

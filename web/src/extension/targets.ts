@@ -23,7 +23,7 @@ export class Targets {
   readonly tabs = new Map<number, Tab>();
   readonly requests: Requests;
   /** Names the cause script. */
-  key = "";
+  private key = "";
   private readonly fence = new Fence();
   private readonly arrivals = new Set<Promise<unknown>>();
   private readonly origins = new Set<string>();
@@ -58,6 +58,12 @@ export class Targets {
       }
     }
     return ids;
+  }
+
+  /** Notes the cause script's name at once, since a restarted worker needs it to take that script out of the pages. */
+  nameScript(key: string): void {
+    this.key = key;
+    this.record();
   }
 
   /** Opens a blank tab. */

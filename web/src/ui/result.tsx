@@ -16,7 +16,7 @@ const tones = new Map([
 ]);
 
 /** The colour of a run's status or a commit's outcome. Whatever is not known to be harmless is red. */
-export function tone(status: string): string {
+function tone(status: string): string {
   return tones.get(status) ?? "bad";
 }
 
@@ -28,7 +28,8 @@ export function StatusBadge({ status }: { status: string }): VNode {
 export function Result({ run }: { run: Run }): VNode {
   const wording = useWording();
   const icons: Record<string, IconName> = { good: "check", quiet: "stop" };
-  const answer = typeof run.answer === "string" ? run.answer : run.answer ? JSON.stringify(run.answer, null, 2) : "";
+  const given = run.answer ?? "";
+  const answer = typeof given === "string" ? given : JSON.stringify(given, null, 2);
   const request = (r: { method: string; url: string }): string => `${r.method} ${shortAddress(r.url)}`;
   const ledger = [
     ...(run.commits ?? []).map((c) => [tone(c.outcome), wording.name("commit", c.outcome), request(c), c.detail]),
@@ -50,7 +51,7 @@ export function Result({ run }: { run: Run }): VNode {
           </p>
         )}
         {answer && (
-          <p class={typeof run.answer === "string" ? "prose" : "prose code"}>
+          <p class={typeof given === "string" ? "prose" : "prose code"}>
             <Plain text={answer} />
           </p>
         )}
