@@ -115,8 +115,8 @@ var guarantees = []behaviour{
 		r.click("Go")
 		r.says(confirm.Skip)
 		r.click("Refresh")
-		got, _ := r.site.received()
-		if got = slices.DeleteFunc(got, func(effect string) bool { return effect == "GET /commit" }); !slices.Equal(got, []string{posted}) {
+		got := slices.DeleteFunc(r.site.received(), func(effect string) bool { return effect == "GET /commit" })
+		if !slices.Equal(got, []string{posted}) {
 			r.Errorf("the server received %q", got)
 		}
 	}},
@@ -134,7 +134,7 @@ var guarantees = []behaviour{
 		r.ends(loop.Unknown, confirm.Unknown)
 		if !r.differs() {
 			r.received(posted)
-		} else if got, _ := r.site.received(); len(got) == 0 {
+		} else if len(r.site.received()) == 0 {
 			r.Error("the server received nothing")
 		}
 	}},

@@ -67,7 +67,7 @@ func (r *rig) Approve(ctx context.Context, intent confirm.Intent) (confirm.Conse
 	if intent.Host != "" {
 		return confirm.Consent{}, nil
 	}
-	effects, _ := r.site.received()
+	effects := r.site.received()
 	r.mu.Lock()
 	r.asked = append(r.asked, question{intent, len(effects)})
 	answer := r.answer
@@ -190,15 +190,8 @@ func (r *rig) shows(wants ...string) {
 // received waits for as many effects as are wanted, and checks that the site has had those and no others.
 func (r *rig) received(want ...string) {
 	r.Helper()
-	got, changed := r.site.received()
-	for len(got) < len(want) && r.ctx.Err() == nil {
-		select {
-		case <-changed:
-		case <-r.ctx.Done():
-		}
-		got, changed = r.site.received()
-	}
-	if !slices.Equal(got, want) {
+	_ = r.site.changed.Wait(r.ctx, &r.site.mu, func() bool { return len(r.site.effects) >= len(want) }) // too few is reported below
+	if got := r.site.received(); !slices.Equal(got, want) {
 		r.Errorf("the server received %q, want %q", got, want)
 	}
 }

@@ -58,10 +58,10 @@ func (s *site) log(effect string) {
 	s.changed.Broadcast()
 }
 
-func (s *site) received() (effects []string, changed <-chan struct{}) {
+func (s *site) received() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Clone(s.effects), s.changed.Next()
+	return slices.Clone(s.effects)
 }
 
 func (s *site) visited(path string) bool {
@@ -102,8 +102,7 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Disposition", "attachment")
 		_, _ = io.WriteString(w, content)
 	default:
-		effects, _ := s.received()
-		s.page(w, http.StatusOK, strings.ReplaceAll(content, "COUNT", strconv.Itoa(len(effects))))
+		s.page(w, http.StatusOK, strings.ReplaceAll(content, "COUNT", strconv.Itoa(len(s.received()))))
 	}
 }
 

@@ -60,7 +60,6 @@ func TestRevokingATabRefusesWhatItHolds(t *testing.T) {
 	s, tab := u.hold("form")
 	u.click(row(tab) + " .revoke")
 	u.wants(u.result(), "a tab was revoked", "Not sent")
-	u.picture("revoked")
 	u.keptItsForm(s)
 	u.sentNothing(s)
 }

@@ -53,7 +53,6 @@ func TestAnMCPClientWorksInAGrantedTabUntilTheUserTakesItBack(t *testing.T) {
 	}
 
 	u.await(`document.querySelector(".borrowed")`)
-	u.picture("borrowed")
 	u.click(".borrowed button")
 	u.released()
 	u.wants(call("snapshot", fields{}), "took the tabs back")

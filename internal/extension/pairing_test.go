@@ -186,7 +186,6 @@ func TestTheSidePanelSaysWhyItCannotConnect(t *testing.T) {
 		u.Helper()
 		selector := fmt.Sprintf("[data-problem=%s]", problem)
 		u.await(fmt.Sprintf(`document.querySelector(%q)`, selector))
-		u.picture(problem)
 		return u.text(selector)
 	}
 	use := func(servers string) {
@@ -221,7 +220,6 @@ func TestTheSidePanelSaysWhyItCannotConnect(t *testing.T) {
 	trouble("unpaired")
 	u.click("[data-problem=unpaired] button")
 	u.await(`document.querySelector(".pairing")`)
-	u.picture("pairing")
 	u.enterCode("AAAA-AAAA", u.address)
 	u.wants(trouble("code"), "wrong, used or expired")
 	u.pair()
@@ -239,7 +237,6 @@ func TestTheSidePanelSpeaksChinese(t *testing.T) {
 	defer speak("en-US")
 	u.grant(newSite(t, map[string]string{"/": "<title>灯具商店</title>"}).home())
 	u.wants(u.text(".controls"), "标签页", "已授权 1 个", "撤销", "已连接")
-	u.picture("chinese")
 }
 
 func TestAVersion1FileStillAdmitsItsExtension(t *testing.T) {

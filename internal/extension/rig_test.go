@@ -3,7 +3,6 @@ package extension
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -24,8 +23,6 @@ import (
 	"github.com/browseragent/browseragent/internal/server"
 	"github.com/browseragent/browseragent/loop"
 )
-
-var pictures = flag.String("pictures", "", "save screenshots of the side panel in this folder")
 
 // desk is a server, and a Chrome whose extension is paired with it. The tests share one, and take turns.
 type desk struct {
@@ -285,15 +282,6 @@ func (u user) wants(text string, parts ...string) {
 		if part, absent := strings.CutPrefix(want, "!"); strings.Contains(text, part) == absent {
 			u.Errorf("want %q of:\n%s", want, text)
 		}
-	}
-}
-
-func (u user) picture(name string) {
-	u.Helper()
-	if *pictures != "" {
-		var shot struct{ Data []byte }
-		u.must(u.chrome.call(u.panel, "Page.captureScreenshot", nil, &shot))
-		u.must(os.WriteFile(filepath.Join(*pictures, name+".png"), shot.Data, 0o600))
 	}
 }
 

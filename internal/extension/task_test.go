@@ -29,13 +29,11 @@ func TestATaskComparesThreeGrantedTabsAndOrdersOnceWhileAFourthStaysUnread(t *te
 	u := sit(t)
 	shops := []*site{shop(t, "Lumen & Co", 49), shop(t, "Brightside", 35), shop(t, "Watt Works", 42)}
 	bank := newSite(t, map[string]string{"/": "<title>Zebra Bank</title><p>Balance: 90417 okapis</p>"})
-	u.picture("empty")
 	for _, s := range shops {
 		u.grant(s.home())
 	}
 	u.open(bank.home()) // the tab in front
 	u.inPage(shops[0].home(), `document.forms[0].name.value = "half typed"`)
-	u.picture("granted")
 
 	// The script reads each price from its prompt, and turns to the tab that had the lowest.
 	var prices []int
@@ -53,11 +51,9 @@ func TestATaskComparesThreeGrantedTabsAndOrdersOnceWhileAFourthStaysUnread(t *te
 	u.asked()
 	u.wants(u.text(".card"), "Ada", "35", strings.TrimPrefix(shops[1].URL, "http://"))
 	u.await(`document.querySelector(".approve[aria-disabled=false]")`)
-	u.picture("approval")
 	shops[1].received(t)
 	u.approve()
 	u.wants(u.result(), "Ordered at Brightside")
-	u.picture("done")
 
 	shops[1].received(t, "POST /orders item=lamp&total=35&name=Ada")
 	if order := shops[1].writes[0]; order.Header.Get("Origin") != shops[1].URL || order.Header.Get("Cookie") == "" {

@@ -29,19 +29,15 @@ func TestAUserOrdersInTheirOwnSessionAfterOneApproval(t *testing.T) {
 	b.eval(js(`(one("[name=username]").value = %s, one("[type=password]").value = %s)`, testpages.AdaUser, testpages.AdaPassword))
 	b.click(`form:has([type=password]) button`)
 	b.see("body", "Signed in as ada")
-	b.await(`one(".launcher")`)
-	b.picture("1-launcher")
 
 	b.ask(demo.Task)
 	b.await(`one(".approve[aria-disabled=false]")`)
-	b.picture("2-approval")
 	b.see(".approval", "/orders")
 	if effects := shop.Effects(); len(effects) != 0 {
 		t.Fatalf("before the approval the shop has %+v", effects)
 	}
 	b.click(".approve")
 	b.see(".result", "Ordered the")
-	b.picture("3-result")
 
 	result := r.result(loop.Done)
 	if effects := shop.Effects(); len(effects) != 1 || effects[0].Account != testpages.AdaUser || effects[0].Fields["name"] != "Ada" {

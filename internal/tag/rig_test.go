@@ -1,6 +1,7 @@
 package tag
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/browseragent/browseragent/internal/cond"
 	"github.com/browseragent/browseragent/internal/host"
 	"github.com/browseragent/browseragent/internal/scripted"
 	"github.com/browseragent/browseragent/internal/server"
@@ -38,7 +40,7 @@ type rig struct {
 	outdated   atomic.Bool // the server gives out the script of an earlier version
 
 	mu      sync.Mutex
-	changed chan struct{}
+	changed cond.Cond
 	writes  []string   // "PATH BODY" of each that the application received
 	sockets []net.Conn // the pages' connections to the server
 }
@@ -46,7 +48,7 @@ type rig struct {
 // newRig serves an application. The tag is put first in each of its pages.
 func newRig(t *testing.T, app http.Handler, steps ...scripted.Step) *rig {
 	t.Parallel()
-	r := &rig{T: t, script: scripted.New(steps...), attributes: "data-token-url=/token", changed: make(chan struct{})}
+	r := &rig{T: t, script: scripted.New(steps...), attributes: "data-token-url=/token"}
 	r.app = httptest.NewServer(r.tagged(app))
 	t.Cleanup(r.app.Close)
 	r.host = &host.Host{Traces: t.TempDir(), Base: loop.Config{Model: r.script, ActionTimeout: limit}}
@@ -103,8 +105,7 @@ func (r *rig) tagged(app http.Handler) http.Handler {
 			request.Body = io.NopCloser(strings.NewReader(string(body)))
 			r.mu.Lock()
 			r.writes = append(r.writes, strings.TrimSpace(request.URL.Path+" "+string(body)))
-			close(r.changed)
-			r.changed = make(chan struct{})
+			r.changed.Broadcast()
 			r.mu.Unlock()
 		}
 		answer := httptest.NewRecorder()
@@ -142,21 +143,15 @@ func (r *rig) open() *tab {
 // received waits for as many writes as are wanted, and checks that the application has had those and no others.
 func (r *rig) received(want ...string) {
 	r.Helper()
-	for expired := time.After(limit); ; {
-		r.mu.Lock()
-		got, changed := slices.Clone(r.writes), r.changed
-		r.mu.Unlock()
-		if len(got) < len(want) {
-			select {
-			case <-changed:
-				continue
-			case <-expired:
-			}
-		}
-		if !slices.Equal(got, want) {
-			r.Fatalf("the application received %q, want %q", got, want)
-		}
-		return
+	ctx, cancel := context.WithTimeout(r.Context(), limit)
+	defer cancel()
+	var got []string
+	_ = r.changed.Wait(ctx, &r.mu, func() bool { // too few is reported below
+		got = slices.Clone(r.writes)
+		return len(got) >= len(want)
+	})
+	if !slices.Equal(got, want) {
+		r.Fatalf("the application received %q, want %q", got, want)
 	}
 }
 

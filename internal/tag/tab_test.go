@@ -149,13 +149,3 @@ func (b *tab) ask(task string) {
 	b.must(chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: task}))
 	b.do(chromedp.KeyEvent("\r"))
 }
-
-// picture saves a screenshot in the folder that BROWSERAGENT_PICTURES names, if it is set.
-func (b *tab) picture(name string) {
-	b.Helper()
-	if dir := os.Getenv("BROWSERAGENT_PICTURES"); dir != "" {
-		image, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-		b.must(nil, err)
-		b.must(nil, os.WriteFile(dir+"/"+name+".png", image, 0o600))
-	}
-}
