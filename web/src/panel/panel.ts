@@ -54,7 +54,6 @@ export function mountPanel(root: ShadowRoot | HTMLElement, options: PanelOptions
   const memory = options.memory ?? sessionMemory;
   let wording = new Wording(options.language);
   let state: Remembered | undefined;
-  let early: Partial<Remembered> = {}; // what was asked for before the memory had answered
   let mounted = true;
 
   function draw(): void {
@@ -63,24 +62,20 @@ export function mountPanel(root: ShadowRoot | HTMLElement, options: PanelOptions
   }
 
   function change(next: Partial<Remembered>): void {
-    if (!state) {
-      early = { ...early, ...next };
-      return;
-    }
+    if (!state) return;
     state = { ...state, ...next };
     remember(memory, state);
     draw();
   }
 
-  void recall(memory).then((recalled) => {
-    state = recalled;
-    if (Object.keys(early).length > 0) change(early);
-    else draw();
+  const recalled = recall(memory).then((last) => {
+    state = last;
+    draw();
   });
 
   return {
-    open: () => change({ open: true }),
-    close: () => change({ open: false }),
+    open: () => void recalled.then(() => change({ open: true })),
+    close: () => void recalled.then(() => change({ open: false })),
     setTexts(language, texts) {
       wording = new Wording(language ?? options.language, texts);
       draw();

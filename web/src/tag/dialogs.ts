@@ -22,7 +22,7 @@ export function answerDialogs(): void {
     wrap(globalThis, kind, (proceed, [said = "", offered = ""]) => {
       const cause = whose();
       if (!isRunning() || (cause.origin !== "input" && cause.origin !== "untraced")) return proceed();
-      const message = String(said).toWellFormed().slice(0, 2000).toWellFormed();
+      const message = String(said).slice(0, 2000).toWellFormed();
       const ready = primed[0];
       if (ready?.kind === kind && ready.message === message) {
         primed.shift();

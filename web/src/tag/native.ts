@@ -9,6 +9,23 @@ export const attachShadow: Element["attachShadow"] = Element.prototype.attachSha
 export const submitForm: () => void = HTMLFormElement.prototype.submit;
 export const { open: openXHR, send: sendXHR, setRequestHeader } = XMLHttpRequest.prototype;
 
+interface Entry {
+  key: string;
+  url: string | null;
+  index: number;
+  sameDocument: boolean;
+}
+
+interface Navigation extends EventTarget {
+  currentEntry: Entry | null;
+  activation?: { from: Entry | null } | null;
+  entries(): Entry[];
+  navigate(url: string, options: object): Record<string, Promise<unknown>>;
+}
+
+/** The Navigation API, where the browser has it. */
+export const navigation = Reflect.get(globalThis, "navigation") as Navigation | undefined;
+
 /** A fetch whose continuations are no step's work, so that no step waits for the panel's event stream. */
 export const ownFetch: typeof fetch = (input, init) => nativeFetch(input, init).finally(() => enter(idle));
 

@@ -2,25 +2,13 @@
 import { listen, prototypeOf, wrap } from "../cause/wrap";
 import { withdrawn } from "./body";
 import { submissionOf } from "./forms";
-import { within } from "./native";
+import { navigation, within } from "./native";
 import { note } from "./notes";
 import { depart, timingOf } from "./passage";
 import { ask, type Decision, holds, isRunning, type Outgoing, tell } from "./run";
 import { departureOf } from "./targets";
 import { whose } from "./whose";
 import type { Answer } from "./wire";
-
-interface Entry {
-  url: string | null;
-  index: number;
-  sameDocument: boolean;
-}
-
-interface Navigation extends EventTarget {
-  currentEntry: Entry | null;
-  entries(): Entry[];
-  navigate(url: string, options: object): Record<string, Promise<unknown>>;
-}
 
 interface NavigateEvent extends Event {
   navigationType: "push" | "replace" | "reload" | "traverse";
@@ -31,7 +19,6 @@ interface NavigateEvent extends Event {
   info: unknown;
 }
 
-const navigation = Reflect.get(globalThis, "navigation") as Navigation | undefined;
 export const canHoldNavigations: boolean = navigation?.currentEntry != null;
 
 /** The navigations that a router has taken over, which send nothing themselves. */
@@ -136,7 +123,7 @@ export function holdNavigations(): void {
   const { addEventListener } = EventTarget.prototype;
   // It listens after the page's own router, to see whether that has taken the navigation over.
   const listenLast = (): void => {
-    navigation.removeEventListener("navigate", listener);
+    navigation?.removeEventListener("navigate", listener);
     addEventListener.call(navigation, "navigate", listener);
   };
   listenLast();

@@ -1,5 +1,6 @@
 // What one document of a tab leaves for the next, and what that one can tell of how it came.
 import { now } from "../cause/context";
+import { navigation } from "./native";
 import type { Arrival } from "./wire";
 
 export interface Passage {
@@ -13,11 +14,6 @@ export interface Passage {
 }
 
 const name = "browseragent.tag";
-
-/** The Navigation API's view of the tab's history, where the browser has it. */
-const entries = Reflect.get(window, "navigation") as
-  | { currentEntry?: { key: string }; activation?: { from?: { key: string } } }
-  | undefined;
 
 export function recall(): Passage | undefined {
   try {
@@ -45,7 +41,7 @@ export function forget(): void {
 export function depart(gated: boolean, ask?: { id: number; url: string }): void {
   const passage = recall();
   if (passage)
-    remember({ ...passage, gated, released: ask && { ...ask, at: now(), entry: entries?.currentEntry?.key } });
+    remember({ ...passage, gated, released: ask && { ...ask, at: now(), entry: navigation?.currentEntry?.key } });
 }
 
 const bare = (url: string): string | undefined => url.split("#")[0];
@@ -69,7 +65,7 @@ export function arrival(passage?: Passage): Arrival {
   if (!released) return { status };
   const lag = performance.timeOrigin - released.at;
   const referred = URL.parse(document.referrer)?.origin === location.origin;
-  const direct = !entries?.activation || entries.activation.from?.key === released.entry;
+  const direct = !navigation?.activation || navigation.activation.from?.key === released.entry;
   const sure = direct && type === "navigate" && lag > -1000 && lag < (referred ? 10_000 : 250);
   return sure ? { status, redirected, released: released.id } : { status };
 }

@@ -12,7 +12,7 @@ const shipped = new Map<string, Texts>([
 ]);
 const placeholder = /\{(\w+)\}/;
 
-/** The texts of one language. A text that is missing from it is English. */
+/** The texts of one language. One that the application leaves out is as shipped, or else English. */
 export class Wording {
   /** A well-formed BCP 47 tag. */
   readonly language: string;

@@ -10,7 +10,6 @@ export interface Match {
 
 export function search(run: Run, query: string): Map<string, Match> {
   const matches = new Map<string, Match>();
-  if (!query) return matches;
   const around = (text: string): string => {
     const at = text.toLowerCase().indexOf(query);
     if (at < 0) return "";
@@ -26,7 +25,9 @@ export function search(run: Run, query: string): Map<string, Match> {
   for (const step of run.steps) {
     for (const [tab, items] of haystacks(run, step)) {
       const line = items.map((item) => (typeof item === "string" ? around(item) : inFragment(item))).find(Boolean);
-      if (line && !matches.has(step.key)) matches.set(step.key, { tab, line });
+      if (!line) continue;
+      matches.set(step.key, { tab, line });
+      break;
     }
   }
   return matches;
