@@ -22,6 +22,9 @@ func TestDrag(t *testing.T) {
 		{"to a place that is gone", card + column, moves{dragTo("Card", "Done").after(`document.querySelector('p').remove()`).refused("nowhere to drop")}, ""},
 		{"pointer", knob, moves{dragTo("Knob", "Goal")}, "true 350,250"},
 		{"pointer to a point of the goal", knob, moves{to(dragTo("Knob", "Goal"), 10, 20)}, "true 310,220"},
+		{"pointer past the end of a track", `<button id=k onclick=0 style="position:absolute;left:0;width:40px">Knob</button><script>
+			onpointerdown = () => { onpointermove = e => k.style.left = Math.min(e.clientX, 100) + 'px'; onpointerup = () => note(k.style.left) }</script>`,
+			moves{to(dragTo("Knob", ""), 300, 10)}, "100px"},
 		{"pointer by a distance", knob, moves{to(dragTo("Knob", ""), 120, 20)}, "true 170,70"},
 	})
 }

@@ -132,6 +132,8 @@ func (c *carrying) pickUp(ctx context.Context, towards actions.Point) error {
 	if verdict, _ := afterwards[inputVerdict](ctx, c.from, "verdict"); verdict.Strayed != "" {
 		return Refuse("the press would have landed on %s, which moved in front of it; try again", verdict.Strayed)
 	}
+	// What is dragged may rightly lag behind the pointer, and the guard would swallow its release as a click that slipped.
+	afterwards[any](ctx, c.from, "standDown")
 	dx, dy := towards.X-c.at.X, towards.Y-c.at.Y
 	share := min(1, dragThreshold/math.Hypot(dx, dy))
 	return c.moveTo(ctx, actions.Point{X: c.at.X + share*dx, Y: c.at.Y + share*dy}, 2)
