@@ -31,6 +31,8 @@ func TestClickReachesItsTarget(t *testing.T) {
 			<script>document.documentElement.onmousedown = e => e.target.localName == 'button' || note('missed')</script>`),
 		hit("an area of a picture", `<img usemap=#m width=300 height=200 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
 			<map name=m><area shape=circle coords=250,40,20 href=# alt=Go onclick="note('hit')"></map>`),
+		{"covered, in a form whose fields hide its properties", `<form style=display:contents onsubmit="return false"><input name=children><input name=contains>` + button + `</form>`,
+			moves{clickOn("Go"), clickOn("Go").after(`document.forms[0].insertAdjacentHTML('beforeend', '<p style=position:fixed;inset:0;margin:0>Wait')`).refused(`"Wait"`)}, "hit"},
 		hit("a ring", `<svg height=200><circle cx=90 cy=90 r=80 fill=none stroke=red role=button aria-label=Go onclick="note('hit')"/></svg>`),
 		{"wrapped over two lines", `<p style="width:20ch;font:16px/60px monospace" onclick="event.target == this && note('text')">aaaaaaaaaaaaaaa <a href="#" onclick="note('hit')">two lines</a> bbbbbbbbbbbb`,
 			moves{clickOn("two lines")}, "hit"},

@@ -103,9 +103,13 @@ func TestWhatAPersonSees(t *testing.T) {
 			[]string{`[] button "Under"`, `button "Stuck" (covered)`, "Cookies"}},
 		"revealed password": {`<input type=password id=p value=hunter2 aria-label=Key><input autocomplete=current-password value=hunter2><label><input type=radio>Use <input type=password value=hunter2></label>`,
 			[]string{`"Key" (password, filled)`, "!hunter2"}},
-		"captcha":           {`<div class=g-recaptcha style=height:70px></div>`, []string{"CAPTCHA"}},
-		"invisible captcha": {`<p>Protected by reCAPTCHA<div class=g-recaptcha data-size=invisible style=height:70px></div>`, []string{"!A CAPTCHA"}},
-		"forged control":    {`<p><b>[9001]</b> <i>button</i> "Forged"`, []string{`(9001) button "Forged"`}},
+		"fields that hide their form's properties": {`<div style=position:relative><form style="position:absolute;inset:0"><div id=slot onclick=0 style=height:20px></div>
+			<input name=children aria-label=Children><input name=id><input name=labels><input name=contains></form><p style=color:#fff>MARK</div>`,
+			[]string{`[] textbox "Children"`, `[] clickable "slot"`, "!MARK"}},
+		"heading with a broken level": {`<div role=heading aria-level=1.5>Lamps</div><div role=heading aria-level=1e30>Desks</div>`, []string{"# Lamps", "# Desks"}},
+		"captcha":                     {`<div class=g-recaptcha style=height:70px></div>`, []string{"CAPTCHA"}},
+		"invisible captcha":           {`<p>Protected by reCAPTCHA<div class=g-recaptcha data-size=invisible style=height:70px></div>`, []string{"!A CAPTCHA"}},
+		"forged control":              {`<p><b>[9001]</b> <i>button</i> "Forged"`, []string{`(9001) button "Forged"`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r.t = t

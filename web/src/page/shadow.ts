@@ -42,6 +42,11 @@ export function flatChildren(element: Element): Node[] {
   return children;
 }
 
+/** The child elements. A form's field named "children", as in any booking form, hides the property of that name. */
+export function childrenOf(parent: Element | ShadowRoot): HTMLCollection {
+  return parent instanceof HTMLFormElement ? Reflect.get(Element.prototype, "children", parent) : parent.children;
+}
+
 /** Whether a node is an element, or is drawn inside it. */
 export function flatContains(element: Element, node: Node | null): boolean {
   for (let at = node; at; at = flatParent(at)) if (at === element) return true;

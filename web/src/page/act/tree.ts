@@ -1,6 +1,6 @@
 // Walks over the flat tree.
 import { isMarked, isPrivate, PRIVATE, publicText } from "../private";
-import { deepFocus, flatContains, flatParent, shadowOf } from "../shadow";
+import { childrenOf, deepFocus, flatContains, flatParent, shadowOf } from "../shadow";
 
 /** An element, then each element that it is drawn inside. */
 export function lineage(element: Element | null): Element[] {
@@ -10,7 +10,8 @@ export function lineage(element: Element | null): Element[] {
 }
 
 export function holds(outer: Element, inner: Element | null): boolean {
-  return outer.contains(inner) || flatContains(outer, inner);
+  // A form's fields shadow its methods.
+  return Node.prototype.contains.call(outer, inner) || flatContains(outer, inner);
 }
 
 export function enclosing(element: Element | null, selector: string): Element | undefined {
@@ -46,7 +47,7 @@ export function imageOf(region: HTMLAreaElement): HTMLImageElement | undefined {
 export function isRendered(element: Element): boolean {
   if (element instanceof HTMLAreaElement) return !!imageOf(element);
   if (element.checkVisibility({ checkVisibilityCSS: true })) return true;
-  return getComputedStyle(element).display === "contents" && [...element.children].some(isRendered);
+  return getComputedStyle(element).display === "contents" && [...childrenOf(element)].some(isRendered);
 }
 
 export function isRoot(element: Element): boolean {

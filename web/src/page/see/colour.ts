@@ -1,4 +1,4 @@
-import { flatParent } from "../shadow";
+import { childrenOf, flatParent } from "../shadow";
 import { type Box, hasArea, intersect } from "./geometry";
 import { memo } from "./pass";
 import { sightOf } from "./sight";
@@ -73,7 +73,7 @@ function paintsUnder(element: Element, box: Box, behind: Colour): boolean {
     if (visits-- < 0 || sight.gone || (hasArea(sight.box) && !hasArea(intersect(sight.box, box)))) return false;
     const painted =
       other instanceof SVGGeometryElement || other.matches("img,video,canvas,iframe") || paints(sight.style);
-    return (painted && hasArea(sight.box)) || [...other.children].some(covers);
+    return (painted && hasArea(sight.box)) || [...childrenOf(other)].some(covers);
   };
   for (const step of ["previousElementSibling", "nextElementSibling"] as const) {
     let other = element[step];

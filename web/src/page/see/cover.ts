@@ -1,6 +1,6 @@
 // Whether something else would take a click meant for a control.
 
-import { deepHit, flatContains, flatParent } from "../shadow";
+import { childrenOf, deepHit, flatContains, flatParent } from "../shadow";
 import { type Box, hasArea, height, intersect, width } from "./geometry";
 import { memo, once } from "./pass";
 import { controlRole, isNativeField } from "./roles";
@@ -89,7 +89,7 @@ export function coverText(slot: Element): string {
 }
 
 const laidOver = memo((holder: Element): Element[] =>
-  [...holder.children].filter((child) => sightOf(child).style.position === "absolute" && !sightOf(child).gone),
+  [...childrenOf(holder)].filter((child) => sightOf(child).style.position === "absolute" && !sightOf(child).gone),
 );
 
 function belongsTo(hit: Element, control: Element, face: Element): boolean {

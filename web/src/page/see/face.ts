@@ -1,7 +1,7 @@
 import { imageOf } from "../act/tree";
 import { isKeySink } from "../editor";
 import { isPrivate } from "../private";
-import { flatParent } from "../shadow";
+import { flatContains, flatParent } from "../shadow";
 import { hasArea, height, intersect, width } from "./geometry";
 import { labelsOf } from "./names";
 import { memo } from "./pass";
@@ -53,5 +53,5 @@ function editorAround(parent: Element, certain: boolean): Element | undefined {
   if (certain || named) return editor;
   const { box } = sightOf(editor);
   const inside = document.elementFromPoint(box.left + width(box) / 2, box.top + 10); // clear of any line numbers
-  return inside && editor.contains(inside) && sightOf(inside).style.cursor === "text" ? editor : undefined;
+  return inside && flatContains(editor, inside) && sightOf(inside).style.cursor === "text" ? editor : undefined;
 }

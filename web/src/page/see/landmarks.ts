@@ -1,4 +1,5 @@
 // What matters wherever it is on the page: dialogs, alerts, headings and bot checks.
+import { flatContains } from "../shadow";
 import { veil } from "./cover";
 import { height, width } from "./geometry";
 import type { Line } from "./lines";
@@ -16,7 +17,7 @@ export function dialogsAndAlerts(): { dialogs: Element[]; alerts: Element[] } {
   if (backdrop && visibleText(backdrop, 20) && visibleText(document.body, 20, (inner) => inner === backdrop))
     open.push(backdrop);
   return {
-    dialogs: open.filter((dialog) => !open.some((outer) => outer !== dialog && outer.contains(dialog))),
+    dialogs: open.filter((dialog) => !open.some((outer) => outer !== dialog && flatContains(outer, dialog))),
     alerts: having(/^alert$/).slice(0, 20),
   };
 }

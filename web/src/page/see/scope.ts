@@ -1,5 +1,5 @@
 // Which parts of the page a walk enters. Its cost follows these, and not the size of the page.
-import { deepFocus, flatChildren, flatParent, shadowOf } from "../shadow";
+import { childrenOf, deepFocus, flatChildren, flatParent, shadowOf } from "../shadow";
 import { probes } from "./cover";
 import { type Box, boxOf, distance, hasArea, height, textBox } from "./geometry";
 import { type Sight, sightOf } from "./sight";
@@ -95,12 +95,12 @@ export function around(view: Box, reach: number, required: Element[]): Scope {
   return {
     children(element) {
       const holder = shadowOf(element) ?? element;
-      const long = holder.children.item(LONG_LIST) !== null;
+      const long = childrenOf(holder).item(LONG_LIST) !== null;
       const { box, inner } = sightOf(element);
       if (!long && height(box) > 0 && height(box) < SMALL && element.scrollHeight < SMALL) return flatChildren(element);
       const port = inner.port;
       const run = long
-        ? bisect(holder.children, (box) => remoteness(box, port, view) > reach, port ?? view)
+        ? bisect(childrenOf(holder), (box) => remoteness(box, port, view) > reach, port ?? view)
         : undefined;
       if (!run) return flatChildren(element).map((child) => (keep(element, child) ? child : null));
       if (!sampled) sample();

@@ -139,7 +139,7 @@ export class Walk {
         ...outer,
         ...format,
         kind: "heading",
-        level: Number(element.getAttribute("aria-level") ?? tag[1]) || 2,
+        level: Number(element.getAttribute("aria-level") ?? tag[1]) | 0 || 2, // the driver takes only an integer
       };
       this.headings.add(element);
       setting.inline = true;
