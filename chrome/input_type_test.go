@@ -42,6 +42,7 @@ func TestTypeSaysWhatWentDifferently(t *testing.T) {
 		field("too long", "input maxlength=3", typeIn("Field", "abcdef").says(`reads "abc"; it takes at most 3`)),
 		field("rewritten", `input oninput="value = value.toUpperCase()"`, typeIn("Field", "abc").says(`reads "ABC"`)),
 		field("a password", "input type=password maxlength=3", typeIn("Field", "abcdef").says("does not hold exactly what was typed; it takes")),
+		field("a password that is on show", "input autocomplete=current-password maxlength=3", typeIn("Field", "abcdef").says("does not hold exactly")),
 		field("off the step", "input type=range step=10", typeIn("Field", "42").says(`reads "40"`)),
 		field("too early", "input type=date min=2027-01-01", typeIn("Field", "2026-01-01").says("the browser objects")),
 		field("read-only", "input readonly value=x", typeIn("Field", "y").refused("picker").leaves(`f.value == 'x'`)),

@@ -1,6 +1,7 @@
 package chrome
 
 import (
+	"image/color"
 	"strings"
 	"testing"
 
@@ -60,5 +61,19 @@ func TestAClickFollowsAButtonThatThePressMoved(t *testing.T) {
 	r.click("Save")
 	if got := r.site.seen(); len(got) != 1 {
 		t.Errorf("the server saw %q", got)
+	}
+}
+
+func TestAnEditorThatHoldsASecretIsNotRead(t *testing.T) {
+	r := newRig(t).show(`<div id=e contenteditable aria-label=Key style="color:#f00;font:bold 30px sans-serif"></div>`)
+	r.act(actions.Command{Action: actions.Action{Kind: actions.Type, Text: "77979899"}, Target: r.control("Key"), Secret: true})
+	r.script(`e.innerHTML = '<p>7797/9899</p>'; getSelection().selectAllChildren(e.firstChild)`)
+	r.reads(nearView, "filled, and not shown", "!7797")
+	r.reads(snapshot.Query{Reach: snapshot.Inspect, Within: r.control("Key").Handle}, "!7797")
+	r.script(`getSelection().selectAllChildren(document.body)`)
+	r.reads(nearView, "!7797")
+	r.script(`getSelection().empty()`)
+	if left := extentOf(r.screenshot("77979899"), color.RGBA{R: 255, A: 255}); !left.Empty() {
+		t.Errorf("the secret shows within %v", left)
 	}
 }

@@ -2,6 +2,7 @@
 
 import { isKeySink } from "../editor";
 import { holdsSecret, markSecret } from "../secret";
+import { isPassword } from "../see/roles";
 import { contentOf, fieldOf, isEditable, isTextControl } from "./editable";
 import { announce, isPicker, numberIn, pickerValue } from "./formats";
 import { guardTyping, standDown } from "./guard";
@@ -228,13 +229,13 @@ function compare(fields: Element[], text: string): Reading {
   const [have, want, old] = [essence(got), essence(text), essence(replaced)];
   const appended = old !== "" && (have === old + want || have === want + old);
   const garbled = appended || (!want.includes(have) && !have.includes(want));
-  const { maxLength = -1, type } = field as HTMLInputElement;
+  const { maxLength = -1 } = field as HTMLInputElement;
   const limit =
     fields.length === 1 && maxLength >= 0 && text.length > maxLength
       ? `; it takes at most ${maxLength} characters`
       : "";
   const masked =
-    type === "password" ||
+    isPassword(field) ||
     fields.some(holdsSecret) ||
     /disc|circle|square/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"));
   if (masked) return { detail: `the field does not hold exactly what was typed${limit}`, garbled };

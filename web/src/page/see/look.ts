@@ -1,5 +1,6 @@
 // Answers a snapshot.Query for this frame.
 
+import { lineage } from "../act/tree";
 import { elementOf, handleOf } from "../handles";
 import { holdsSecret } from "../secret";
 import { flatParent } from "../shadow";
@@ -118,7 +119,7 @@ function selection(): string {
   const chosen = getSelection();
   const holder = chosen?.isCollapsed === false ? chosen.getRangeAt(0).commonAncestorContainer : undefined;
   const element = holder instanceof Element ? holder : holder?.parentElement;
-  if (!chosen || !element || holdsSecret(element)) return "";
+  if (!chosen || !element || lineage(element).some(holdsSecret)) return "";
   const text = tidy(chosen.toString());
   // The selection takes in text that nobody can see, so only what the page shows is repeated.
   if (!text || !fold(visibleText(element, 5000)).includes(fold(text))) return text && "(a part of the page)";

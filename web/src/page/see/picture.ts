@@ -70,7 +70,7 @@ function gatherTexts(result: Picture, view: Box): void {
   const visit = (element: Element, outer: Run[]): void => {
     const { display } = getComputedStyle(element);
     if (display === "none") return;
-    if (isMarked(element)) {
+    if (isMarked(element) || (holdsSecret(element) && !isNativeField(element))) {
       for (const box of boxesWithin(element)) close([{ text: "", secret: true, box }]);
       return;
     }

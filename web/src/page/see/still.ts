@@ -24,8 +24,8 @@ export function wording(): string {
   beginPass();
   const result = { runs: [] as string[], fields: [] as string[], typed: false };
   const visit = (element: Element): void => {
+    result.typed ||= holdsSecret(element);
     if (isNativeField(element)) {
-      result.typed ||= holdsSecret(element);
       if (element instanceof HTMLSelectElement) for (const option of element.options) result.fields.push(option.label);
       else if (element.type !== "hidden") result.fields.push(element.value || element.placeholder);
       return;

@@ -1,3 +1,4 @@
+import { holdsSecret } from "../secret";
 import { flatChildren } from "../shadow";
 import { showsText, sightOf } from "./sight";
 
@@ -45,6 +46,7 @@ export function visibleText(element: Element, limit: number, skip?: (inner: Elem
   let length = 0;
   let visits = limit * 4;
   const gather = (parent: Element): void => {
+    if (OPAQUE.has(parent.localName) || holdsSecret(parent)) return;
     for (const child of flatChildren(parent)) {
       if (length > limit || visits-- < 0) return;
       if (child instanceof Text) {
@@ -57,12 +59,12 @@ export function visibleText(element: Element, limit: number, skip?: (inner: Elem
         if (sight.gone) continue;
         const apart = sight.display !== "inline" || child.localName === "br" ? " " : "";
         text += apart;
-        if (!OPAQUE.has(child.localName) && !skip?.(child)) gather(child);
+        if (!skip?.(child)) gather(child);
         text += apart;
       }
     }
   };
-  if (!OPAQUE.has(element.localName) && !sightOf(element).gone) gather(element);
+  if (!sightOf(element).gone) gather(element);
   return shorten(tidy(text), limit);
 }
 
