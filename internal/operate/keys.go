@@ -225,7 +225,7 @@ func (t hand) press(ctx context.Context, el *element, keys string, times int) (s
 	if err != nil {
 		return "", err
 	}
-	f, detail := t.Top(), ""
+	f := t.Top()
 	if el != nil {
 		f = el.frame
 		focused, err := runStep[bool](ctx, f, "focusOn", el.ref)
@@ -243,8 +243,6 @@ func (t hand) press(ctx context.Context, el *element, keys string, times int) (s
 	if err := t.Send(ctx, slices.Repeat(c.events(), max(times, 1))...); err != nil {
 		return "", err
 	}
-	if verdict, seen := afterwards[inputVerdict](ctx, f, "standDown"); seen {
-		detail = verdict.Invalid
-	}
-	return detail, nil
+	verdict, _ := afterwards[inputVerdict](ctx, f, "standDown")
+	return verdict.Invalid, nil
 }

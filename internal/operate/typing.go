@@ -79,11 +79,7 @@ func (t hand) fill(ctx context.Context, field element, plan typingPlan, text str
 		return "", err
 	}
 	field = field.touched()
-	read := func() fieldReading {
-		reading, _ := afterwards[fieldReading](ctx, field.frame, "readBack", []Ref{field.ref}, text)
-		return reading
-	}
-	reading := read()
+	reading := readBack(ctx, field.frame, text, field.ref)
 	if !reading.Garbled || utf8.RuneCountInString(text) > 2*maxKeyed {
 		return reading.Detail, nil
 	}
@@ -92,7 +88,7 @@ func (t hand) fill(ctx context.Context, field element, plan typingPlan, text str
 	if err := t.overtype(ctx, field, text, whole); err != nil {
 		return partway("text was typed", "", err)
 	}
-	if reading = read(); !reading.Garbled {
+	if reading = readBack(ctx, field.frame, text, field.ref); !reading.Garbled {
 		return reading.Detail, nil
 	}
 	// Chrome runs queued input ahead of timers, so a script that moves the caret in one needs a pause after each key.
@@ -105,7 +101,13 @@ func (t hand) fill(ctx context.Context, field element, plan typingPlan, text str
 			return "", err
 		}
 	}
-	return read().Detail, nil
+	return readBack(ctx, field.frame, text, field.ref).Detail, nil
+}
+
+// readBack compares what some fields hold between them with the text that was typed.
+func readBack(ctx context.Context, f Frame, text string, fields ...Ref) fieldReading {
+	reading, _ := afterwards[fieldReading](ctx, f, "readBack", fields, text)
+	return reading
 }
 
 // enter focuses a field, selects what it holds, and reports whether it holds anything.
@@ -165,8 +167,7 @@ func (t hand) fillLong(ctx context.Context, area element, text string) (string, 
 	if err := t.Send(ctx, typed(string(last))...); err != nil {
 		return "", err
 	}
-	reading, _ := afterwards[fieldReading](ctx, area.frame, "readBack", []Ref{area.ref}, text)
-	return reading.Detail, nil
+	return readBack(ctx, area.frame, text, area.ref).Detail, nil
 }
 
 // fillEditor works through the editor's own commands, because it keeps the text and the selection in its own model.
@@ -186,8 +187,7 @@ func (t hand) fillEditor(ctx context.Context, editor element, text string) (stri
 			return "", err
 		}
 	}
-	reading, _ := afterwards[fieldReading](ctx, editor.frame, "readBack", []Ref{editor.ref}, text)
-	return reading.Detail, nil
+	return readBack(ctx, editor.frame, text, editor.ref).Detail, nil
 }
 
 func (t hand) emptyEditor(ctx context.Context, editor element) error {
@@ -230,8 +230,7 @@ func (t hand) fillBoxes(ctx context.Context, first element, boxes []Ref, text st
 			return "", err
 		}
 	}
-	reading, _ := afterwards[fieldReading](ctx, first.frame, "readBack", boxes, string(code))
-	return reading.Detail, nil
+	return readBack(ctx, first.frame, string(code), boxes...).Detail, nil
 }
 
 // stepTo brings an ARIA slider or spin button to a value with the arrow keys, learning its step from the first press.

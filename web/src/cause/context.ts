@@ -39,7 +39,7 @@ export function enter(cause: Cause): void {
   }, true);
 }
 
-export function begin(origin: Cause["origin"]): Cause {
+function begin(origin: Cause["origin"]): Cause {
   return { origin, at: now(), delay: 0 };
 }
 

@@ -53,6 +53,16 @@ export function flatContains(element: Element, node: Node | null): boolean {
   return false;
 }
 
+/** Whether the document has more than so many elements. It counts no further. */
+export function hasMoreElements(than: number): boolean {
+  return document.getElementsByTagName("*").item(than) !== null;
+}
+
+/** The element that scrolls the page. */
+export function pageScroller(): Element {
+  return document.scrollingElement ?? document.documentElement;
+}
+
 /** The element that has the focus, inside any shadow roots. */
 export function deepFocus(): Element | undefined {
   let focused = document.activeElement;

@@ -19,7 +19,7 @@ import { type Ref, Refusal, refTo, resolve, resolveEnabled } from "./target";
 import { atRest, drawn, inTransition, mayBeMoving, until } from "./timing";
 import { enclosing, holds, isRendered, isRoot, lineage } from "./tree";
 
-export interface AimOptions {
+interface AimOptions {
   /** A point within the element, instead of any that is clear. */
   at?: Point;
   /** How many presses follow; they are checked as they arrive. */
@@ -32,7 +32,7 @@ export interface AimOptions {
   steady?: boolean;
 }
 
-export interface Aim {
+interface Aim {
   /** Clear points, best first. There are none if there is an obstacle. */
   points: Point[];
   scrolled?: boolean;
@@ -164,7 +164,7 @@ export async function aimThrough(owner: HTMLElement, inner: Point[], scrolled: b
   throw new Refusal(`its frame is covered by ${nameCover(owner, cover)}; deal with that first`);
 }
 
-export interface Located {
+interface Located {
   point: Point;
   inView: boolean;
 }

@@ -104,7 +104,7 @@ function optionsOf(control: Element): Choice[] {
   return [...new Set(items)].map((element) => ({ element, label: textOf(element) }));
 }
 
-export interface Found {
+interface Found {
   option?: Ref;
   label?: string;
   selected?: boolean;

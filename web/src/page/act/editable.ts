@@ -1,7 +1,7 @@
 // What takes text, and what it holds.
 import { isRendered, renderedText, within } from "./tree";
 
-export type TextControl = HTMLInputElement | HTMLTextAreaElement;
+type TextControl = HTMLInputElement | HTMLTextAreaElement;
 
 const textTypes = ["text", "search", "email", "url", "tel", "password", "number"];
 

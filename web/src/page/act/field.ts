@@ -11,7 +11,7 @@ import { mention, quote, type Ref, Refusal, refTo, resolve, resolveEnabled } fro
 import { nextFrame, until } from "./timing";
 import { enclosing, focused, holds, isRendered, lineage, squeeze, within } from "./tree";
 
-export interface TypingPlan {
+interface TypingPlan {
   /**
    * line, area: an input or a textarea. editor: rich text, or a code editor behind a hidden textarea.
    * picker: a date, colour or range. stepper: an ARIA slider or spin button. boxes: one input for each character.
@@ -203,7 +203,7 @@ export function offerPaste(text: string, long: boolean): boolean {
   return !editor.dispatchEvent(paste);
 }
 
-export interface Reading {
+interface Reading {
   /** How the field differs from what was typed; empty if it does not. */
   detail: string;
   /** Whether characters were lost, reordered or added to the old ones, as when a script cannot keep up with the keys. */

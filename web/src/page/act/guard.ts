@@ -8,7 +8,7 @@ import { boxesOf, hitAt } from "./geometry";
 import { nameCover, reaches } from "./surface";
 import { focused } from "./tree";
 
-export interface Verdict {
+interface Verdict {
   /** Whether the pointer has moved onto the element. */
   hovered?: boolean;
   /** Whether a press came to this frame. */

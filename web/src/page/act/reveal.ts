@@ -1,4 +1,5 @@
 // Scrolls a point clear of whatever hides it. Unlike scrollIntoView, it never moves another frame behind the driver's back.
+import { pageScroller } from "../shadow";
 import { type Point, viewport } from "./geometry";
 import { isRoot, lineage } from "./tree";
 
@@ -13,7 +14,7 @@ const places: [number, number][] = [
 
 function scrollersOf(element: Element): Element[] {
   const overflows = (at: Element): boolean => at.scrollHeight > at.clientHeight || at.scrollWidth > at.clientWidth;
-  const page = document.scrollingElement ?? document.documentElement;
+  const page = pageScroller();
   const inner = lineage(element).slice(1);
   return [...inner.filter((at) => at !== page && overflows(at) && getComputedStyle(at).overflow !== "visible"), page];
 }

@@ -1,4 +1,5 @@
 // Scrolls by a little less than what is in view, so that no row of a recycled list goes unseen.
+import { pageScroller } from "../shadow";
 import { area, hitAt, middle, overlap, type Point, viewport } from "./geometry";
 import { type Ref, resolve } from "./target";
 import { drawn } from "./timing";
@@ -7,31 +8,27 @@ import { enclosing, holds, isRendered, lineage, within } from "./tree";
 type Axis = "x" | "y";
 type Direction = "up" | "down" | "left" | "right" | "top" | "bottom";
 
-function page(): Element {
-  return document.scrollingElement ?? document.documentElement;
-}
-
 function scrolls(element: Element, axis: Axis): boolean {
   const room = axis === "y" ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
   if (room <= 1) return false;
   const overflow = (at: Element): string => getComputedStyle(at)[axis === "y" ? "overflowY" : "overflowX"];
   // The viewport takes its overflow from the root element or, if that has none, from the body.
   const source = overflow(document.documentElement) === "visible" ? document.body : document.documentElement;
-  if (element === page()) return !/hidden|clip/.test(overflow(source ?? element));
+  if (element === pageScroller()) return !/hidden|clip/.test(overflow(source ?? element));
   return element !== source && /auto|scroll/.test(overflow(element));
 }
 
 export function scrollerAround(element: Element | null, axis: Axis): Element | undefined {
-  return lineage(element).find((at) => at !== page() && scrolls(at, axis));
+  return lineage(element).find((at) => at !== pageScroller() && scrolls(at, axis));
 }
 
 function portOf(scroller: Element): DOMRect {
-  return scroller === page() ? viewport() : overlap(scroller.getBoundingClientRect(), viewport());
+  return scroller === pageScroller() ? viewport() : overlap(scroller.getBoundingClientRect(), viewport());
 }
 
 function largestIn(root: Element, axis: Axis): Element | undefined {
   const size = (at: Element): number => area(portOf(at)) + area(at.getBoundingClientRect()) / 1e6;
-  const all = [root, ...within(root, "*")].filter((at) => at !== page() && scrolls(at, axis) && isRendered(at));
+  const all = [root, ...within(root, "*")].filter((at) => at !== pageScroller() && scrolls(at, axis) && isRendered(at));
   return all.sort((a, b) => size(b) - size(a))[0];
 }
 
@@ -40,7 +37,7 @@ function mainScroller(axis: Axis): Element | undefined {
   const dialog = enclosing(centre, "dialog[open],[role=dialog],[role=alertdialog]");
   const inDialog = dialog && (largestIn(dialog, axis) ?? scrollerAround(dialog, axis));
   if (inDialog) return inDialog;
-  if (scrolls(page(), axis)) return page();
+  if (scrolls(pageScroller(), axis)) return pageScroller();
   const largest = largestIn(document.documentElement, axis);
   const framed = centre instanceof HTMLIFrameElement && (!largest || area(portOf(centre)) > area(portOf(largest)));
   return framed ? undefined : largest;
@@ -49,7 +46,7 @@ function mainScroller(axis: Axis): Element | undefined {
 function scrollerFor(element: Element, axis: Axis): Element | undefined {
   if (scrolls(element, axis)) return element;
   const inner = largestIn(element, axis);
-  return inner ?? scrollerAround(element, axis) ?? (scrolls(page(), axis) ? page() : undefined);
+  return inner ?? scrollerAround(element, axis) ?? (scrolls(pageScroller(), axis) ? pageScroller() : undefined);
 }
 
 /** How much of a scroller's height is not under bars pinned to its top and bottom. */
@@ -62,7 +59,7 @@ function clearHeight(scroller: Element, port: DOMRect): number {
   return clear > port.height / 5 ? Math.min(clear, port.height) : port.height;
 }
 
-export interface Scrolled {
+interface Scrolled {
   detail?: string;
   /** Set when nothing here scrolls natively: a point of the view, where the wheel may still move a map or a frame. */
   wheel?: Point;
@@ -77,7 +74,7 @@ export async function scrollView(ref: Ref | null, direction: Direction): Promise
     const box = element?.getBoundingClientRect() ?? viewport();
     return { wheel: middle(viewport()), view: { x: box.width, y: box.height } };
   }
-  if (scroller !== page() && area(portOf(scroller)) < area(scroller.getBoundingClientRect()) / 2) {
+  if (scroller !== pageScroller() && area(portOf(scroller)) < area(scroller.getBoundingClientRect()) / 2) {
     scroller.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   }
   const port = portOf(scroller);
@@ -91,7 +88,10 @@ export async function scrollView(ref: Ref | null, direction: Direction): Promise
   scroller.scrollBy({ [axis === "y" ? "top" : "left"]: distance, behavior: "instant" });
   if (scroller.scrollLeft === scrollLeft && scroller.scrollTop === scrollTop) {
     const end = axis === "x" ? `${direction} edge` : sign < 0 ? "top" : "bottom";
-    return { detail: `${scroller === page() ? "the page" : "the scrolling area"} is already at its ${end}`, view };
+    return {
+      detail: `${scroller === pageScroller() ? "the page" : "the scrolling area"} is already at its ${end}`,
+      view,
+    };
   }
   await drawn();
   return { view };

@@ -1,6 +1,6 @@
 // Whether something else would take a click meant for a control.
 
-import { childrenOf, deepHit, flatContains, flatParent } from "../shadow";
+import { childrenOf, deepHit, flatContains, flatParent, hasMoreElements } from "../shadow";
 import { type Box, hasArea, height, intersect, width } from "./geometry";
 import { memo, once } from "./pass";
 import { controlRole, isNativeField } from "./roles";
@@ -13,7 +13,7 @@ function fillsViewport(box: Box): boolean {
 }
 
 /** A hit test visits every row of a table, so a page with this many elements gets only a few. */
-const isHuge = once((): boolean => document.getElementsByTagName("*").item(20_000) !== null);
+const isHuge = once((): boolean => hasMoreElements(20_000));
 
 /** What a pointer hits at places spread over the viewport. */
 export const probes = once((): Element[] => {

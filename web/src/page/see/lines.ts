@@ -12,7 +12,7 @@ export interface Part extends Partial<Identity> {
 }
 
 /** Where a frame is, and how much of it is in view, in the frame's own coordinates. */
-export interface Slot {
+interface Slot {
   node: number;
   view: Box;
   unusable?: string;

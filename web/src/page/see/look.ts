@@ -3,7 +3,7 @@
 import { lineage } from "../act/tree";
 import { elementOf, handleOf } from "../handles";
 import { holdsSecret } from "../secret";
-import { flatParent } from "../shadow";
+import { flatParent, hasMoreElements, pageScroller } from "../shadow";
 import { veil } from "./cover";
 import { distinguish } from "./distinguish";
 import { type Box, height, intersect } from "./geometry";
@@ -76,24 +76,23 @@ export function look(query: Query): string {
 function gather(query: Query, element: Element | undefined, answer: Answer): void {
   const view = query.view ? clamp(query.view) : viewport();
   const plan: Plan = { scope: everything, view, detail: { characters: 300, options: 24 } };
-  const large = (): boolean => document.getElementsByTagName("*").item(LARGE_PAGE) !== null;
   if (query.reach === "near") {
     planNear(plan, query, answer);
   } else if (query.reach === "find") {
     plan.group = true;
     plan.detail.needle = fold(query.text);
-    if (plan.detail.needle && large()) {
+    if (plan.detail.needle && hasMoreElements(LARGE_PAGE)) {
       const { blocks, omitted } = candidates(plan.detail.needle);
       plan.scope = only(blocks);
       answer.omitted = omitted;
     }
-  } else if (query.reach === "full" && document.getElementsByTagName("*").item(MAX_ELEMENTS)) {
+  } else if (query.reach === "full" && hasMoreElements(MAX_ELEMENTS)) {
     // Leaving a part out would let a check for absent text pass wrongly.
     throw `the page has more than ${MAX_ELEMENTS} elements, the limit for reading it whole: use find or read`;
   } else {
     plan.detail = { characters: 2000, options: 60 };
     if (element) plan.scope = only([readable(element)]);
-    if (query.reach === "read" && document.getElementsByTagName("*").item(LARGE_PAGE * 4)) {
+    if (query.reach === "read" && hasMoreElements(LARGE_PAGE * 4)) {
       plan.limit = (Math.max(query.part, 1) + 1) * query.budget * CHARACTERS_PER_TOKEN;
     }
   }
@@ -109,7 +108,7 @@ function gather(query: Query, element: Element | undefined, answer: Answer): voi
   }
   const selected = query.reach === "near" ? selection() : "";
   if (selected) answer.lines.push({ kind: "remark", distance: 0, parts: [{ text: `selected text: ${selected}` }] });
-  const root = document.scrollingElement ?? document.documentElement;
+  const root = pageScroller();
   const above = Math.round(Math.abs(root.scrollTop));
   answer.scroll = { above, viewport: innerHeight, below: Math.max(root.scrollHeight - innerHeight - above, 0) };
 }
@@ -145,7 +144,7 @@ function planNear(plan: Plan, query: Query, answer: Answer): void {
   for (const dialog of dialogs) plan.pressing.set(dialog, "first");
   // A sparse page is read further, as the budget has room for it. Behind a dialog nothing can be used.
   const blocked = dialogs.length > 0 && (modalDialog() || veil());
-  const sparse = document.getElementsByTagName("*").item(query.budget / 5) === null;
+  const sparse = !hasMoreElements(query.budget / 5);
   const reach = blocked ? 0 : query.budget * (sparse ? 3 : 0.3);
   plan.scope = around(plan.view, reach, [...plan.pressing.keys()]);
 }

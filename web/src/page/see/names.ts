@@ -46,7 +46,7 @@ interface Walk {
   visits: { left: number };
 }
 
-export interface Name {
+interface Name {
   text: string;
   from: "author" | "label" | "content" | "tooltip";
 }

@@ -85,7 +85,7 @@ export const controlRole = memo((element: Element): string => {
   return native && (explicit || native);
 });
 
-export type NativeField = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+type NativeField = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 export function isNativeField(element: Element): element is NativeField {
   const tag = element.localName;

@@ -1,7 +1,7 @@
 // Whether a person could see an element or a text, if they scrolled to it.
 import { isBlankSheet } from "../editor";
 import { isMarked } from "../private";
-import { flatParent } from "../shadow";
+import { flatParent, pageScroller } from "../shadow";
 import { blendsIn } from "./colour";
 import { type Box, boxOf, encloses, hasArea, height, intersect, textBox, width } from "./geometry";
 import { flagsOf } from "./listeners";
@@ -46,7 +46,7 @@ export const modalDialog = once((): Element | undefined => {
 });
 
 const pageRoom = once((): Room => {
-  const root = document.scrollingElement ?? document.documentElement;
+  const root = pageScroller();
   const reach = extent(root, viewport(), getComputedStyle(document.body ?? root));
   const hidesSides = [document.documentElement, document.body].some(
     (element) => element && /hidden|clip/.test(getComputedStyle(element).overflowX),
@@ -91,7 +91,7 @@ export const sightOf: (element: Element) => Sight = memo((element) => {
   }
   if (parent?.display !== "inline" && !element.checkVisibility()) return sight;
   sight.laidOut = true;
-  sight.box = isBlankSheet(element) ? { left: 0, top: 0, right: innerWidth, bottom: innerHeight } : boxOf(element);
+  sight.box = isBlankSheet(element) ? viewport() : boxOf(element);
   sight.gone = (parent?.gone ?? false) || Number(style.opacity) < 0.05;
 
   const position = style.position;

@@ -123,7 +123,7 @@ function looksSelected(element: Element): boolean {
 }
 
 /** The whole text of a field that is not an input. */
-export function textOf(element: Element): string {
+function textOf(element: Element): string {
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLElement && element.isContentEditable) {
     return visibleText(element, 50) === "" ? "" : editedText(element);
