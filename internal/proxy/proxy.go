@@ -59,16 +59,26 @@ func Listen(gate Gate) (*Proxy, error) {
 	}
 	p := &Proxy{gate: gate, listener: listener, upstream: httpproxy.FromEnvironment().ProxyFunc(), hosts: map[string]*host{}}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go p.serve(client)
-		}
-	}()
+	go p.accept()
 	return p, nil
+}
+
+// acceptAgain is the pause after a failure to accept, as when the process has no file descriptor to spare.
+const acceptAgain = 20 * time.Millisecond
+
+// accept outlasts such failures, or each later connection of Chrome's would wait in the backlog for ever.
+func (p *Proxy) accept() {
+	for {
+		if client, err := p.listener.Accept(); err == nil {
+			go p.serve(client)
+			continue
+		}
+		select {
+		case <-p.ctx.Done():
+			return
+		case <-time.After(acceptAgain):
+		}
+	}
 }
 
 // Addr is the proxy's host and port.
