@@ -87,7 +87,7 @@ var (
 		"allow: ['*.co.uk']":                                           `1: "*.co.uk" would cover sites that anyone can register`,
 		"approve: [{request: POST /a, fields: {t: {max: 1.000}}}]":     `1: "1.000" is not a clear amount`,
 		"approve: [{request: POST /a, fields: {t: {min: 2, max: 1}}}]": `1: min 2 is above max 1`,
-		"approve: [{request: POST /a, fields: {t: {max: 1,000}}}]":     `1: unknown key "000"`,
+		"approve: [{request: POST /a, fields: {t: {max: 1,000}}}]":     `1: inside { } a comma ends the value`,
 	}
 )
 

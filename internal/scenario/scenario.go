@@ -109,7 +109,7 @@ func (l *library) read(path string) (*Scenario, error) {
 	s := &Scenario{File: path, Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), library: l}
 	r := reader{Scenario: s, file: path, variables: newVariables(l.given, l.lookUp)}
 	keys := strictyaml.KeysOf(&s.policy)
-	keys["name"], keys["tags"], keys["timeout"] = text(&s.Name), oneOrMore(appended(&s.Tags)), duration(&s.timeout)
+	keys["name"], keys["tags"], keys["timeout"] = strictyaml.Text(&s.Name), oneOrMore(appended(&s.Tags)), duration(&s.timeout)
 	keys["url"] = func(n strictyaml.Node) error {
 		address, err := n.Text()
 		if err != nil {
@@ -168,7 +168,7 @@ func (r reader) readUse(n strictyaml.Node) error {
 			return n.Errorf("cannot use %s: there is no such file; its path is relative to this one", used.file)
 		}
 	}
-	if err := used.readFile(strictyaml.Keys{"name": text(new(string))}); err != nil {
+	if err := used.readFile(strictyaml.Keys{"name": strictyaml.Text(new(string))}); err != nil {
 		return fmt.Errorf("%w (used at %s)", err, r.place(n))
 	}
 	return nil

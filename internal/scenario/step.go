@@ -108,7 +108,7 @@ func (r reader) actionKeys(s *step) (keys strictyaml.Keys, required []string) {
 	case actions.Click:
 		return strictyaml.Keys{"button": oneOf(&a.Button, "left", "right", "double"), "at": point(&a.At), "hold": filled(&a.Hold)}, nil
 	case actions.Type:
-		return strictyaml.Keys{"text": text(&a.Text)}, []string{"text"}
+		return strictyaml.Keys{"text": strictyaml.Text(&a.Text)}, []string{"text"}
 	case actions.Select:
 		return strictyaml.Keys{"option": oneOrMore(appended(&a.Options))}, []string{"option"}
 	case actions.Check:
@@ -129,7 +129,7 @@ func (r reader) actionKeys(s *step) (keys strictyaml.Keys, required []string) {
 	case actions.Tab:
 		return strictyaml.Keys{"id": atLeast(1, &a.ID), "close": strictyaml.Bool(&a.Close)}, []string{"id"}
 	case actions.Dialog:
-		return strictyaml.Keys{"text": text(&a.Text), "accept": func(n strictyaml.Node) error {
+		return strictyaml.Keys{"text": strictyaml.Text(&a.Text), "accept": func(n strictyaml.Node) error {
 			if word, _ := n.Text(); word == "accept" || word == "dismiss" {
 				a.Accept = word == "accept"
 				return nil

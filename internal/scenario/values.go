@@ -12,21 +12,10 @@ import (
 	"github.com/browseragent/browseragent/internal/strictyaml"
 )
 
-// text reads a scalar. To YAML, a {{SECRET}} without quotes is a mapping.
-func text(into *string) strictyaml.Reader {
-	return func(n strictyaml.Node) error {
-		err := strictyaml.Text(into)(n)
-		if _, keyless := n.Pairs(); n.IsMap() && keyless != nil {
-			return n.Errorf(`put quotes around a value that starts with {, as in "{{PASSWORD}}"`)
-		}
-		return err
-	}
-}
-
 // filled reads a scalar that says something.
 func filled(into *string) strictyaml.Reader {
 	return func(n strictyaml.Node) error {
-		if err := text(into)(n); err != nil || strings.TrimSpace(*into) != "" {
+		if err := strictyaml.Text(into)(n); err != nil || strings.TrimSpace(*into) != "" {
 			return err
 		}
 		return n.Errorf("this value is empty; give one, or remove its key")
@@ -42,7 +31,7 @@ func appended(into *[]string) strictyaml.Reader {
 
 func oneOf(into *string, choices ...string) strictyaml.Reader {
 	return func(n strictyaml.Node) error {
-		if err := text(into)(n); err != nil || slices.Contains(choices, *into) {
+		if err := strictyaml.Text(into)(n); err != nil || slices.Contains(choices, *into) {
 			return err
 		}
 		return n.Errorf("%q is not one of %s", *into, strings.Join(choices, ", "))
@@ -137,7 +126,7 @@ func readPattern(n strictyaml.Node, plain func(string) pattern) (p pattern, err 
 	as := func(meaning func(string) pattern) strictyaml.Reader {
 		return func(n strictyaml.Node) error {
 			var written string
-			err := text(&written)(n)
+			err := strictyaml.Text(&written)(n)
 			if p = meaning(written); err == nil && fold(written) == "" && p.matches("anything") {
 				return n.Errorf("this text is empty, so anything would match it; give one")
 			}

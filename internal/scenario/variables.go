@@ -46,7 +46,7 @@ func (v *variables) inner() *variables {
 func (v *variables) bind(n strictyaml.Node) error {
 	return eachVariable(n, func(name string, value strictyaml.Node) error {
 		var bound string
-		err := text(&bound)(value)
+		err := strictyaml.Text(&bound)(value)
 		v.values[name] = bound
 		return err
 	})
@@ -80,7 +80,7 @@ func (v *variables) fillIn(root strictyaml.Node) error {
 				return nil
 			}
 			var fallback string
-			err := cmp.Or(expand(value), text(&fallback)(value))
+			err := cmp.Or(expand(value), strictyaml.Text(&fallback)(value))
 			v.values[name] = fallback
 			return err
 		})

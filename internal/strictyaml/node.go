@@ -36,6 +36,7 @@ func Load(path string) (Node, error) {
 func Parse(file, text string) (Node, error) {
 	root := Node{file: file, yaml: &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1}}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
+	written := &source{text: text}
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -43,7 +44,7 @@ func Parse(file, text string) (Node, error) {
 		} else if err != nil {
 			return Node{}, syntaxError(file, text, err)
 		}
-		if err := root.child("", &document).check(); err != nil {
+		if err := root.child("", &document).check(written); err != nil {
 			return Node{}, err
 		}
 		switch next := root.child("", document.Content[0]); {
@@ -64,11 +65,12 @@ var (
 	}{
 		{regexp.MustCompile(`^ *\t`), "indent with spaces, not tabs"},
 		{regexp.MustCompile(`(^ *|[:-])\x{a0}`), "replace the no-break space with a plain one"},
-		{regexp.MustCompile(`(\[|\{.*: |[{\[].*, )[^"'{]*\$\{`), "inside { } or [ ], put quotes around a value that holds ${NAME}"},
 		{regexp.MustCompile("^```"), "remove the Markdown fence"},
 		{regexp.MustCompile(`^[^"'#]*(^\s*- |: |[\[,])\s*\*[^\w]`), "put quotes around a value that starts with *"},
 	}
 )
+
+const startsWith = "put quotes around a value that starts with %c: %.200q"
 
 // syntaxError gives the parser's complaint a place and, for the usual slips, a remedy.
 // The parser omits line 1, and for some faults names the line where the enclosing block began.
@@ -77,6 +79,12 @@ func syntaxError(file, text string, err error) error {
 	if place := syntaxPlace.FindStringSubmatch(message); place != nil {
 		_, _ = fmt.Sscan(place[1], &line)
 		message = message[len(place[0]):]
+	}
+	if at, value := needsQuotes(text, err, line); at > 0 {
+		if mark := strings.IndexAny(value, "{[?"); mark > 0 {
+			return fmt.Errorf("%s:%d: not valid YAML: inside { } or [ ], put quotes around a value that has a %c: %.200q", file, at, value[mark], value)
+		}
+		return fmt.Errorf("%s:%d: not valid YAML: "+startsWith, file, at, value[0], value)
 	}
 	for i, written := range strings.Split(text, "\n") {
 		for _, slip := range syntaxSlips {
@@ -126,6 +134,8 @@ func (n Node) IsMap() bool { return n.yaml.Kind == yaml.MappingNode }
 func (n Node) mismatch(want string) error {
 	got := fmt.Sprintf("%.60q", n.yaml.Value)
 	switch {
+	case want == "text" && placeholder(n.yaml) != "":
+		return n.Errorf(startsWith, '{', "{"+placeholder(n.yaml)+"}")
 	case n.IsList():
 		got = "a list"
 	case n.IsMap():
