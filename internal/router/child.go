@@ -3,7 +3,6 @@ package router
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os/exec"
 	"path/filepath"
@@ -78,10 +77,10 @@ func (p *child) find() (string, error) {
 		name = filepath.Join(p.dir, name)
 	}
 	path, err := exec.LookPath(name)
-	if err != nil && strings.Contains(p.command[0], " ") {
-		return "", fmt.Errorf("%w; no shell reads the command, so write its words as a list", err)
+	if err != nil {
+		return "", p.notFound(name, err)
 	}
-	return path, err
+	return path, checkScript(path)
 }
 
 func (p *child) prepare(ctx context.Context, r *Router, c *capability, args []string) (*exec.Cmd, error) {
