@@ -30,6 +30,7 @@ type player struct {
 	origins   map[int]place // of the session's steps, by number
 	finished  bool          // the last step was a done, so any complaint of the result's is about the ledger
 	messages  []string
+	setbacks  []setback // since the page was loaded
 	answer    string
 	explained []string
 	edits     []edit
@@ -37,6 +38,13 @@ type player struct {
 	healed    *Failure   // the first that a repair got past
 	usage     loop.Usage // of healing
 	stored    []string   // screenshots
+}
+
+// setback is what an action reported that did not fail its step, and may be why a later one fails.
+type setback struct {
+	kind actions.Kind
+	ref  int
+	note string
 }
 
 // play returns nil if every step held and nothing went wrong that the scenario did not expect.
@@ -138,9 +146,25 @@ func (p *player) deadline(s *step) time.Time {
 func (p *player) onStep(taken loop.Step) {
 	p.origins[taken.Number] = p.steps[p.current].at
 	p.messages = append(p.messages, taken.Outcome.Messages...)
+	p.noteSetback(taken)
 	p.finished = taken.Result == "finished" && taken.Action.Kind == actions.Done
 	if p.recorder != nil {
 		p.recorder.Step(taken)
+	}
+}
+
+// noteSetback keeps the likes of a form that was not submitted, or a value that a field changed, until the action is
+// taken again or the page is left.
+func (p *player) noteSetback(taken loop.Step) {
+	action, outcome := taken.Action, taken.Outcome
+	if outcome.Status == actions.NotDispatched || action.Kind == actions.Wait || action.Kind == actions.Done {
+		return
+	}
+	p.setbacks = keep(p.setbacks, func(s setback) bool {
+		return outcome.Navigated == "" && (s.kind != action.Kind || s.ref != action.Ref)
+	})
+	if outcome.Detail != "" {
+		p.setbacks = append(p.setbacks, setback{action.Kind, action.Ref, fmt.Sprintf("at %s, %s", p.steps[p.current].at, outcome.Detail)})
 	}
 }
 

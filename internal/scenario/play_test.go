@@ -100,6 +100,17 @@ func TestAFailureGivesItsLineTheNearestControlsAndTheTrace(t *testing.T) {
 	wantText(t, result.Failure.Nearest[0], `button "Place your order"`)
 }
 
+func TestAFailureTellsOfAFormThatWasNotSubmittedUntilItIs(t *testing.T) {
+	p := newProject(t, `<form onsubmit="return false"><label>Name <input required></label><button>Book</button></form>`)
+	const book, fail = "  - click: button \"Book\"\n", "  - expect: {url: /bookings/*, timeout: 1ms}\n"
+	result := p.play("steps:\n"+book+"  - expect: Name\n"+fail, Failed).Results[0]
+	wantText(t, result.Explain(), "s.yaml:5: expected the url", `s.yaml:3, the browser did not submit the form, because of the textbox named "Name"`)
+	result = p.play("steps:\n"+book+"  - type: {into: textbox, text: Ada}\n"+book+fail, Failed).Results[0]
+	if len(result.Failure.Notes) > 0 {
+		t.Errorf("a cause that is past is told:\n%s", result.Explain())
+	}
+}
+
 func TestWhatNoStepExpectsOfACommitFailsTheScenario(t *testing.T) {
 	for name, c := range map[string]struct {
 		form, text, message string

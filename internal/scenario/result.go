@@ -119,6 +119,9 @@ func (p *player) complete(ctx context.Context, f *Failure) {
 			f.Notes = append(f.Notes, fmt.Sprintf("the server answered the page with status %d", f.page.Status))
 		}
 	}
+	for _, s := range p.setbacks[max(len(p.setbacks)-shownNearest, 0):] {
+		f.Notes = append(f.Notes, s.note)
+	}
 	f.Notes = append(f.Notes, p.tried...)
 	stopped := confirm.Report{Blocked: result.Blocked, Withheld: result.Withheld}.Lines()
 	f.Notes = append(f.Notes, stopped[max(len(stopped)-shownNearest, 0):]...)
