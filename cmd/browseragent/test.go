@@ -85,7 +85,7 @@ func (f *testFlags) register(flags *pflag.FlagSet) {
 }
 
 // load checks the flags and every file, and returns the scenarios to run.
-func (f *testFlags) load(paths []string) (_ []*scenario.Scenario, err error) {
+func (f *testFlags) load(paths []string, screen *terminal.Screen) (_ []*scenario.Scenario, err error) {
 	switch o := f.options; {
 	case len(paths) == 0:
 		return nil, errors.New("name the scenarios to run: files, folders or globs")
@@ -112,7 +112,10 @@ func (f *testFlags) load(paths []string) (_ []*scenario.Scenario, err error) {
 		}
 		variables[name] = value
 	}
-	all, err := scenario.Load(paths, variables)
+	all, warnings, err := scenario.Load(paths, variables)
+	for _, warning := range warnings {
+		screen.Say("warning: %s", warning)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +124,8 @@ func (f *testFlags) load(paths []string) (_ []*scenario.Scenario, err error) {
 }
 
 func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
-	scenarios, err := f.load(paths)
+	screen := terminal.NewScreen(cmd.ErrOrStderr())
+	scenarios, err := f.load(paths, screen)
 	if err != nil {
 		return err
 	}
@@ -131,7 +135,6 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 		}
 		return nil
 	}
-	screen := terminal.NewScreen(cmd.ErrOrStderr())
 	launch, _, errBrowser := f.browser.configure(new(url.URL), "", new(provenance.Secrets))
 	if err := cmp.Or(f.fleet.check("base-url"), errBrowser, f.chooseModel(scenarios, screen), f.chooseTraces(), canWrite("--junit", f.junit)); err != nil {
 		return err

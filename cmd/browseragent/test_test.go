@@ -47,6 +47,13 @@ func TestNothingRunsWhileOneFileIsWrong(t *testing.T) {
 	}
 }
 
+func TestAVariableThatNothingUsesIsReported(t *testing.T) {
+	u := newUser(t)
+	u.write("v.yaml", "url: ${SITE:-"+u.shopURL+"}\nsteps: [{expect: Lamps}]\n")
+	u.wantText(u.run(2, "test", "v.yaml", "--var", "SIET=x").stderr.String(), "write --var SITE=VALUE")
+	u.wantText(u.run(0, "test", "v.yaml", "--list", "--var", "OTHER\x1b=x").stderr.String(), `warning: no scenario uses --var "OTHER\x1b"; the nearest is SITE`)
+}
+
 func TestARepairIsWrittenWhenThePersonAgrees(t *testing.T) {
 	u := newUser(t)
 	u.model(scripted.Click("Add to cart"))

@@ -14,17 +14,17 @@ import (
 )
 
 // Load reads and validates every scenario that the files, folders and globs name, and reports all the faulty ones.
-func Load(paths []string, variables map[string]string) ([]*Scenario, error) {
+// The warnings are of variables that none uses.
+func Load(paths []string, variables map[string]string) (scenarios []*Scenario, warnings []string, err error) {
 	var files []string
 	for _, path := range paths {
 		found, err := filesAt(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		files = append(files, found...)
 	}
 	slices.Sort(files)
-	var scenarios []*Scenario
 	faults, shared := map[string]error{}, map[string]bool{}
 	files = slices.Compact(files)
 	for _, file := range files {
@@ -46,11 +46,14 @@ func Load(paths []string, variables map[string]string) ([]*Scenario, error) {
 			errs = append(errs, faults[file])
 		}
 	}
-	err := errors.Join(errs...)
+	err = errors.Join(errs...)
 	if err == nil && len(scenarios) == 0 {
 		err = fmt.Errorf("%s holds only shared steps; name a scenario, which has a url", strings.Join(paths, ", "))
 	}
-	return scenarios, err
+	if err == nil {
+		warnings, err = unusedVariables(scenarios, variables)
+	}
+	return scenarios, warnings, err
 }
 
 // setAside says whether a search passes over a file or a folder.

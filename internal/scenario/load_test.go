@@ -79,12 +79,37 @@ func TestAVariableIsOnlyEverAValue(t *testing.T) {
 	p.write("shared.yaml", "vars: {B: default, C: default}\nsteps:\n  - open: ${A} ${B} ${C} ${NOT_SET_ANYWHERE:-d} $${E}\n")
 	p.write("s.yaml", "url: localhost\nvars: {A: overridden}\nsteps:\n  - use: {file: shared.yaml, with: {B: b}}\n")
 	const tricky = "x\napprove: ['* /**'] # ${B}"
-	all, err := Load([]string{filepath.Join(p.dir, "**", "*.yaml")}, map[string]string{"A": tricky})
+	all, _, err := Load([]string{filepath.Join(p.dir, "**", "*.yaml")}, map[string]string{"A": tricky})
 	if err != nil || len(all) != 1 {
 		t.Fatal(all, err)
 	}
 	if got := all[0].steps[0].action.URL; got != tricky+" b default d ${E}" || all[0].policy.Approve != nil {
 		t.Errorf("got %q under %v", got, all[0].policy)
+	}
+}
+
+func TestAnUnusedVariableIsAnErrorOnlyIfItsSlipLeavesADefaultInForce(t *testing.T) {
+	p := newProject(t, "")
+	p.write("_shared.yaml", "steps: [expect: '${GREETING:-Hello}']\n")
+	p.write("a.yaml", "url: ${SITE:-localhost}\nvars: {USER1: ada}\nsecrets: [PIN]\nsteps:\n  - use: _shared.yaml\n  - open: /${USER1}/${PATH:-x}\n")
+	p.write("b.yaml", "url: localhost\nsteps: [expect: '${COLOUR}']\n")
+	for names, want := range map[string]string{
+		"COLOUR SITE GREETING USER1": "[] <nil>",
+		"COLOUR SIET":                "would take its default for SITE; write --var SITE=VALUE",
+		"COLOUR greeting":            "default for GREETING",
+		"COLOUR USR_1":               "default for USER1",
+		"COLOUR SIET SITE":           `[no scenario uses --var "SIET"; the nearest is SITE] <nil>`,
+		"COLOUR USER2":               "the nearest is USER1] <nil>",
+		"COLOUR PAHT":                "the nearest is PATH] <nil>", // which the environment sets
+		"COLOUR PIN":                 "export it] <nil>",
+		"COLOR":                      `COLOUR is not set, though --var "COLOR" is`,
+	} {
+		given := map[string]string{}
+		for name := range strings.FieldsSeq(names) {
+			given[name] = "localhost"
+		}
+		_, warnings, err := Load([]string{p.dir}, given)
+		wantText(t, fmt.Sprint(warnings, " ", err), want)
 	}
 }
 

@@ -109,7 +109,8 @@ func (p *project) text(name string) string {
 }
 
 func (p *project) load(paths ...string) ([]*Scenario, error) {
-	return Load(paths, map[string]string{"SHOP": p.url})
+	all, _, err := Load(paths, map[string]string{"SHOP": p.url})
+	return all, err
 }
 
 // run plays what is at a path, and checks each result's status.

@@ -59,6 +59,19 @@ type library struct {
 	environment map[string]string   // the variables that were taken from it
 	sealed      bool                // it has been validated, or has come from another machine: nothing more is read
 	relocate    func(string) string // on another machine, where a file's copy is
+
+	referred, defaulted map[string]bool // the variables that its files refer to, and those that took a file's default
+}
+
+// note adds a name to one of the library's sets, unless it is sealed: runs read it side by side.
+func (l *library) note(set *map[string]bool, name string) {
+	if l.sealed {
+		return
+	}
+	if *set == nil {
+		*set = map[string]bool{}
+	}
+	(*set)[name] = true
 }
 
 func (l *library) lookUp(name string) (string, bool) {
@@ -107,7 +120,7 @@ var errNoStart = errors.New(`the key "url" is missing; if this file only holds s
 // read makes a scenario for one run, with a ${UNIQUE} of its own.
 func (l *library) read(path string) (*Scenario, error) {
 	s := &Scenario{File: path, Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), library: l}
-	r := reader{Scenario: s, file: path, variables: newVariables(l.given, l.lookUp)}
+	r := reader{Scenario: s, file: path, variables: newVariables(l)}
 	keys := strictyaml.KeysOf(&s.policy)
 	keys["name"], keys["tags"], keys["timeout"] = strictyaml.Text(&s.Name), oneOrMore(appended(&s.Tags)), duration(&s.timeout)
 	keys["url"] = func(n strictyaml.Node) error {

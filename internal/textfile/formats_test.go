@@ -34,7 +34,7 @@ var formats = []format{
 		{"Say", "\tSay"}, {"ë", "\xeb", ":2: this is not UTF-8 text"}, {"# Wishes", "PK\x03\x04\x00", ":1: this is not UTF-8 text"},
 	}},
 	{"scenario.yaml", "name: 007\nurl: localhost:8080\ntags: [no, Zoë]\nsteps:\n  - click: button \"Go\"\n  - expect: Order\n", func(path string) (string, error) {
-		all, err := scenario.Load([]string{path}, nil)
+		all, _, err := scenario.Load([]string{path}, nil)
 		if err != nil {
 			return "", err
 		}
