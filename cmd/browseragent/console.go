@@ -20,7 +20,7 @@ func consoleCommand() *cobra.Command {
 		Short: "Print the link to each running MCP server's console, where you approve",
 		Long: `Print the link to the console of each running "browseragent mcp", with those that
 wait for you last. Whoever has a link can approve, so it is printed only to a
-terminal.`,
+terminal. "browseragent serve" prints its own link as it starts.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			folders, err := home.Find()
@@ -30,7 +30,8 @@ terminal.`,
 			consoles := mcpserver.Consoles(folders.Consoles()).List()
 			switch {
 			case len(consoles) == 0:
-				return errors.New("no MCP server is running: start its client first, and use the same BROWSERAGENT_HOME here if it sets one")
+				return errors.New("no MCP server is running: start its client first, and use the same BROWSERAGENT_HOME here if it sets one. " +
+					"This command is only for those: `browseragent serve` prints its own console's link as it starts, by default http://127.0.0.1:7878/")
 			case !isTerminal(cmd.OutOrStdout()):
 				return errors.New("the link can approve commits, so it is for the user alone: they run `browseragent console` in their own terminal")
 			}

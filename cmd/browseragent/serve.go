@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -55,7 +56,7 @@ variable for more, named identities. On loopback a missing token is made up.`,
 	}
 	flags, c := cmd.Flags(), &f.config
 	f.register(flags)
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:7878", "the `ADDRESS` to listen on")
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:7878", "the `ADDRESS` to listen on, or a port on loopback")
 	flags.BoolVar(&c.Remote, "remote", false, "allow an address other than loopback; needs both tokens")
 	flags.StringVar(&c.URL, "public-url", "", "the `URL` at which people reach the server, if it has a name")
 	flags.StringArrayVar(&c.Origins, "cors-origin", nil, "let pages of `ORIGIN` use agents' and approvers' tokens (repeatable)")
@@ -150,10 +151,14 @@ func (f *serveFlags) serve(ctx context.Context, stderr io.Writer) error {
 
 // open listens, and returns the server's address as a browser on this machine would have it.
 func (f *serveFlags) open() (net.Listener, string, error) {
-	at, err := net.ResolveTCPAddr("tcp", f.listen)
+	given := f.listen
+	if _, err := strconv.ParseUint(given, 10, 16); err == nil {
+		given = "127.0.0.1:" + given
+	}
+	at, err := net.ResolveTCPAddr("tcp", given)
 	switch {
 	case err != nil || f.listen == "":
-		return nil, "", fmt.Errorf("--listen %q is not an address: give HOST:PORT, such as 127.0.0.1:7878", f.listen)
+		return nil, "", fmt.Errorf("--listen %q is not an address: give a port, or HOST:PORT such as 127.0.0.1:7878", f.listen)
 	case !at.IP.IsLoopback() && !f.config.Remote:
 		return nil, "", fmt.Errorf("--listen %s can be reached from other machines: add --remote, or listen on 127.0.0.1:%d", f.listen, at.Port)
 	case (f.cert == "") != (f.key == ""):
@@ -210,8 +215,11 @@ func greet(out io.Writer, address string, made map[server.Role]string) {
 	if token := made[server.Approver]; token != "" {
 		console += "#token=" + token
 	}
-	fmt.Fprintf(out, "Serving at     %s\nConsole        %s\n", address, console)
+	fmt.Fprintf(out, "Serving at        %s\nConsole           %s\n", address, console)
 	if token := made[server.Agent]; token != "" {
-		fmt.Fprintf(out, "Agent's token  %s\n", token)
+		fmt.Fprintf(out, "Agent's token     %s\n", token)
+	}
+	if token := made[server.Approver]; token != "" {
+		fmt.Fprintf(out, "Approver's token  %s\n", token)
 	}
 }

@@ -182,7 +182,7 @@ func TestServeKeepsToLoopbackUnlessTold(t *testing.T) {
 	for want, flags := range map[string][]string{
 		"add --remote":                 {"--listen", ":0"},
 		"set BROWSERAGENT_AGENT_TOKEN": {"--remote"},
-		"not an address":               {"--listen", "7878"},
+		"not an address":               {"--listen", "78780"},
 		"above zero":                   {"--max-runs", "0"},
 		"give both":                    {"--tls-key", "key.pem"},
 	} {
@@ -202,11 +202,15 @@ func TestServeMakesTokensAndSpeaksTLS(t *testing.T) {
 	file := func(kind string, der []byte) string {
 		return u.write(kind, string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})))
 	}
-	l := u.startServing("--tls-cert", file("CERTIFICATE", lender.Certificate().Raw), "--tls-key", file("PRIVATE KEY", key))
+	l := u.startServing("--listen", "0", "--tls-cert", file("CERTIFICATE", lender.Certificate().Raw), "--tls-key", file("PRIVATE KEY", key))
 	l.client = lender.Client()
 	_, token, _ := strings.Cut(l.console, "/#token=")
 	me, _ := io.ReadAll(l.send(token, "GET", "/v1/me", "", 200))
 	u.wantText(l.url+string(me), "https://127.0.0.1:", `"role":"approver"`)
+	refusal, _ := io.ReadAll(l.send(token, "POST", "/runs", "", 404))
+	u.wantText(string(refusal), `"code":"not_found"`)
+	l.send("", "GET", "/", "", 200)
+	u.wantText(u.run(2, "console").stderr.String(), "`browseragent serve` prints")
 	if err := l.Process.Signal(syscall.SIGTERM); err != nil {
 		t.Fatal(err)
 	}
@@ -223,5 +227,13 @@ func TestTokensAreNamedByTheirVariables(t *testing.T) {
 	}
 	if err != nil || !slices.Equal(tokens, want) || len(made) != 1 || len(made[server.Approver]) < 24 {
 		t.Errorf("got %v, %v, %v", tokens, made, err)
+	}
+}
+
+func TestTheGreetingShowsEachTokenThatWasMade(t *testing.T) {
+	var said strings.Builder
+	greet(&said, "http://127.0.0.1:1", map[server.Role]string{server.Approver: "made-up"})
+	if !strings.HasSuffix(said.String(), "/#token=made-up\nApprover's token  made-up\n") {
+		t.Errorf("it said:\n%s", &said)
 	}
 }

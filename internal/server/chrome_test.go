@@ -29,7 +29,7 @@ func TestOnlyAnApproversDecisionOnTheRightDigestSendsTheRequest(t *testing.T) {
 	g.decide(agent, a, true).is(403)
 	g.decide(rival, a, true).is(403)
 	g.call(approver, "POST /v1/approvals/"+a.ID, object{"approve": true, "digest": "0" + a.Digest}).is(409, "digest_mismatch")
-	g.call(approver, "POST /v1/approvals/"+a.ID, object{"approve": true}).is(409, "digest_mismatch")
+	g.call(approver, "POST /v1/approvals/"+a.ID, object{"approve": true}).is(409, "digest_mismatch", "`digest` is missing")
 	g.call(approver, "POST /v1/questions/"+a.ID, object{"answer": "yes"}).is(404)
 	shop.want(t)
 

@@ -114,6 +114,8 @@ func (a *ask) object(c caller, v verdict) error {
 	switch {
 	case a.Intent != nil && c.Role != Approver && c.Role != User:
 		return errAgentDecides
+	case a.Intent != nil && v.digest == "" && a.Intent.Digest != "":
+		return conflict("digest_mismatch", "`digest` is missing: send the one that GET /v1/approvals/%s shows", a.ID)
 	case a.Intent != nil && v.digest != a.Intent.Digest:
 		return conflict("digest_mismatch", "the digest is not this request's: fetch the approval again, and decide on what it shows")
 	case v.remember && c.Role != Approver:

@@ -44,7 +44,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	r.Body = http.MaxBytesReader(w, r.Body, maxBody)
-	s.mux.ServeHTTP(w, r)
+	if err := dispatch(s.mux, w, r); err != nil {
+		s.refuse(w, err)
+	}
 }
 
 // answersTo refuses a name that its owner could have pointed at this machine, as in DNS rebinding.

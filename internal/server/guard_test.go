@@ -62,7 +62,11 @@ func TestBadInputIsNamedAndStartsNothing(t *testing.T) {
 	g.call(approver, "POST /v1/approvals/x", `{"approve": "yes", "digest": "d1"}`).is(400)
 	g.call(approver, "POST /v1/approvals/x", `{"approve": true, "skip": true, "digest": "d1"}`).is(400)
 	g.call(agent, "PUT /v1/runs", nil).is(405, "GET, POST")
-	g.call(agent, "GET /v1/nothing", nil).is(404, "no such route")
+	for _, line := range []string{"GET /v1/nothing", "POST /runs", "GET /v2/runs"} {
+		g.call(agent, line, nil).is(404, "no such route", `"code":"not_found"`)
+	}
+	g.call(approver, "POST /v1/approvals/x", "\ufeff"+`{"digest": "d1"}`).is(400, "`approve` is missing")
+	g.call(agent, "POST /v1/runs", "\xff\xfe{\x00}\x00").is(400, "send it as UTF-8")
 	g.call(approver, "GET /v1/runs", nil).is(200, `"runs":[]`)
 }
 

@@ -96,6 +96,10 @@ func readBody(w http.ResponseWriter, r *http.Request, into any, strict bool) err
 		return invalid("the body did not arrive whole")
 	}
 	_ = control.SetReadDeadline(time.Time{})
+	if bytes.HasPrefix(body, []byte("\xff\xfe")) || bytes.HasPrefix(body, []byte("\xfe\xff")) {
+		return invalid("the body is UTF-16: send it as UTF-8")
+	}
+	body = bytes.TrimPrefix(body, []byte("\ufeff"))
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) || !json.Valid(body) {
 		return invalid("the body is not one JSON object: see /openapi.yaml")
 	}

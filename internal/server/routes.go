@@ -74,9 +74,20 @@ func (s *Server) route() {
 			return rt.serve(w, r, c)
 		}))
 	}
-	s.Handle("/v1/", s.handler(func(http.ResponseWriter, *http.Request) error {
-		return fail(http.StatusNotFound, "not_found", "there is no such route: see /openapi.yaml")
-	}))
+	s.Handle("/v1/", s.handler(func(http.ResponseWriter, *http.Request) error { return errNoRoute }))
+}
+
+var errNoRoute = fail(http.StatusNotFound, "not_found", "there is no such route: see /openapi.yaml")
+
+// dispatch passes a request on, unless the handler is a mux with no route for it, which would refuse it in plain text.
+func dispatch(handler http.Handler, w http.ResponseWriter, r *http.Request) error {
+	if mux, ok := handler.(*http.ServeMux); ok {
+		if _, pattern := mux.Handler(r); pattern == "" {
+			return errNoRoute
+		}
+	}
+	handler.ServeHTTP(w, r)
+	return nil
 }
 
 // admit identifies and counts a request. Those with a wrong token are counted apart, by address, and so cannot use

@@ -109,8 +109,7 @@ func (s *Server) Handle(pattern string, handler http.Handler) {
 		if err := s.limits.allow("at "+address(r), s.config.Rate); err != nil {
 			return err
 		}
-		handler.ServeHTTP(w, r)
-		return nil
+		return dispatch(handler, w, r)
 	}))
 }
 
