@@ -98,5 +98,8 @@ func (b *Browser) explainFailure(x *exchange, code string) string {
 	if strings.Contains(code, "CERT_AUTHORITY_INVALID") {
 		return code + " (if a private authority signed it, name that with --ca)"
 	}
+	if strings.Contains(code, "SSL_PROTOCOL_ERROR") {
+		return code + " (if the site does not use TLS, try http://)"
+	}
 	return code
 }

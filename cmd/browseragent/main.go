@@ -67,9 +67,7 @@ func newRoot() *cobra.Command {
 		return flags.FlagUsagesWrapped(terminal.NewScreen(os.Stdout).Width())
 	})
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "Flags.FlagUsages", "Flags | wrapped"))
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(runCommand(), resumeCommand(), demoCommand(), snapshotCommand(), loginCommand(), rulesCommand(), doctorCommand(),
 		callCommand(), auditCommand(), testCommand(), evalCommand(), traceCommand(),
 		extensionCommand(), workerCommand(), mcpCommand(), consoleCommand(), serveCommand())
@@ -82,6 +80,9 @@ func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) 
 // oneArgument requires a single argument, and says what it is.
 func oneArgument(what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
+		if address := strayAddress(cmd, args); address != "" {
+			return fmt.Errorf("%s takes its address with a flag: write --url %q; usage: %s", cmd.Name(), address, cmd.UseLine())
+		}
 		if len(args) != 1 {
 			return fmt.Errorf("%s takes one argument, %s, and got %d; usage: %s", cmd.Name(), what, len(args), cmd.UseLine())
 		}

@@ -16,7 +16,7 @@ import (
 )
 
 func rulesCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "rules", Short: "List or remove remembered answers, or draft a policy", Args: cobra.NoArgs, RunE: listRules}
+	cmd := &cobra.Command{Use: "rules", Short: "List or remove remembered answers, or draft a policy", Args: onlySubcommands, RunE: listRules}
 	cmd.AddCommand(
 		&cobra.Command{Use: "list", Short: "List the answers that you asked to have remembered", Args: cobra.NoArgs, RunE: listRules},
 		&cobra.Command{Use: "remove ID...", Short: "Forget remembered answers", Args: someIDs, RunE: removeRules},

@@ -22,7 +22,14 @@ func traceCommand() *cobra.Command {
 		Long:  "Find out what a run did, and why. A RUN is its id, its folder or \"last\", which is\nthe default.",
 		Example: `  browseragent trace show
   browseragent trace view last --output trace.html`,
-		Args: cobra.NoArgs,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				if _, err := findRun(args[0]); err == nil || args[0] == "last" {
+					return fmt.Errorf("say what to do with the run, as in `%s show %s`", cmd.CommandPath(), args[0])
+				}
+			}
+			return onlySubcommands(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(traceListCommand(), traceShowCommand(), traceViewCommand(), traceDiffCommand(), traceAskCommand(),

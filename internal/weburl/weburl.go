@@ -16,13 +16,24 @@ import (
 	"github.com/browseragent/browseragent/provenance"
 )
 
-var withScheme = regexp.MustCompile(`^[\w+.-]*://`)
+var (
+	withScheme = regexp.MustCompile(`^[\w+.-]*://`)
+	// slippedScheme matches http//x, http:/x, http:\\x and http://http://x, most of which would parse with "http" as the host.
+	slippedScheme = regexp.MustCompile(`(?i)^(?:https?://(https?):?//|(https?)(?:;?/|:/[^/]|:///|:\\))`)
+	filePath      = regexp.MustCompile(`(?i)^(?:file:|(?:\.{0,2}|~)[/\\][^/]|\.{1,2}/?$|[a-z]:[/\\][^/]|[^/:?#]+\.(?:x?html?|pdf)$)`)
+)
 
 // Parse reads a start address. One with no scheme gets http if its host is local, and https otherwise.
 func Parse(text string) (*url.URL, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return nil, errors.New("no start address: give one with --url")
+	}
+	if slip := slippedScheme.FindStringSubmatch(text); slip != nil {
+		return nil, fmt.Errorf("the address is mistyped: begin it with %s://, once, with a colon and two slashes", strings.ToLower(slip[1]+slip[2]))
+	}
+	if filePath.MatchString(text) {
+		return nil, fmt.Errorf("%q is a file or a path, not a web address: give one such as http://localhost:8000/, serving the file's folder there if need be", provenance.Line(text, 200))
 	}
 	address, err := url.Parse(text)
 	bare := err != nil || address.Scheme == "" || address.Opaque != "" && strings.ContainsAny(address.Opaque[:1], "0123456789")
