@@ -22,6 +22,8 @@ import (
 	"github.com/browseragent/browseragent/loop"
 )
 
+var errNotStarted = errors.New("the browser has not started: call its Session's Start first")
+
 // Settings shape one run's browser context. The zero value is a fresh 1280 by 800 browser that saves no downloads.
 type Settings struct {
 	Width, Height int
@@ -39,7 +41,8 @@ type BasicAuth struct {
 	User, Password string
 }
 
-// Browser is one run's isolated set of tabs. It implements loop.Browser.
+// Browser is one run's isolated set of tabs. It implements loop.Browser, and can be started once. Make one with New or
+// Process.NewBrowser.
 type Browser struct {
 	options  Options
 	settings Settings
@@ -101,7 +104,9 @@ func (p *Process) NewBrowser(settings Settings) *Browser {
 
 // Start implements loop.Browser.
 func (b *Browser) Start(ctx context.Context, gate loop.Gate) (loop.Traits, error) {
-	b.gate = gate
+	if err := b.claim(gate); err != nil {
+		return loop.Traits{}, err
+	}
 	if b.process == nil {
 		b.options.locale = b.settings.Locale
 		process, err := Launch(ctx, b.options)
@@ -132,6 +137,22 @@ func (b *Browser) Start(ctx context.Context, gate loop.Gate) (loop.Traits, error
 		return traits, err
 	}
 	return traits, errors.Join(b.checkEmulation(ctx, t), b.measureSkew(ctx, t))
+}
+
+// claim gives the Browser its one gate. A second run would otherwise decide on the first one's requests.
+func (b *Browser) claim(gate loop.Gate) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch auth := b.settings.BasicAuth; {
+	case b.key == "":
+		return errors.New("the zero chrome.Browser cannot be used: make one with chrome.New")
+	case b.gate != nil || b.closing:
+		return errors.New("a chrome.Browser serves one run: make another with chrome.New or Process.NewBrowser")
+	case auth != nil && auth.Origin == nil:
+		return errors.New("the settings' BasicAuth has no Origin: name the site that may have the password")
+	}
+	b.gate = gate
+	return nil
 }
 
 func (b *Browser) createContext(ctx context.Context) error {
@@ -208,6 +229,9 @@ func (b *Browser) update(change func()) {
 
 // await blocks until a condition on the Browser's state holds. The condition runs under the lock.
 func (b *Browser) await(ctx context.Context, holds func() bool) error {
+	if b.process == nil {
+		return errNotStarted
+	}
 	for {
 		b.mu.Lock()
 		ok, changed := holds(), b.changed.Next()
@@ -248,6 +272,9 @@ func locked[T any](b *Browser, read func() T) T {
 
 // broken says why the Browser can no longer be used, if it cannot.
 func (b *Browser) broken() error {
+	if b.process == nil {
+		return errNotStarted
+	}
 	select {
 	case <-b.process.conn.lost:
 		return errLost

@@ -153,6 +153,9 @@ func (b *Browser) Screenshot(ctx context.Context, mark func(snapshot.Control) in
 
 // Peek implements loop.Browser.
 func (b *Browser) Peek(ctx context.Context, address string) (string, error) {
+	if b.process == nil {
+		return "", errNotStarted
+	}
 	ctx, cancel := context.WithTimeout(ctx, b.lookLimit/2)
 	defer cancel()
 	began := time.Now()

@@ -151,8 +151,12 @@ func (b *Browser) restore(ctx context.Context, s *State) error {
 	})
 }
 
-// State returns the cookies, and the local storage of every origin that the run has loaded.
+// State returns the cookies, and the local storage of every origin that the run has loaded. Call it while the
+// Session is open: Run closes the browser before it returns.
 func (b *Browser) State(ctx context.Context) (*State, error) {
+	if locked(b, func() bool { return b.gate == nil }) || b.process == nil {
+		return nil, errNotStarted
+	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	jar, err := cdp.Call(ctx, b.process.conn.root, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: b.context})

@@ -60,6 +60,9 @@ func newBenchWith(t *testing.T, policy string, adjust func(*Config), answers ...
 	if err == nil {
 		b.Gate, err = NewGate(config)
 	}
+	if err == nil {
+		_, err = b.Begin(t.Context(), Step{Action: actions.Action{Kind: actions.Open, URL: sampleHome.String()}})
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -160,7 +160,7 @@ func (r Rule) withNamesOf(m *parsed) Rule {
 
 // opening says whether the start page is still loading, as if the user had opened it.
 func (g *Gate) opening() bool {
-	return g.last.Number == 0 && !g.config.Resumed && (!g.config.Policy.RemoteStart || !g.cookies)
+	return g.last.Number == 0 && g.last.Action.Kind == actions.Open && !g.config.Resumed && (!g.config.Policy.RemoteStart || !g.cookies)
 }
 
 func (g *Gate) classifyWrite(m *parsed, s *step) ruling {

@@ -41,7 +41,7 @@ func (s *seenText) before(count int, quote string) bool {
 // SawEarlier gives a resumed gate the text that the model was shown before the restart. commits is how many the
 // ledger held by then.
 func (g *Gate) SawEarlier(fragment provenance.Fragment, commits int) {
-	g.config.Witness.Saw(fragment.Source, fragment.Text)
+	g.witness(fragment)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.seen.add(fragment.Text)

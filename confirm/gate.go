@@ -14,6 +14,7 @@ import (
 
 	"github.com/browseragent/browseragent/internal/cond"
 	"github.com/browseragent/browseragent/provenance"
+	"github.com/browseragent/browseragent/snapshot"
 )
 
 // Journal is the durable record that the gate writes ahead of each commit.
@@ -29,7 +30,7 @@ const (
 	ConsentEvent = "consent" // a person's answer
 )
 
-// Config sets up a Gate for one run.
+// Config sets up a Gate for one run. Journal and Witness are required. With no Start, the scope is only what the policy allows.
 type Config struct {
 	Run          string
 	Agent, Model string // named in each approval
@@ -70,6 +71,7 @@ type Gate struct {
 	steps      map[int]*step
 	last       *step
 	typed      []entry
+	chosen     map[snapshot.Handle]string // the lists and boxes that the agent set, and on whose word, as in Field.From
 	remembered []Remembered
 	declined   map[string]bool     // hosts that a person would not allow
 	visited    map[string]bool     // hosts that a person went to while they had the page
@@ -122,7 +124,7 @@ func NewGate(config Config) (*Gate, error) {
 	}
 	config.Timeout, config.Expiry = cmp.Or(config.Timeout, 30*time.Second), cmp.Or(config.Expiry, 10*time.Minute)
 	g := &Gate{
-		config: config, scope: scope, remembered: remembered, last: &step{},
+		config: config, scope: scope, remembered: remembered, last: &step{}, chosen: map[snapshot.Handle]string{},
 		declined: map[string]bool{}, visited: map[string]bool{}, links: map[string][]string{}, looking: map[string]int{},
 	}
 	g.steps = map[int]*step{0: g.last}
@@ -131,7 +133,8 @@ func NewGate(config Config) (*Gate, error) {
 	return g, nil
 }
 
-// Decide classes a request and calls answer once: before it returns or, if the request is held, later.
+// Decide classes a request and calls answer once: before it returns or, if the request is held, later. Give it the
+// request's Resource, Origin and Step: a write that is not tied to an action may be withheld with no question.
 func (g *Gate) Decide(request *Request, answer func(Decision)) {
 	for _, name := range []string{"Cookie", "Authorization"} {
 		g.config.Secrets.Hide(request.Header.Get(name))
@@ -190,7 +193,7 @@ func (g *Gate) Reaches(host string, port int, ip netip.Addr) bool {
 	return false
 }
 
-// Settle waits until nothing is held and every released commit is answered or overdue, and then makes the policy's
+// Settle waits until nothing is held and the sender of every released commit has called its Report, and then makes the policy's
 // verify checks. It returns the reason to end the run, if there is one.
 func (g *Gate) Settle(ctx context.Context) (*Halt, error) {
 	err := g.await(ctx, func() bool { return len(g.queue) == 0 && g.inFlight("") == nil })

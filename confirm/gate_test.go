@@ -348,3 +348,18 @@ func TestNoCommitAsAnotherAccount(t *testing.T) {
 		t.Error("a longer name passes for the account")
 	}
 }
+
+func TestAGateThatWasToldOfNoStartPageLetsNoWritePass(t *testing.T) {
+	for _, origin := range []Origin{Untraced, Input, Load} {
+		b := newBench(t, "")
+		var err error
+		if b.Gate, err = NewGate(b.config); err != nil {
+			t.Fatal(err)
+		}
+		b.kept(lampOrder, origin)
+		b.step = -1 // a loop that counts from 0
+		b.click("Next")
+		b.kept(otherOrder, origin)
+		b.Close()
+	}
+}

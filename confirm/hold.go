@@ -22,6 +22,7 @@ type hold struct {
 const (
 	unasked = "nobody could be asked, and no rule approves it"
 	drafted = "the run is a draft"
+	expired = "the question expired"
 )
 
 func (g *Gate) enqueue(h *hold) {
@@ -77,6 +78,7 @@ func (g *Gate) decide(h *hold) Decision {
 func (g *Gate) decideCommit(h *hold, r *record) Decision {
 	policy, s := g.config.Policy, g.stepOf(h.parsed)
 	earlier, warning := g.repeats(r)
+	miss := g.changeSinceStop(r)
 	switch {
 	case g.halt != nil || g.ctx.Err() != nil:
 		return g.refuse(r, "the run had ended")
@@ -91,13 +93,17 @@ func (g *Gate) decideCommit(h *hold, r *record) Decision {
 		return g.refuse(r, drafted)
 	case earlier != nil && (g.config.Approver == nil || earlier.flying || earlier.Step == r.Step && !earlier.restored || h.Origin == Idle):
 		return g.refuse(r, warning)
-	case earlier == nil:
+	case earlier == nil && miss == "":
 		if rule := g.ruleFor(h.parsed); rule != nil {
 			return g.approve(h, r, rule, Approval{By: "the policy", Channel: "rule", Rule: g.redact(rule.String())})
 		}
 		if policy.ApproveAll {
 			return g.approve(h, r, g.advice(h.parsed), Approval{By: "the policy", Channel: "approve-all"})
 		}
+		miss = g.nearMiss(h.parsed)
+	}
+	if miss != "" {
+		h.reason += "; " + miss
 	}
 	if g.config.Approver == nil {
 		g.stop(Halt{Cause: NeedsApproval, Reason: r.summary() + " needs approval: " + h.reason, Rules: g.rulesToResume(h.parsed)})
@@ -114,7 +120,7 @@ func (g *Gate) askAbout(h *hold, r *record, warning string) Decision {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		g.stop(Halt{Cause: NeedsApproval, Reason: "nobody answered in time about " + r.summary(), Rules: g.rulesToResume(h.parsed)})
-		return g.refuse(r, "the question expired")
+		return g.refuse(r, expired)
 	case err != nil || g.halt != nil:
 		return g.refuse(r, "the run ended before it was approved")
 	case consent.Verdict == Yes:
@@ -178,11 +184,18 @@ func (g *Gate) widen(h *hold) {
 func (g *Gate) learn(m *parsed, skip, store bool) {
 	r := Remembered{Site: m.URL.Host, Skip: skip, Rule: m.readsRule()}
 	g.remembered = append(g.remembered, r)
-	if store && g.config.Memory.Path != "" {
-		if err := g.config.Memory.add(r); err != nil {
-			g.report.warnings = append(g.report.warnings, "your answer holds for this run only, as it could not be saved: "+err.Error())
-		}
+	if !store || g.config.Memory.Path == "" {
+		return
 	}
+	fate := "is sent with no question"
+	if skip {
+		fate = "is withheld"
+	}
+	warning := fmt.Sprintf("from now on %s %s, in later runs too; to undo that: browseragent rules remove %s", r.Rule.Request, fate, r.digest())
+	if err := g.config.Memory.add(r); err != nil {
+		warning = "your answer holds for this run only, as it could not be saved: " + err.Error()
+	}
+	g.report.warnings = append(g.report.warnings, warning)
 }
 
 // ruleFor returns a matching approve rule that has a grant left. Equal rules pool their grants.

@@ -4,10 +4,12 @@ import (
 	"context"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/snapshot"
 )
 
@@ -230,4 +232,38 @@ func TestACodeInAMaskedFieldPassesOnlyOnce(t *testing.T) {
 		}
 		b.Reached(&snapshot.Page{})
 	}
+}
+
+func TestAQuestionTellsTheAgentsChoicesFromThePages(t *testing.T) {
+	b := newBench(t, "", No)
+	b.config.Witness.Told("Book a room with coffee")
+	guests, host, size, coffee := benchField("guests", "Guests", "text"), benchField("host", "Host", "text"), benchField("size", "Size", "select"), benchField("extra", "Coffee", "checkbox")
+	b.show(sampleHome.String(), `[4] textbox "Guests"`)
+	b.fill(guests, "4")
+	b.fill(host, "Zoe Quill")
+	b.show(sampleHome.String(), `[5] textbox "Host" value="Zoe Quill"`)
+	b.fill(host, "Zoe Quill")
+	b.begin(Step{Action: actions.Action{Kind: actions.Select, Options: []string{"Large"}}, Target: snapshot.Target{Control: snapshot.Control{Handle: size.Handle}}})
+	b.begin(Step{Action: actions.Action{Kind: actions.Click}, Target: snapshot.Target{Control: snapshot.Control{Handle: coffee.Handle, Role: "checkbox", Name: "Coffee"}}})
+	b.click("Book", guests, host, size, coffee)
+	b.kept(sampleForm("POST /bookings", "guests=4&host=Zoe+Quill&size=L&extra=on&total=45"))
+	var got []string
+	for _, f := range b.asked(1)[0].Fields {
+		got = append(got, f.From)
+	}
+	if want := []string{FromModel, FromModel, FromModel, FromUser, FromPage}; !slices.Equal(got, want) {
+		t.Errorf("the values are from %q, want %q", got, want)
+	}
+}
+
+func TestARememberedAnswerSaysHowToUndoIt(t *testing.T) {
+	memory := Memory{Path: filepath.Join(t.TempDir(), "rules.yaml")}
+	b := newBenchWith(t, "", func(c *Config) { c.Memory = memory }, OnlyReads)
+	b.click("Next")
+	b.sent(lampOrder)
+	stored, err := memory.Load()
+	if err != nil || len(stored) != 1 {
+		t.Fatal(stored, err)
+	}
+	mentions(t, strings.Join(b.Report().Warnings, "\n"), "is sent with no question", "rules remove "+stored[0].ID)
 }

@@ -50,7 +50,7 @@ type Field struct {
 // Where a field's value came from.
 const (
 	FromUser  = "user"  // the request, a preference, an answer, a secret or a granted file
-	FromModel = "model" // the agent typed it, and it stands nowhere else
+	FromModel = "model" // the agent chose it, or typed it and it stands nowhere else
 	FromPage  = "page"  // the page filled it in
 )
 
@@ -140,6 +140,8 @@ func (g *Gate) describe(m *parsed, s *step) []Field {
 			described.Boilerplate = f.value == "" || plumbing.MatchString(f.name) || guardName.MatchString(f.name) && !strings.Contains(f.value, " ")
 			if _, fromUser := g.config.Witness.Origin(f.value); fromUser && len(f.value) > 2 {
 				described.From = FromUser
+			} else if from := g.chooser(s, f.name); from != "" {
+				described.From = from
 			}
 		}
 		if m.Call != nil && described.From == FromPage {
@@ -155,6 +157,16 @@ func (g *Gate) describe(m *parsed, s *step) []Field {
 		fields = append(fields, described)
 	}
 	return fields
+}
+
+// chooser says on whose word the agent set a form's list or box, or is "" if it did not.
+func (g *Gate) chooser(s *step, name string) (from string) {
+	for _, input := range s.Target.Form {
+		if input.Name == name && from != FromModel {
+			from = cmp.Or(g.chosen[input.Handle], from)
+		}
+	}
+	return from
 }
 
 // typedAs is the latest entry that a value is, or that makes up most of it and was typed on the same page.

@@ -22,6 +22,10 @@ type Policy struct {
 	Draft       bool // prepare everything and commit nothing; never read from a file
 	ApproveAll  bool // approve every commit in scope; never read from a file
 
+	// SameValues keeps a resumed run's approvals to the values of the commit that it stopped at, apart from tokens and
+	// clocks. Never read from a file.
+	SameValues bool
+
 	// RemoteStart says that a server's caller chose the start URL, and not the user. If Allow has entries they are then
 	// the whole scope, and in a signed-in browser the start page's own writes meet the gate. Never read from a file.
 	RemoteStart bool
@@ -34,8 +38,8 @@ type Policy struct {
 	Confirm []ControlRule // controls to ask about before they are operated
 
 	Account      *Account // must hold before any commit
-	Paths        []string // if set, the [HOST]/PATH patterns that navigations and writes keep to
-	Capabilities []string // if set, the only tools that the model gets
+	Paths        []string // if it has entries, the [HOST]/PATH patterns that navigations and writes keep to
+	Capabilities []string // if it has entries, the only tools that the model gets
 }
 
 // Account identifies who must be signed in.

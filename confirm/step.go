@@ -1,10 +1,12 @@
 package confirm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +20,7 @@ import (
 // Step is what the gate is told before an action is dispatched. It is gathered beforehand because a page cannot be
 // read while its form is held.
 type Step struct {
-	Number  int
+	Number  int // from 1; an Open numbered 0 loads the start page, whose own writes pass
 	Action  actions.Action
 	Call    *Call           // for a call: the tool as deny rules name it
 	Target  snapshot.Target // of the ref, or else of the focused element
@@ -234,13 +236,19 @@ func (g *Gate) remember(s *step) {
 		g.remember(&step{Step: Step{Number: s.Number, Page: s.Page, Typed: value, Secrets: g.config.Secrets.Carried(value)}, carried: s.carried})
 	}
 	e := entry{handle: s.Target.Handle, page: s.Page, text: s.Typed, label: s.Target.Name, secrets: s.Secrets, step: s.Number, carried: s.carried}
+	if kind := s.Action.Kind; kind == actions.Select || kind == actions.Check || kind == actions.Click && slices.Contains([]string{"radio", "checkbox", "switch"}, s.Target.Role) {
+		g.chosen[e.handle] = FromModel
+		if _, fromUser := g.config.Witness.Origin(cmp.Or(strings.Join(s.Action.Options, " "), e.label)); fromUser {
+			g.chosen[e.handle] = FromUser
+		}
+	}
 	if s.Action.Kind == actions.Upload {
 		e.text, e.size, e.from = s.Action.File, s.Size, FromUser
 	} else if s.Action.Kind == actions.Open || strings.TrimSpace(e.text) == "" {
 		return
 	} else if site, fromUser := g.config.Witness.Origin(e.text); fromUser || len(s.Secrets) > 0 {
 		e.from = FromUser
-	} else if e.from = site; site == "" {
+	} else if e.from = site; site == "" || slices.ContainsFunc(g.typed, func(old entry) bool { return old.text == e.text && old.from == FromModel }) {
 		e.from = FromModel
 	}
 	g.typed = append(g.typed, e)
@@ -249,7 +257,7 @@ func (g *Gate) remember(s *step) {
 // Saw tells the gate what the model has been shown.
 func (g *Gate) Saw(page *snapshot.Page, view snapshot.View) {
 	for _, fragment := range view.Fragments {
-		g.config.Witness.Saw(fragment.Source, fragment.Text)
+		g.witness(fragment)
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -260,6 +268,13 @@ func (g *Gate) Saw(page *snapshot.Page, view snapshot.View) {
 			g.links[address] = append(labels[max(0, len(labels)-maxLabels):], control.Name)
 		}
 	}
+}
+
+var refMark = regexp.MustCompile(`\[\d+\] `)
+
+// witness notes what a page said. The numbers of its controls are our words, not the page's.
+func (g *Gate) witness(fragment provenance.Fragment) {
+	g.config.Witness.Saw(fragment.Source, refMark.ReplaceAllString(fragment.Text, ""))
 }
 
 // maxLabels bounds the labels that are kept for one address.

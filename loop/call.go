@@ -21,7 +21,8 @@ type Tools interface {
 	// List is called once, when the run starts.
 	List(ctx context.Context) ([]Offer, error)
 	// Call carries out a call whose input has met the tool's schema. Its Outcome is NotDispatched only if nothing
-	// was sent, Unknown if it may or may not have happened, and Failed if the tool reported an error.
+	// was sent, Unknown if it may or may not have happened, and Failed if the tool reported an error. Any other,
+	// the zero value too, says that it succeeded.
 	Call(ctx context.Context, call *Invocation) (actions.Outcome, error)
 }
 

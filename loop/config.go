@@ -15,14 +15,14 @@ import (
 	"github.com/browseragent/browseragent/snapshot"
 )
 
-// Config describes one run. URL and Browser are required, and Run also needs Task and Model.
+// Config describes one run. URL and Browser are required unless there are Tools, and Run also needs Task and Model.
 // With nothing else set, the run keeps to the URL's site and stops at the first commit.
 type Config struct {
 	Task    string
 	URL     string
-	Browser Browser
+	Browser Browser // serves this run alone, which closes it
 	Model   Model
-	Tools   []Tools // offered through call. With some, URL and Browser may be left out: the browser starts when a page is opened
+	Tools   []Tools // offered through call. With no URL, the Browser starts when a page is opened; with no Browser, that is an error
 
 	Policy   confirm.Policy
 	Approver confirm.Approver // nil if nobody can approve
@@ -44,7 +44,7 @@ type Config struct {
 
 	ID     string          // empty means a new one; they sort by time
 	Trace  string          // the run's folder; empty means a new temporary one
-	Resume bool            // go on from the journal in Trace
+	Resume bool            // go on from the journal in Trace, keeping all that its policy forbade; see Opening.Restore
 	Caller json.RawMessage // kept in the journal, for whoever resumes the run; must hold no secret
 
 	OnStep func(Step) // called after each step, the opening of the start page too

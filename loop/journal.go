@@ -52,7 +52,7 @@ func (s *Session) openJournal(earlier []confirm.Commit) (err error) {
 		err = s.create(earlier)
 	}
 	if err == nil {
-		opening := Opening{c.ID, c.Task, s.start.String(), version.Agent(), s.modelName(), string(c.Policy.YAML()), nil, c.Schema, c.Caller}
+		opening := Opening{c.ID, c.Task, s.start.String(), version.Agent(), s.modelName(), string(c.Policy.YAML()), nil, c.Schema, c.Caller, ""}
 		for _, granted := range s.files {
 			opening.Files = append(opening.Files, granted.path)
 		}

@@ -22,6 +22,8 @@ type Opening struct {
 	Files  []string        `json:"files,omitempty"`
 	Schema json.RawMessage `json:"schema,omitempty"`
 	Caller json.RawMessage `json:"caller,omitempty"`
+
+	dir string // the run's folder, if it was read from one
 }
 
 // Opened returns how the run in a folder was last started, from which a Config to resume it can be made.
@@ -38,29 +40,36 @@ func lastOpening(dir string, events []trace.Event) (Opening, error) {
 	if err != nil || len(openings) == 0 {
 		return Opening{}, errors.Join(fmt.Errorf("the run in %s never began, so it sent nothing: start it again with `browseragent run`", dir), err)
 	}
-	return openings[len(openings)-1], nil
+	last := openings[len(openings)-1]
+	last.dir = dir
+	return last, nil
 }
 
-// Restore makes a Config resume the run. The run's limits are added to the Config's, and its approvals are not.
+// Restore makes a Config resume the run, with its folder, task, address, files and schema, and its policy as
+// Config.Resume keeps it. The earlier allow and reads are added too. Approvals, secrets and budgets are the Config's alone.
 func (o Opening) Restore(config *Config) error {
-	earlier, err := confirm.ParsePolicy("the trace's policy", o.Policy)
+	earlier, err := o.policy()
 	if err != nil {
 		return err
 	}
-	config.Resume, config.Task, config.URL, config.Files = true, o.Task, o.URL, append(config.Files, o.Files...)
+	config.Resume, config.Trace = true, cmp.Or(config.Trace, o.dir)
+	config.Task, config.URL, config.Files = o.Task, o.URL, append(config.Files, o.Files...)
 	if config.Schema == nil {
 		config.Schema = o.Schema
 	}
-	config.Policy = inherit(config.Policy, earlier)
+	p := &config.Policy
+	p.Allow, p.Reads = union(p.Allow, earlier.Allow, equal), union(p.Reads, earlier.Reads, sameRule)
+	restrict(p, earlier)
 	return nil
 }
 
-// inherit adds to a policy everything of an earlier one but its approvals.
-func inherit(p, earlier confirm.Policy) confirm.Policy {
-	same := func(a, b confirm.Rule) bool { return a.String() == b.String() }
-	p.Allow = union(p.Allow, earlier.Allow, func(a, b string) bool { return a == b })
-	p.Deny, p.Reads = union(p.Deny, earlier.Deny, same), union(p.Reads, earlier.Reads, same)
-	p.Confirm = union(p.Confirm, earlier.Confirm, func(a, b confirm.ControlRule) bool { return a == b })
+func (o Opening) policy() (confirm.Policy, error) {
+	return confirm.ParsePolicy("the trace's policy", o.Policy)
+}
+
+// restrict adds to a policy all that an earlier one forbids. Paths and capabilities of its own replace the earlier ones.
+func restrict(p *confirm.Policy, earlier confirm.Policy) {
+	p.Deny, p.Confirm = union(p.Deny, earlier.Deny, sameRule), union(p.Confirm, earlier.Confirm, equal)
 	p.ReadOnly, p.StrictScope, p.Account = p.ReadOnly || earlier.ReadOnly, p.StrictScope || earlier.StrictScope, cmp.Or(p.Account, earlier.Account)
 	if p.Paths == nil {
 		p.Paths = earlier.Paths
@@ -68,8 +77,11 @@ func inherit(p, earlier confirm.Policy) confirm.Policy {
 	if p.Capabilities == nil {
 		p.Capabilities = earlier.Capabilities
 	}
-	return p
 }
+
+func sameRule(a, b confirm.Rule) bool { return a.String() == b.String() }
+
+func equal[T comparable](a, b T) bool { return a == b }
 
 func union[T any](list, more []T, same func(a, b T) bool) []T {
 	list = slices.Clone(list)

@@ -3,6 +3,7 @@ package loop
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -23,7 +24,12 @@ func (s *Session) resume() (err error) {
 	if err != nil {
 		return err
 	}
+	earlier, err := opening.policy()
+	if err != nil {
+		return err
+	}
 	s.config.ID = opening.ID
+	restrict(&s.config.Policy, earlier)
 	commits, err := trace.Decode[confirm.Commit](events, confirm.CommitEvent)
 	if err != nil {
 		return err
@@ -115,6 +121,28 @@ func (s *Session) interrupted(r *replay) {
 	commits := slices.DeleteFunc(s.gate.Report().Commits, func(c confirm.Commit) bool { return c.Step != step.Number })
 	step.Notices = confirm.Report{Commits: commits}.Lines()
 	s.history = append(s.history, step)
+}
+
+// resumedNotices tell the model what it has lost. The history shortens what it typed, so where the commit that the run
+// stopped at must keep its values, they are given whole.
+func (s *Session) resumedNotices() []string {
+	notices := []string{"the run was resumed in a new browser: what was typed or chosen but not committed is gone, and so may be a sign-in or a cart"}
+	commits := s.gate.Report().Commits
+	if !s.config.Policy.SameValues || len(commits) == 0 {
+		return notices
+	}
+	notices = append(notices, "the commit that it stopped at is approved only with the same values and choices")
+	for _, step := range s.history {
+		text := step.Action.Text
+		sent := func(value string) bool { return strings.ReplaceAll(value, "\r\n", "\n") == text }
+		waits := func(c confirm.Commit) bool {
+			return c.Outcome == confirm.NotSent && slices.ContainsFunc(slices.Collect(maps.Values(c.Fields)), sent)
+		}
+		if step.Action.Kind == actions.Type && !strings.Contains(step.Did, text) && slices.ContainsFunc(commits, waits) {
+			notices = append(notices, fmt.Sprintf("the whole text of step %d was %q", step.Number, text))
+		}
+	}
+	return notices
 }
 
 // firstPage is where the browser starts: the start page or, on resuming, the last one that is safe to load again.

@@ -70,14 +70,14 @@ func newSession(config Config, earlier []confirm.Commit) (*Session, error) {
 	if config.Browser == nil {
 		s.park()
 	}
-	s.kinds = slices.DeleteFunc(actions.Kinds(), func(kind actions.Kind) bool {
-		listed := config.Policy.Capabilities
-		return len(listed) > 0 && kind != actions.Done && !slices.Contains(listed, string(kind))
-	})
 	s.witness.Told(config.Task + "\n" + config.URL + "\n" + config.Preferences.Text)
 	if err := s.openJournal(earlier); err != nil {
 		return nil, err
 	}
+	s.kinds = slices.DeleteFunc(actions.Kinds(), func(kind actions.Kind) bool {
+		listed := s.config.Policy.Capabilities
+		return len(listed) > 0 && kind != actions.Done && !slices.Contains(listed, string(kind))
+	})
 	return s, nil
 }
 
@@ -85,6 +85,9 @@ func (s *Session) prepare() error {
 	config := s.config
 	if min(config.MaxSteps, config.MaxTokens, config.Budget) < 0 || min(config.Timeout, config.ActionTimeout, config.ApprovalTimeout) < 0 {
 		return errors.New("a budget is negative: give a positive one, or zero for the default")
+	}
+	if slices.Contains(config.Tools, nil) {
+		return errors.New("one of the Tools is nil: leave it out")
 	}
 	var errs [4]error
 	if len(config.Tools) > 0 && config.URL == "" {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/loop"
 	"github.com/browseragent/browseragent/provenance"
 	"github.com/browseragent/browseragent/snapshot"
@@ -68,4 +69,26 @@ func TestASessionRefusesANegativeBudget(t *testing.T) {
 			t.Errorf("%+v was accepted", config)
 		}
 	}
+}
+
+func TestAClosedSessionSaysSoAndStartsNothing(t *testing.T) {
+	ctx, session := t.Context(), open(t, loop.Config{Browser: unstartable{}})
+	session.Close()
+	_, _, observed := session.Observe(ctx, snapshot.Query{})
+	_, pictured := session.Picture(ctx)
+	_, done := session.Do(ctx, actions.Action{Kind: actions.Back})
+	for i, err := range []error{session.Start(ctx), observed, pictured, done} {
+		if !errors.Is(err, loop.ErrEnded) {
+			t.Errorf("call %d gave %v", i, err)
+		}
+	}
+}
+
+func TestAnAnswerThatIsNotJSONIsAnInvalidAction(t *testing.T) {
+	session := open(t, loop.Config{Browser: newSite()})
+	step, err := session.Do(t.Context(), actions.Action{Kind: actions.Done, Success: true, Answer: []byte("plain")})
+	if _, ended := session.SoFar(); err != nil || ended {
+		t.Fatalf("the run ended: %v", err)
+	}
+	wantText(t, step.Result, "must be JSON")
 }

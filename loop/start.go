@@ -11,8 +11,11 @@ import (
 )
 
 // Start launches the browser and opens the start page, unless that has been done. Do calls it. If it failed, it
-// returns the same error again.
+// returns the same error again, and after Close it returns ErrEnded.
 func (s *Session) Start(ctx context.Context) error {
+	if s.result != nil {
+		return ErrEnded
+	}
 	if !s.started {
 		s.started = true
 		s.startErr = s.fail(ctx, s.begin(ctx))
@@ -34,7 +37,7 @@ func (s *Session) begin(ctx context.Context) (err error) {
 	step := Step{Action: actions.Action{Kind: actions.Open, URL: s.firstPage()}}
 	step.Did = step.Action.Phrase(nil, nil)
 	if s.config.Resume {
-		step.Notices = []string{"the run was resumed in a new browser: what was typed or chosen but not committed is gone"}
+		step.Notices = s.resumedNotices()
 	}
 	if step.Outcome, err = s.act(ctx, &step); err != nil {
 		return err

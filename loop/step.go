@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,13 +32,18 @@ type Step struct {
 	Screenshot string `json:"screenshot,omitempty"`
 }
 
-// ErrEnded is Do's error once a run has ended. Close says how.
+// ErrEnded is Do's error once a run has ended, and every method's after Close, which says how it ended.
 var ErrEnded = errors.New("the run has ended")
 
 // Do carries out one action and observes again. An action that is invalid, forbidden or stale is not an error: its
-// Step says why nothing was dispatched. After an error the run has ended.
+// Step says why nothing was dispatched. After an error the run has ended. A step that itself ends the run, as one whose
+// commit is not approved does, returns no error: SoFar tells.
 func (s *Session) Do(ctx context.Context, action actions.Action) (Step, error) {
-	return s.do(ctx, Step{Action: action}, action.Validate())
+	problem := action.Validate()
+	if _, err := json.Marshal(action); err != nil { // so the journal could not hold it
+		action, problem = actions.Action{Kind: action.Kind}, errors.New(`its Answer and Input must be JSON, such as "a text" with the quotes, and its points finite`)
+	}
+	return s.do(ctx, Step{Action: action}, problem)
 }
 
 // do takes a step that its caller has begun to fill in. If problem is set, the step only records it.

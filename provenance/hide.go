@@ -56,6 +56,9 @@ func (s *Secrets) Hide(value string) {
 
 // Conceal registers values that must never be shown, whatever they look like. The model cannot type them.
 func (s *Secrets) Conceal(values ...string) {
+	if s == nil {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, value := range values {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/browseragent/browseragent/confirm"
 	"github.com/browseragent/browseragent/internal/demo"
 	"github.com/browseragent/browseragent/internal/scripted"
 	"github.com/browseragent/browseragent/internal/terminal"
@@ -65,7 +66,7 @@ func playDemo(cmd *cobra.Command, flags *runFlags, host string, screen *terminal
 	if err != nil {
 		return err
 	}
-	config.Task = demo.Task
+	config.Task, config.Memory = demo.Task, confirm.Memory{} // an answer about this port must not outlast the shop
 	screen.Say("Task: %s\nSite: the embedded shop, at %s", demo.Task, address)
 	switch config.Model, err = flags.model.client(screen); {
 	case errors.Is(err, llm.ErrNoModel):

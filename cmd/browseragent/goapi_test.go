@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -24,10 +25,21 @@ func goAPI(t *testing.T) (lines []string) {
 		if strings.HasSuffix(path, "_test.go") || file.Name.Name == "main" {
 			continue
 		}
+		var internal []string
+		for _, imported := range file.Imports {
+			if strings.Contains(imported.Path.Value, "/internal/") {
+				internal = append(internal, filepath.Base(strings.Trim(imported.Path.Value, `"`)))
+			}
+		}
 		ast.FileExports(file)
 		for _, declaration := range file.Decls {
 			for _, line := range declared(declaration) {
 				lines = append(lines, file.Name.Name+" "+line)
+				for _, imported := range internal {
+					if regexp.MustCompile(`\b` + imported + `\.[A-Z]`).MatchString(line) {
+						t.Errorf("%s exports a type that users cannot import: %s", path, line)
+					}
+				}
 			}
 		}
 	}

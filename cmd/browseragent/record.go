@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,10 +23,17 @@ func (f *runFlags) record(config *loop.Config, screen *terminal.Screen) (save fu
 	}
 	return func(result loop.Result) error {
 		if result.Status != loop.Done {
-			screen.Say("Nothing was recorded, as the run is not done.")
+			screen.Say("Nothing was recorded, as the run is not done. A recording needs one run from start to end, so approve its commits with --approve.")
 			return nil
 		}
 		text, err := recorder.Scenario(scenario.Recording{Config: *config, Result: result, Secrets: f.secrets, File: f.recording})
+		var aside string
+		if err == nil {
+			aside, err = setAside(f.recording, text)
+		}
+		if aside != "" {
+			screen.Say("What %s held before is now in %s.", f.recording, aside)
+		}
 		if err == nil {
 			err = os.WriteFile(f.recording, text, 0o644)
 		}
@@ -35,6 +43,22 @@ func (f *runFlags) record(config *loop.Config, screen *terminal.Screen) (save fu
 		screen.Say("Recorded %s. Read what it approves, then replay it with `browseragent test`.", f.recording)
 		return nil
 	}, canWrite("--record", f.recording)
+}
+
+// setAside renames a file that is about to get other content, and returns its new name, which test takes for no scenario's.
+func setAside(path string, next []byte) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return "", nil //nolint:nilerr // there is nothing to keep
+	}
+	if old, err := os.ReadFile(path); err != nil || bytes.Equal(old, next) {
+		return "", err
+	}
+	for n := 1; ; n++ {
+		aside := fmt.Sprintf("%s.~%d~", path, n)
+		if _, err := os.Lstat(aside); err != nil {
+			return aside, os.Rename(path, aside)
+		}
+	}
 }
 
 // canWrite makes the folder of a file that is written after a run, so that a wrong path is found before it.

@@ -42,6 +42,9 @@ a commit whose outcome is unknown is not repeated.`,
 			if flags.config.Trace != "" {
 				return errors.New("a resumed run stays in its own folder: drop --trace")
 			}
+			if flags.recording != "" {
+				return errors.New("a resumed run cannot be recorded, as it began in another browser: `run` the task afresh with --record and --approve")
+			}
 			dir, opening, err := openRun(args[0])
 			if err != nil {
 				return err
@@ -71,6 +74,9 @@ a commit whose outcome is unknown is not repeated.`,
 		},
 	}
 	flags.register(cmd.Flags())
+	cmd.Flags().BoolVar(&flags.policy.sameValues, "same-values", false, "approve the commit that the run stopped at only with the values that it had")
+	cmd.Flags().StringVar(&flags.recording, "record", "", "")
+	cmd.Flags().Lookup("record").Hidden = true
 	return cmd
 }
 
@@ -131,6 +137,9 @@ func resumeWords(cmd *cobra.Command, result loop.Result) []string {
 	})
 	if draft, _ := cmd.Flags().GetBool("draft"); draft && result.Approve == nil {
 		words = append(words, "--draft")
+	}
+	if same, _ := cmd.Flags().GetBool("same-values"); same || result.Approve != nil {
+		words = append(words, "--same-values")
 	}
 	// The rules of this run that are still unspent are wanted in the next one too.
 	given, _ := cmd.Flags().GetStringArray("approve")

@@ -52,6 +52,7 @@ type policyFlags struct {
 	file                        string
 	allow, approve              []string
 	approveAll, readOnly, draft bool
+	sameValues                  bool
 }
 
 func (f *policyFlags) registerScope(flags *pflag.FlagSet) {
@@ -82,6 +83,7 @@ func (f *policyFlags) policy() (policy confirm.Policy, err error) {
 	}
 	policy.Allow = append(policy.Allow, f.allow...)
 	policy.ReadOnly, policy.ApproveAll, policy.Draft = policy.ReadOnly || f.readOnly, f.approveAll, f.draft
+	policy.SameValues = f.sameValues
 	return policy, policy.Validate()
 }
 

@@ -67,7 +67,7 @@ func TestResumeKeepsTheRunsLimitsAndItsSpentGrants(t *testing.T) {
 	s := newSite(t, "/", `<a href=/admin>Admin</a><form method=post action=/w/pay><input name=note aria-label=Note><button>Pay now</button></form>`)
 	first, _ := run(t, s, loop.Config{Policy: policy(t, `{deny: ["* /admin"], approve: [POST /w/pay]}`)}, scripted.Type("Note", "rent for May"), pay, giveUp)
 	resume := func(approve string) loop.Result {
-		config := loop.Config{Trace: first.Trace, Policy: policy(t, approve)}
+		config := loop.Config{Policy: policy(t, approve)}
 		opening, err := loop.Opened(first.Trace)
 		if err = errors.Join(err, opening.Restore(&config)); err != nil {
 			t.Fatal(err)
@@ -106,4 +106,27 @@ func TestAResumedRunKnowsWhatWasOnThePageBeforeItsCommit(t *testing.T) {
 	expect(t, result, loop.Unknown, s, paid)
 	result, _ = run(t, s, config, open("/log"), verify(true, "Entry 1 holds rent for May"))
 	expect(t, result, loop.Done, s, paid)
+}
+
+func TestResumeAloneKeepsWhatThePolicyForbade(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "/", payForm)
+	first, _ := run(t, s, loop.Config{Policy: policy(t, "read_only: true")}, giveUp)
+	run(t, s, loop.Config{Policy: approveAll, Trace: first.Trace, Resume: true}, pay)
+	if sent := s.writes(); len(sent) > 0 {
+		t.Errorf("a read-only run sent %q", sent)
+	}
+}
+
+func TestAResumedModelIsGivenTheTextThatItMustRepeat(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "/", `<form method=post action=/w/pay><textarea name=note aria-label=Note></textarea><button>Pay now</button></form>`)
+	first, _ := run(t, s, loop.Config{}, scripted.Type("Note", "rent\nfor May"), pay)
+	config := loop.Config{Policy: approveAll, Trace: first.Trace, Resume: true}
+	config.Policy.SameValues = true
+	result, model := run(t, s, config, scripted.Type("Note", "rent for May"), pay)
+	expect(t, result, loop.NeedsApproval, s)
+	if prompt := model.Prompts()[0]; !strings.Contains(prompt, `"rent\nfor May"`) {
+		t.Error(prompt)
+	}
 }
