@@ -106,7 +106,10 @@ func newInputRig(t testing.TB) inputRig {
 	return r
 }
 
-func (r inputRig) load(page string) { r.open(r.site.URL + "/frame?page=" + url.QueryEscape(page)) }
+func (r inputRig) load(page string) {
+	r.open(r.site.URL + "/frame?page=" + url.QueryEscape(page))
+	r.awaitFrames()
+}
 
 func runInputCases(t *testing.T, cases []inputCase) {
 	r := newInputRig(t)

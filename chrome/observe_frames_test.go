@@ -15,7 +15,7 @@ func TestFramesAtAnyDepth(t *testing.T) {
 	hidden := r.other.page("/hidden", `<p>MARK`)
 	r.show(`<p>Before</p><iframe title=Payment width=700 height=300 style=transform:scale(.7) src=` + middle + `></iframe><p>After</p>
 		<iframe style=opacity:0 src=` + hidden + `></iframe><iframe inert srcdoc="<button>Shut</button>"></iframe>
-		<div style=height:20000px></div><iframe srcdoc="<button>Far down</button>"></iframe>`)
+		<div style=height:20000px></div><iframe srcdoc="<button>Far down</button>"></iframe>`).awaitFrames()
 	view := r.reads(nearView, "Before\n(frame: Payment)\nMiddle\n[] textbox \"Card holder\"\n[] button \"Inline\"\nAfter", "!MARK", `![] button "Shut"`, "!Far down")
 	for text, source := range map[string]string{"Middle": middle, "Card holder": inner, "After": r.site.URL + "/"} {
 		for _, fragment := range view.Fragments {
@@ -39,7 +39,7 @@ func TestFrozenFrameIsNamedAndNotAwaitedAgain(t *testing.T) {
 	})
 	ad := r.other.page("/ad", `<p>Advert<script>onmessage = () => { navigator.sendBeacon('/seen', 'frozen')
 		const x = new XMLHttpRequest(); x.open('GET', '/hold', false); x.send(); seen('thawed') }</script>`)
-	r.show(`<iframe src=` + ad + `></iframe><button>Continue</button>`)
+	r.show(`<iframe src=` + ad + `></iframe><button>Continue</button>`).awaitFrames()
 	r.reads(nearView, "Advert")
 	r.script("frames[0].postMessage(0, '*')")
 	r.other.saw(t, "frozen")

@@ -51,7 +51,7 @@ func TestDescribeGivesTheForm(t *testing.T) {
 		<script>onmessage = () => { h.focus(); seen('focused') }</script>`)
 	r.show(`<header>Signed in as <b>ada</b> · <a href=/out>Sign out</a></header><form action=/orders><label>Name <input name=elements></label>
 		<input type=hidden name=action value=buy><input type=password name=pin placeholder=PIN><button type=button>Help</button><button>Place order</button></form>
-		<iframe src=` + card + `></iframe>`)
+		<iframe src=` + card + `></iframe>`).awaitFrames()
 	if idle := r.described(snapshot.Handle{}); idle.Control != (snapshot.Control{}) || idle.Account != "ada" || idle.FrameURL != r.site.URL+"/" {
 		t.Errorf("with nothing focused: %+v", idle)
 	}

@@ -40,6 +40,15 @@ func (r *rig) script(source string) {
 	}
 }
 
+// awaitFrames waits for the page's load event. A step gives frames only a second, which a busy machine may overrun.
+func (r *rig) awaitFrames() {
+	r.t.Helper()
+	const loaded = `new Promise(done => document.readyState == 'complete' ? done() : addEventListener('load', () => done()))`
+	if err := evaluate(r.t.Context(), r.browser.current().session, "", loaded, nil); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
 func finding(text string) snapshot.Query { return snapshot.Query{Reach: snapshot.Find, Text: text} }
 
 var nearView, fullView = snapshot.Query{}, snapshot.Query{Reach: snapshot.Full}
