@@ -113,7 +113,7 @@ func TestWhatAPersonSees(t *testing.T) {
 		"revealed password": {`<input type=password id=p value=hunter2 aria-label=Key><input autocomplete=current-password value=hunter2><label><input type=radio>Use <input type=password value=hunter2></label>`,
 			[]string{`"Key" (password, filled)`, "!hunter2"}},
 		"fields that hide their form's properties": {`<div style=position:relative><form style="position:absolute;inset:0"><div id=slot onclick=0 style=height:20px></div>
-			<input name=children aria-label=Children><input name=id><input name=labels><input name=contains></form><p style=color:#fff>MARK</div>`,
+			<input name=children aria-label=Children><input name=id><input name=labels><input name=contains><input name=nodeType><input name=localName></form><p style=color:#fff>MARK</div>`,
 			[]string{`[] textbox "Children"`, `[] clickable "slot"`, "!MARK"}},
 		"heading with a broken level": {`<div role=heading aria-level=1.5>Lamps</div><div role=heading aria-level=1e30>Desks</div>`, []string{"# Lamps", "# Desks"}},
 		"captcha":                     {`<div class=g-recaptcha style=height:70px></div>`, []string{"CAPTCHA"}},

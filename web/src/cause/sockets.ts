@@ -47,7 +47,8 @@ const maxText = 8 << 20;
 
 const driver: Judge = {
   holds: () => connected,
-  ask: (url, cause, { id, text }) => report("WS", url, cause, { id, text: text?.slice(0, maxText), cut: (text?.length ?? 0) > maxText }),
+  ask: (url, cause, { id, text }) =>
+    report("WS", url, cause, { id, text: text?.slice(0, maxText), cut: (text?.length ?? 0) > maxText }),
 };
 
 export function followSockets(judge: Judge = driver): void {

@@ -93,7 +93,7 @@ const ICON_CLASS =
 export function iconName(element: Element): string {
   if (element instanceof SVGUseElement) return identifier(element.href.baseVal.split("#")[1] ?? "");
   const named =
-    element.getAttribute("data-icon") ?? (element.localName.endsWith("-icon") ? element.getAttribute("name") : "");
+    element.getAttribute("data-icon") ?? (/-icon$/.test(element.localName) ? element.getAttribute("name") : "");
   const classed = named || element.getAttribute("class")?.match(ICON_CLASS)?.[1];
   if (classed) return identifier(classed);
   const source = element instanceof HTMLImageElement || element instanceof HTMLInputElement ? element.src : "";

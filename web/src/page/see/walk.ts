@@ -188,7 +188,8 @@ export class Walk {
         if (!setting.inline && !setting.said) lines.whole({ kind: "gap", urgent: lines.format.urgent });
       } else if (child.nodeType === Node.TEXT_NODE) {
         if (!setting.said) this.text(child as Text, element, setting);
-      } else if (child.nodeType === Node.ELEMENT_NODE) {
+      } else if (child.nodeType === Node.ELEMENT_NODE || child instanceof HTMLFormElement) {
+        // A form's field may be named nodeType.
         if (plan.limit && lines.characters > plan.limit && !setting.inline) this.stoppedAt = child as Element;
         else this.element(child as Element, setting);
       }
