@@ -86,14 +86,15 @@ var acting = []behaviour{
 		r.received("POST /commit Blue,twice,entered,card,Dear Ada")
 	}},
 
-	{"a granted file is uploaded", nil, func(r *rig) {
+	{"a granted file is uploaded, even by a form in a shadow root", nil, func(r *rig) {
 		path := filepath.Join(r.TempDir(), "quote.txt")
 		if err := os.WriteFile(path, []byte("twelve lamps"), 0o600); err != nil {
 			r.Fatal(err)
 		}
 		r.config.Files = []string{path}
-		r.open(`<form method=post enctype=multipart/form-data action=/commit><input type=file name=a aria-label=Quote>
-			<p hidden><input type=file name=b id=other></p><button type=button onclick="other.click()">Attach</button><button>Send</button></form>`)
+		r.open(`<div><template shadowrootmode=open><form method=post enctype=multipart/form-data action=/commit>
+			<input type=file name=a aria-label=Quote><p hidden><input type=file name=b></p>
+			<button type=button onclick="form.b.click()">Attach</button><button>Send</button></form></template></div>`)
 		r.do("Quote", actions.Action{Kind: actions.Upload, File: "quote.txt"})
 		r.do("Attach", actions.Action{Kind: actions.Upload, File: "quote.txt"})
 		r.click("Send")

@@ -38,6 +38,7 @@ var routes = []struct{ name, page, effect string }{
 	{"a button's own method", `<form action=/commit><input type=hidden name=item value=lamp><button formmethod=post>Go</button></form>`, posted},
 	{"a form that is then emptied", form(`action=/commit`, "") + button(`f.submit(); f.item.value = ''`), posted},
 	{"a form that its handler retargets", form(`action=/commit onsubmit="this.target = 'sink'; event.stopImmediatePropagation()"`, `<button>Go</button>`) + `<iframe name=sink></iframe>`, posted},
+	{"a form that its handler submits", form(`action=/commit target=sink onsubmit="event.preventDefault(); this.submit()"`, `<button>Go</button>`) + `<iframe name=sink></iframe>`, posted},
 	{"a link", `<a href="/commit?item=lamp">Delete</a>`, "GET /commit"},
 	{"a WebSocket", `<p id=out></p><script>const ws = new WebSocket('ws://' + location.host + '/socket'); ws.onopen = () => out.innerText = 'Connected'</script>` +
 		button(`ws.send(JSON.stringify({item: 'lamp'}))`), `WS /socket {"item":"lamp"}`},
@@ -78,6 +79,9 @@ func gating() (all []behaviour) {
 			r.open(route.page)
 			r.operate(route.page)
 			r.received(route.effect)
+			if into := r.site.header("Sec-Fetch-Dest"); strings.Contains(route.page, "sink") && into != "iframe" {
+				r.Errorf("the form was for a frame, and its answer went to a %s", into)
+			}
 			r.says(confirm.No)
 			r.do("", actions.Action{Kind: actions.Open, URL: "/?again"})
 			r.operate(route.page)

@@ -23,11 +23,21 @@ export interface Departure {
 }
 
 let last: Departure | undefined;
+/** The frames that borrowed targets named. A handler may submit its form again before the target is given back. */
+const aims = new WeakMap<Element, HTMLIFrameElement | undefined>();
+
+/** An element as the navigate event names it, which is by its host if it is in a shadow root. */
+function outermost(element: Element): Element {
+  const root = element.getRootNode();
+  return root instanceof ShadowRoot ? outermost(root.host) : element;
+}
 
 /** The link or the form behind a navigate event, if it has one. */
 export function departureOf(source: Element | null | undefined, isForm: boolean): Departure | undefined {
   const found = last;
-  const fits = source ? source === found?.source || source === found?.submitter : isForm;
+  const fits = source
+    ? [found?.source, found?.submitter].some((one) => one && outermost(one) === outermost(source))
+    : isForm;
   if (!found || !fits) return undefined;
   last = undefined;
   found.finish();
@@ -56,9 +66,12 @@ function keepHere(departure: Departure): void {
     submitter && attribute(submitter, "formtarget") !== null ? [submitter, "formtarget"] : [source, "target"];
   const target = attribute(owner, name) ?? attribute(document.querySelector("base[target]"), "target") ?? "";
   if (attribute(source, "ping")) borrow(source, "ping", null);
-  if (/^(|_self|_top|_parent)$/i.test(target)) return;
-  departure.frame = frameNamed(target);
-  borrow(owner, name, "_self");
+  if (!/^(|_self|_top|_parent)$/i.test(target)) {
+    aims.set(owner, frameNamed(target));
+    borrow(owner, name, "_self");
+    nextTask(() => aims.delete(owner), true);
+  }
+  departure.frame = aims.get(owner);
 }
 
 function begin(source: Element, submitter?: Element | null): Departure {
@@ -81,16 +94,18 @@ function follow(event: Event, departure: Departure): void {
     stopImmediatePropagation.call(event);
     check(event);
   };
-  nextTask(() => {
-    over.abort();
-    if (event.defaultPrevented) departure.finish();
-  }, true);
+  nextTask(() => over.abort(), true);
 }
 
 function onSubmit(event: Event): void {
-  if (event.isTrusted && event.target instanceof HTMLFormElement) {
-    follow(event, Object.assign(begin(event.target, (event as SubmitEvent).submitter), { event }));
-  }
+  if (!event.isTrusted || !(event.target instanceof HTMLFormElement)) return;
+  const departure = Object.assign(begin(event.target, (event as SubmitEvent).submitter), { event });
+  follow(event, departure);
+  nextTask(() => {
+    if (!event.defaultPrevented || last !== departure) return;
+    last = undefined;
+    departure.finish();
+  }, true);
 }
 
 /** The browser reads a form's entries once every handler has run. */
