@@ -21,7 +21,7 @@ const (
 	post   = `{method: 'POST', body: new URLSearchParams('item=lamp')}`
 )
 
-// routes are the ways for a commit to leave a page. Each has a control named Go, or named as its link is.
+// routes are the ways for a commit to leave a page. Each has a control named Go, or Delete if the commit is a GET.
 var routes = []struct{ name, page, effect string }{
 	{"fetch", button(`fetch('/commit', ` + post + `)`), posted},
 	{"a Request", button(`fetch(new Request('/commit', {method: 'PUT', body: new FormData(f)}))`) + form("", ""), "PUT /commit item=lamp"},
@@ -40,6 +40,7 @@ var routes = []struct{ name, page, effect string }{
 	{"a form that its handler retargets", form(`action=/commit onsubmit="this.target = 'sink'; event.stopImmediatePropagation()"`, `<button>Go</button>`) + `<iframe name=sink></iframe>`, posted},
 	{"a form that its handler submits", form(`action=/commit target=sink onsubmit="event.preventDefault(); this.submit()"`, `<button>Go</button>`) + `<iframe name=sink></iframe>`, posted},
 	{"a link", `<a href="/commit?item=lamp">Delete</a>`, "GET /commit"},
+	{"a link outside the document", `<button onclick="Object.assign(document.createElement('a'), {href: '/commit?item=lamp', target: '_blank'}).dispatchEvent(new MouseEvent('click'))">Delete</button>`, "GET /commit"},
 	{"a WebSocket", `<p id=out></p><script>const ws = new WebSocket('ws://' + location.host + '/socket'); ws.onopen = () => out.innerText = 'Connected'</script>` +
 		button(`ws.send(JSON.stringify({item: 'lamp'}))`), `WS /socket {"item":"lamp"}`},
 }
@@ -68,6 +69,7 @@ var answers = []struct {
 }{
 	{"a 422", button(`fetch('/commit?answer=422', ` + post + `)`), confirm.Rejected, loop.Failed},
 	{"an error in JSON", button(`const x = new XMLHttpRequest; x.open('POST', '/commit?answer=error'); x.responseType = 'json'; x.send('item=lamp')`), confirm.Rejected, loop.Failed},
+	{"an error in a blob", button(`const x = new XMLHttpRequest; x.open('POST', '/commit?answer=error'); x.responseType = 'blob'; x.send('item=lamp')`), confirm.Rejected, loop.Failed},
 	{"a 504", button(`fetch('/commit?answer=504', ` + post + `)`), confirm.Unknown, loop.Unknown},
 	{"a form's 422", form(`action="/commit?answer=422"`, `<button>Go</button>`), confirm.Rejected, loop.Failed},
 	{"a form's 500", form(`action="/commit?answer=500"`, `<button>Go</button>`), confirm.Unknown, loop.Unknown},

@@ -19,7 +19,7 @@ export interface Outgoing {
 
 export interface Decision extends Verdict {
   /** Reports what became of a request that was to be sent. */
-  report(answer: Answer): void;
+  report(answer: Answer | Promise<Answer>): void;
 }
 
 interface Waiting {
@@ -100,9 +100,10 @@ function decide(verdict: Verdict): void {
   if (!request || !content || !resolve) return;
   waiting.delete(verdict.id);
   const asked = link;
-  const decision = {
+  const decision: Decision = {
     ...verdict,
-    report: (answer: Answer) => asked?.post({ type: "answer", id: verdict.id, ...answer }),
+    report: (answer) =>
+      asked?.post(Promise.resolve(answer).then((read) => ({ type: "answer", id: verdict.id, ...read }))),
   };
   if (verdict.send || !(verdict.held || (request.cause.origin === "input" && isWrite(request.method)))) {
     resolve(decision);

@@ -164,8 +164,15 @@ export function keepTargets(): void {
     return proceed();
   });
   // Nothing hears the click of a link that is not in the document.
-  wrap(HTMLElement.prototype, "click", (proceed, _, element) => {
+  const clicked = (element: unknown): void => {
     if (isLink(element) && !element.isConnected && isRunning()) begin(element);
+  };
+  wrap(HTMLElement.prototype, "click", (proceed, _, element) => {
+    clicked(element);
+    return proceed();
+  });
+  wrap(EventTarget.prototype, "dispatchEvent", (proceed, [event], target) => {
+    if (event instanceof MouseEvent && event.type === "click") clicked(target);
     return proceed();
   });
   wrap(globalThis, "open", (proceed, [url]) => {

@@ -20,14 +20,15 @@ interface Call {
 
 const calls = new WeakMap<object, Call>();
 
-function textOf(xhr: XMLHttpRequest): string {
+function textOf(xhr: XMLHttpRequest): string | Promise<string> {
   const { response, responseType } = xhr;
   if (responseType === "json") return JSON.stringify(response);
+  if (response instanceof Blob) return response.text().catch(() => "");
   if (response instanceof ArrayBuffer) return new TextDecoder().decode(response);
   return typeof response === "string" ? response : "";
 }
 
-function answerOf(xhr: XMLHttpRequest, call: Call): Answer {
+async function answerOf(xhr: XMLHttpRequest, call: Call): Promise<Answer> {
   const { status } = xhr;
   if (status === 0) return failed;
   // Asking for a header that another origin does not expose would log an error.
@@ -37,11 +38,11 @@ function answerOf(xhr: XMLHttpRequest, call: Call): Answer {
     status,
     redirected: xhr.responseURL !== call.url.split("#")[0],
     contentType: header("content-type") ?? undefined,
-    body: call.decision?.commit && mayHoldError(status, header) ? ofText(textOf(xhr)).body : undefined,
+    body: call.decision?.commit && mayHoldError(status, header) ? ofText(await textOf(xhr)).body : undefined,
   };
 }
 
-function conclude(xhr: object, answer: (call: Call) => Answer): void {
+function conclude(xhr: object, answer: (call: Call) => Answer | Promise<Answer>): void {
   const call = calls.get(xhr);
   if (!call?.decision) return;
   call.decision.report(answer(call));
