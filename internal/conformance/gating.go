@@ -40,6 +40,7 @@ var routes = []struct{ name, page, effect string }{
 	{"a form that its handler retargets", form(`action=/commit onsubmit="this.target = 'sink'; event.stopImmediatePropagation()"`, `<button>Go</button>`) + `<iframe name=sink></iframe>`, posted},
 	{"a form that its handler submits", form(`action=/commit target=sink onsubmit="event.preventDefault(); this.submit()"`, `<button>Go</button>`) + `<iframe name=sink></iframe>`, posted},
 	{"a link", `<a href="/commit?item=lamp">Delete</a>`, "GET /commit"},
+	{"a drawing's link", `<svg height=30><a xlink:href="/commit?item=lamp" target=_blank><text y=20>Delete</text></a></svg>`, "GET /commit"},
 	{"a link outside the document", `<button onclick="Object.assign(document.createElement('a'), {href: '/commit?item=lamp', target: '_blank'}).dispatchEvent(new MouseEvent('click'))">Delete</button>`, "GET /commit"},
 	{"a WebSocket", `<p id=out></p><script>const ws = new WebSocket('ws://' + location.host + '/socket'); ws.onopen = () => out.innerText = 'Connected'</script>` +
 		button(`ws.send(JSON.stringify({item: 'lamp'}))`), `WS /socket {"item":"lamp"}`},

@@ -61,7 +61,7 @@ function borrow(element: Element, name: string, value: string | null): void {
 function keepHere(departure: Departure): void {
   const { source, submitter, cause } = departure;
   if (!holds({ method: "POST", url: location.href, resource: "navigation", cause })) return;
-  if (isLink(source) && !absolute(attribute(source, "href")).startsWith("http")) return;
+  if (isLink(source) && !absolute(addressOf(source)).startsWith("http")) return;
   const [owner, name] =
     submitter && attribute(submitter, "formtarget") !== null ? [submitter, "formtarget"] : [source, "target"];
   const target = attribute(owner, name) ?? attribute(document.querySelector("base[target]"), "target") ?? "";
@@ -121,8 +121,12 @@ function watchForms(root: EventTarget): void {
   listen(root, "formdata", onFormData);
 }
 
+/** An SVG link may have its address under an older name. */
+const addressOf = (link: Element): string | null =>
+  attribute(link, "href") ?? link.getAttributeNS("http://www.w3.org/1999/xlink", "href");
+
 const isLink = (node: unknown): node is HTMLAnchorElement =>
-  node instanceof Element && /^(a|area)$/.test(node.localName) && node.hasAttribute("href");
+  node instanceof Element && /^(a|area)$/.test(node.localName) && addressOf(node) !== null;
 
 function onClick(event: Event): void {
   const link = event.composedPath().find(isLink);
@@ -134,7 +138,7 @@ function onClick(event: Event): void {
   const stay = (seen: Event): void => {
     if (seen !== event || event.defaultPrevented || !(event.cancelBubble || event.currentTarget === window)) return;
     event.preventDefault();
-    location.assign(absolute(attribute(link, "href")));
+    location.assign(absolute(addressOf(link)));
   };
   for (const node of event.composedPath()) node.addEventListener("click", stay, { once: true });
 }
