@@ -141,7 +141,7 @@ func TestOnlyAJobWithServicesAndNoBrowserOfItsOwnMayLackAnAddress(t *testing.T) 
 	if err := h.Check(job, Hooks{}); !errors.Is(err, ErrNoURL) {
 		t.Errorf("with no services: %v", err)
 	}
-	h.Base.Tools = make([]loop.Tools, 1)
+	h.Base.Tools = []loop.Tools{struct{ loop.Tools }{}} // Check calls none of its methods
 	if err := h.Check(job, Hooks{}); err != nil {
 		t.Errorf("with services: %v", err)
 	}
