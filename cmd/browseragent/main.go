@@ -58,6 +58,8 @@ func newRoot() *cobra.Command {
 		Short: "Let a language model operate Chrome, with nothing sent, bought or deleted\nunless you approve.",
 		Example: `  browseragent demo
   browseragent run "Order the cheapest desk lamp for Ada" --url localhost:8080`,
+		Args:          onlySubcommands,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		Version:       version.Number(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -62,19 +62,28 @@ func likeliest(word string, choices []string) string {
 	return ""
 }
 
-// onlySubcommands refuses an argument, and names the command that it is a slip for.
+// onlySubcommands refuses an argument, and names the command or flag that it is a slip for.
 func onlySubcommands(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
+	refusal := fmt.Sprintf("%s has no command %q", cmd.Name(), args[0])
+	if !cmd.HasParent() { // whose name starts every error
+		refusal = fmt.Sprintf("there is no command %q", args[0])
+	}
+	if cmd.Flags().Lookup(args[0]) != nil {
+		return fmt.Errorf("%s; did you mean `%s --%s`?", refusal, cmd.CommandPath(), args[0])
+	}
 	var names []string
 	for _, child := range cmd.Commands() {
-		names = append(names, child.Name())
+		if !child.Hidden {
+			names = append(names, child.Name())
+		}
 	}
 	if meant := likeliest(args[0], names); meant != "" {
-		return fmt.Errorf("%s has no command %q; did you mean `%s %s`?", cmd.Name(), args[0], cmd.CommandPath(), meant)
+		return fmt.Errorf("%s; did you mean `%s %s`?", refusal, cmd.CommandPath(), meant)
 	}
-	return fmt.Errorf("%s has no command %q; give one of %s", cmd.Name(), args[0], strings.Join(names, ", "))
+	return fmt.Errorf("%s; give one of %s", refusal, strings.Join(names, ", "))
 }
 
 var likeAnAddress = regexp.MustCompile(`(?i)^(https?://\S+|(localhost|\[[\da-f:]+\]|[\w-]+(\.[\w-]+)+)(:\d+)?(/\S*)?|[a-z][\w-]*:\d+(/\S*)?)$`)
