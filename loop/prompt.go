@@ -71,7 +71,10 @@ func (s *Session) settings() string {
 	if s.errand != nil {
 		add(true, "%s", s.errand.settings(s.single))
 	} else {
-		sites := slices.DeleteFunc(append([]string{provenance.Site(s.start)}, policy.Allow...), func(site string) bool { return site == "" })
+		sites := policy.Allow
+		if start := provenance.Site(s.start); start != "" && !slices.Contains(sites, start) {
+			sites = append([]string{start}, sites...)
+		}
 		add(true, "Sites in scope: %s.", cmp.Or(strings.Join(sites, ", "), "none"))
 	}
 	add(len(secrets) > 0, "Secrets: %s.", strings.Join(secrets, ", "))

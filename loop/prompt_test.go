@@ -72,6 +72,13 @@ func TestTheSystemMessageAndTheToolsAreTheSameWhateverThePageOrTheRun(t *testing
 	}
 }
 
+func TestTheScopeNamesEachSiteOnce(t *testing.T) {
+	for _, allow := range [][]string{{"pay.test"}, {"shop.test", "pay.test"}} {
+		_, m := run(t, newSite(), loop.Config{Policy: confirm.Policy{Allow: allow}})
+		wantText(t, m.prompts[0].User(), "Sites in scope: shop.test, pay.test.")
+	}
+}
+
 func TestOldHistoryIsFoldedToItsNotesAndCommits(t *testing.T) {
 	s := newSite()
 	s.pages["/"] = func() []string {
