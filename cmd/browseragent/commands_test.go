@@ -23,7 +23,7 @@ func TestAWrongConfigurationExitsTwoAndStartsNothing(t *testing.T) {
 	script, garbage := u.model(), u.write("garbage", "{ not: [valid")
 	for want, args := range map[string][]string{
 		"the task in quotes": {"run", "order", "a", "lamp"}, "give one with --url": {"run", "Look"}, "task is empty": {"run", "", "--url", u.shopURL},
-		"not a web address": {"run", "Look", "--url", "ftp://shop.test"}, "Did you mean": {"runn"}, "no run is named": {"resume", "nothing"},
+		"not a web address": {"run", "Look", "--url", "ftp://shop.test"}, "did you mean `browseragent run`?": {"runn"}, "no run is named": {"resume", "nothing"},
 		"there is no run": {"rules", "draft", "last"}, "rules list": {"rules", "remove"}, "a URL": {"snapshot"}, "needs a terminal": {"login", u.shopURL},
 		"free port": {"demo", "--serve", strings.TrimPrefix(u.shopURL, "http://127.0.0.1:")}, "--budget": {"snapshot", u.shopURL, "--budget", "0"},
 		"run --help": u.task("--unknown"), "--timeout": u.task("--timeout", "5"), "--max-steps": u.task("--max-steps", "0"),
