@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // hidden is a credential that the browser sent.
@@ -42,6 +43,9 @@ func (s *Secrets) Hide(value string) {
 		}
 		if !tokenLike(decoded) {
 			continue
+		}
+		if !utf8.ValidString(decoded) { // escaped bytes, which no reading of the text gives back
+			decoded = part
 		}
 		if s.hidden == nil {
 			s.hidden = map[string]*hidden{}

@@ -115,7 +115,7 @@ type fork struct {
 func (x *index) find(text string) []hit {
 	s := search{text: text}
 	placeholderEnd := 0
-	for at := range len(text) {
+	for at := range text { // each character, and each byte that belongs to none
 		b := text[at]
 		if b == '{' {
 			placeholderEnd = max(placeholderEnd, at+x.placeholderLength(text[at:]))
@@ -127,7 +127,7 @@ func (x *index) find(text string) []hit {
 			s.start = at
 		}
 		plainPair := at+1 < len(text) && !startsEscape(b) && !startsEscape(text[at+1])
-		if utf8.RuneStart(b) && (!plainPair || x.pairs[fold(rune(b))][fold(rune(text[at+1]))]) {
+		if !plainPair || x.pairs[fold(rune(b))][fold(rune(text[at+1]))] {
 			s.visited = nil
 			s.walk(x.needles, 0, at)
 		}

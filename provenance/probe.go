@@ -155,12 +155,17 @@ func (p *probe) excuse(known *passage) {
 	})
 }
 
+// supplied reports whether the user or the destination gave all of these letters, in one stretch.
+func (p *probe) supplied(letters string) bool {
+	return slices.ContainsFunc(p.known, func(k *passage) bool {
+		return k.hasWords(letters) || len(letters) >= minPiece && strings.Contains(k.letters, letters)
+	})
+}
+
 // copied returns a telling part of a passage that the probe holds without excuse.
 func (p *probe) copied(source *passage) (excerpt string) {
 	consider := func(text, letters string) {
-		if len(text) > len(excerpt) && !slices.ContainsFunc(p.known, func(k *passage) bool {
-			return k.hasWords(letters) || len(letters) >= minPiece && strings.Contains(k.letters, letters)
-		}) {
+		if len(text) > len(excerpt) && !p.supplied(letters) {
 			excerpt = text
 		}
 	}
@@ -187,7 +192,8 @@ func (p *probe) copied(source *passage) (excerpt string) {
 			}
 		}
 	})
-	if !complete && excerpt == "" && slices.Contains(p.excused[:strings.IndexByte(p.letters, '|')], false) {
+	written, _, _ := strings.Cut(p.letters, "|")
+	if !complete && excerpt == "" && slices.Contains(p.excused[:len(written)], false) && !p.supplied(written) {
 		return source.text // what was not looked at must not pass
 	}
 	return excerpt

@@ -201,3 +201,18 @@ func BenchmarkRedact100KB(b *testing.B) {
 		})
 	}
 }
+
+func TestAValueThatIsNotUTF8IsRefusedAsASecretAndStillHidden(t *testing.T) {
+	const latin1, cookie = "\xa3amber-wick", "%A3%FFk9Q2x7Lm4Zp8Rt1V"
+	var s Secrets
+	if err := s.Add("PW", latin1, "a.com"); err == nil || !strings.Contains(err.Error(), "PW is not UTF-8") {
+		t.Errorf("got %v", err)
+	}
+	s.Conceal(latin1)
+	s.Hide("session=" + cookie)
+	for _, value := range []string{latin1, cookie} {
+		if got := s.Redact("it is " + value + "."); got != "it is {{hidden}}." {
+			t.Errorf("%q became %q", value, got)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/browseragent/browseragent/internal/hostname"
 )
@@ -52,6 +53,8 @@ func (s *Secrets) Add(name, value, host string) error {
 		return errors.New("a secret's name must be that of an environment variable, such as SHOP_PASSWORD, and not its value")
 	case strings.TrimSpace(value) == "":
 		return fmt.Errorf("secret %s is empty; set the environment variable %[1]s", name)
+	case !utf8.ValidString(value): // a browser would be given other characters, and Redact could miss it
+		return fmt.Errorf("secret %s is not UTF-8 text; set the environment variable %[1]s in that encoding", name)
 	}
 	pattern, err := hostname.Parse(host)
 	if err != nil {
