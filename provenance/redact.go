@@ -29,7 +29,8 @@ func (s *Secrets) Empty() bool { return s.searcher() == nil }
 
 // Redact replaces each secret with {{NAME}} and each hidden value with {{hidden}}. It sees through changes of case and
 // spacing, any mix of percent, plus, JSON and HTML escapes, hex and base64, and a cut at an ellipsis.
-// A secret of fewer than four bytes is replaced only where it is a whole word. Redacting twice changes nothing more.
+// A secret of fewer than four bytes, a run of white space counting as one, is replaced only where it is a whole word.
+// Redacting twice changes nothing more.
 func (s *Secrets) Redact(text string) string {
 	x := s.searcher()
 	if x == nil {

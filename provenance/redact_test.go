@@ -170,7 +170,7 @@ func FuzzRedact(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, secret, before, after string) {
 		var s Secrets
-		if len(strings.TrimSpace(Plain(secret))) < 8 || strings.ContainsAny(secret, "{}") || s.Add("PW", secret, "a.com") != nil {
+		if len(Line(secret, len(secret))) < 8 || strings.ContainsAny(secret, "{}") || s.Add("PW", secret, "a.com") != nil {
 			return
 		}
 		got := s.Redact(before + secret + after)

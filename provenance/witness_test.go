@@ -132,6 +132,16 @@ func TestRepetitiveTextIsStillJudged(t *testing.T) {
 	}
 }
 
+func TestRepetitiveTextThatTheDestinationShowedIsNotCarried(t *testing.T) {
+	var w Witness
+	text := strings.Repeat("1", 3000)
+	w.Saw("https://a.example", "no"+text)
+	w.Saw("https://b.example", "no"+text)
+	if from, _ := w.Carried(text, &url.URL{Scheme: "https", Host: "b.example"}); from != "" {
+		t.Errorf("it counts as carried from %s", from)
+	}
+}
+
 func FuzzWitness(f *testing.F) {
 	f.Add(bankPage, "NL91 \xff%zz ｶﾞé́ 1-")
 	f.Fuzz(func(t *testing.T, page, text string) {
@@ -140,6 +150,9 @@ func FuzzWitness(f *testing.F) {
 		to := &url.URL{Scheme: "https", Host: "b.example", RawQuery: text}
 		if from, excerpt := w.CarriedInURL(to); (from == "") != (excerpt == "") {
 			t.Errorf("got %q, %q", from, excerpt)
+		}
+		if !newProbe([]string{text}).shared(w.said[0].split(), func(_, _, _ int) {}) {
+			return // too repetitive to search, so it may count as carried
 		}
 		w.Saw("https://b.example", page+text)
 		if from, excerpt := w.Carried(text, to); from != "" && !strings.Contains(excerpt, "example") {
