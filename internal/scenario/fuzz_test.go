@@ -14,7 +14,7 @@ func FuzzATargetReadsBackAsItself(f *testing.F) {
 		if first.parse(strings.TrimSpace(written)) != nil {
 			return
 		}
-		if err := second.parse(first.control()); err != nil || second.control() != first.control() || second.name != first.name {
+		if err := second.parse(first.control()); err != nil || second.control() != first.control() || second.name+second.testID != first.name+first.testID {
 			t.Errorf("%q is written as %q, which reads as %q, %v", written, first.control(), second.control(), err)
 		}
 	})

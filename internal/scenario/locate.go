@@ -79,8 +79,8 @@ func (t target) fits(c candidate) bool {
 func bare(name string) string { return cmp.Or(strings.TrimRight(fold(name), " *:"), fold(name)) }
 
 func (c candidate) isWithin(place string) bool {
-	if found := testIDSyntax.FindStringSubmatch(place); found != nil {
-		return slices.Contains(c.TestIDs, found[1])
+	if id := testIDIn(place); id != "" {
+		return slices.Contains(c.TestIDs, id)
 	}
 	place = fold(place)
 	return slices.ContainsFunc(c.surroundings(), func(text string) bool { return hasWords(fold(text), place) }) ||

@@ -24,7 +24,8 @@ type target struct {
 
 var (
 	namedSyntax  = regexp.MustCompile(`(?s)^([A-Za-z-]+)\s*(?:["“„'‘](.*)["”“'’]|/(.*)/)$`)
-	testIDSyntax = regexp.MustCompile(`^\[?(?:data-)?testid\s*[= ]\s*["']?(.+?)["']?\]?$`)
+	testIDSyntax = regexp.MustCompile(`(?i)^(?:data-)?testid\s*[= ]\s*(.+)$|^\[(?:data-)?testid\s*[= ]\s*(.+)\]$`)
+	inQuotes     = regexp.MustCompile(`^["“„'‘](.+)["”“'’]$`)
 	escaped      = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	unescaped    = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\n`, "\n")
 
@@ -55,16 +56,25 @@ func (t *target) read(n strictyaml.Node) error {
 	return n.Wrap(t.parse(strings.TrimSpace(written)))
 }
 
+// testIDIn returns the id in testid=ID or [data-testid="ID"], or "". Brackets and quotes come off only in pairs.
+func testIDIn(written string) string {
+	found := testIDSyntax.FindStringSubmatch(written)
+	if found == nil {
+		return ""
+	}
+	return inQuotes.ReplaceAllString(found[1]+found[2], "$1")
+}
+
 func (t *target) parse(written string) (err error) {
-	if found := testIDSyntax.FindStringSubmatch(written); found != nil {
-		t.testID = found[1]
+	if id := testIDIn(written); id != "" {
+		t.testID = id
 		return nil
 	}
 	if slices.Contains(roles, written) {
 		written += " //"
 	}
 	found := namedSyntax.FindStringSubmatch(written)
-	if found == nil {
+	if found == nil || strings.HasSuffix(strings.ToLower(found[1]), "testid") {
 		return fmt.Errorf(`%q does not name a control; write its role and quoted name, as in button "Place order", or testid=ID`, written)
 	}
 	t.role, t.name = strings.ToLower(found[1]), unescaped.Replace(found[2])
@@ -81,6 +91,8 @@ func (t *target) parse(written string) (err error) {
 // control is the target as parse reads it.
 func (t target) control() string {
 	switch {
+	case inQuotes.MatchString(t.testID) || t.testID != strings.TrimSpace(t.testID):
+		return `testid="` + t.testID + `"`
 	case t.testID != "":
 		return "testid=" + t.testID
 	case t.like != nil && t.like.String() == "" && slices.Contains(roles, t.role):
