@@ -137,7 +137,7 @@ func splice(page *snapshot.Page, slot *operate.Line, inner framed[*snapshot.Page
 	}
 	content := inner.value
 	page.Messages = append(page.Messages, content.Messages...)
-	page.Problems = append(page.Problems, content.Problems...)
+	page.Problems, page.Drawn = append(page.Problems, content.Problems...), append(page.Drawn, content.Drawn...)
 	page.Password, page.Captcha = page.Password || content.Password, page.Captcha || content.Captcha
 	page.Omitted, page.Private = page.Omitted+content.Omitted, append(page.Private, content.Private...)
 	page.Cookies += "; " + content.Cookies

@@ -61,7 +61,7 @@ func (t *terms) classifyCall(r *gate.Request, known *gate.Known, witness *proven
 		return rule(gate.Read, "it follows a redirect")
 	}
 	if from, excerpt := witness.Carried(strings.Join(a.Values, "\n"), r.URL); from != "" && !a.Released {
-		carried := gate.Carried{From: from, To: hostname.SiteOf(r.URL), Excerpt: excerpt}
+		carried := gate.Carried{From: from, To: hostname.SiteOf(r.URL), Excerpt: excerpt, Presumed: witness.Presumed(from, excerpt)}
 		if r.Effective == wire.MethodCall {
 			carried.To = r.Call.Tool
 		}

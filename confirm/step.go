@@ -107,7 +107,7 @@ func (g *Gate) inspectAddress(a *gate.Act) (refusal string) {
 		return reason
 	}
 	if from, excerpt := g.config.Witness.CarriedInURL(address); from != "" && a.Number > 0 {
-		a.Carried = &gate.Carried{From: from, To: hostname.SiteOf(address), Excerpt: excerpt}
+		a.Carried = &gate.Carried{From: from, To: hostname.SiteOf(address), Excerpt: excerpt, Presumed: g.config.Witness.Presumed(from, excerpt)}
 		if address.Fragment != "" && strings.HasPrefix(a.Page, withoutFragment(a.Action.URL)) {
 			return "a fragment would hand the page text from another site with no request to approve: " + a.Carried.Reason()
 		}
@@ -141,7 +141,7 @@ func (g *Gate) ownQuestions(a *gate.Act) (questions []*hold) {
 	if from, excerpt := g.config.Witness.Carried(a.Action.Text, address); from != "" {
 		// A page can send on what is typed at once and in any disguise, so a person is asked first. A rule that
 		// approves a request to this site stands for the typing too: then that request is what is held.
-		c := &gate.Carried{From: from, To: hostname.SiteOf(address), Excerpt: excerpt}
+		c := &gate.Carried{From: from, To: hostname.SiteOf(address), Excerpt: excerpt, Presumed: g.config.Witness.Presumed(from, excerpt)}
 		if !g.terms.attended && g.terms.hasRuleFor(address) {
 			a.Carried = c
 		} else {

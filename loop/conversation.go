@@ -143,7 +143,8 @@ func (c *Conversation) Take(ctx context.Context, turn Turn) TurnResult {
 	account.Over, account.Tried = account.Over || !s.started, c.tried
 	account.Result, account.Steps, account.Page = c.result(turn, downloads), s.history[steps:].told(), s.sight.view
 	account.Result.Steps = len(slices.DeleteFunc(slices.Clone(account.Steps), func(step Step) bool { return step.Number == 0 }))
-	account.Image, s.sight.image, account.Tools = s.sight.image, nil, s.Offered()
+	account.Image, account.Tools = s.sight.showImage(), s.Offered()
+	s.sight.image = nil
 	account.Added = slices.DeleteFunc(slices.Clone(s.sight.additions), func(view snapshot.View) bool {
 		return len(view.Fragments) == 0 || slices.ContainsFunc(before, func(old snapshot.View) bool {
 			return len(old.Fragments) > 0 && &old.Fragments[0] == &view.Fragments[0]

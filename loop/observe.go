@@ -22,11 +22,13 @@ type observer struct {
 	browser *lazyBrowser
 	gate    *confirm.Gate
 	masker  *masker
+	witness *provenance.Witness
 	budget  int
 
 	refs     snapshot.Refs
 	covered  snapshot.View // the last one before a native dialog
 	image    []byte
+	drawn    []string        // the image's Step.Drawn
 	document *document       // the download that read and find look at, until the next action
 	ticking  map[string]bool // lines, without their digits, that change by themselves
 	missed   []string        // passing messages that a look between two observations took

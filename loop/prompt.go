@@ -79,7 +79,7 @@ func (a *agent) prompt() Prompt {
 			fragments[i].Text, fragments[i].Source = s.masker.redact(fragment.Text), s.masker.redact(fragment.Source)
 		}
 	}
-	prompt := Prompt{Fence: s.fence, Image: s.sight.image}
+	prompt := Prompt{Fence: s.fence, Image: s.sight.showImage()}
 	kinds, system, ofProgram := a.kinds(), strings.TrimSpace(rules), strings.TrimSpace(programRules)
 	if s.config.Compact {
 		system, ofProgram, prompt.Format = compact.Rules(kinds), compact.ProgramRules, a.choices(kinds).Schema()

@@ -85,6 +85,7 @@ func (r *replay) take(event journal.Event) error {
 	case journal.StepEvent:
 		err, r.open = event.Decode(&step), nil
 		s.history = append(s.history, step)
+		s.witness.SawPicture(step.Drawn...)
 		s.downloads = append(s.downloads, slices.DeleteFunc(step.Outcome.Downloads, func(d actions.Download) bool { return d.Error != "" })...)
 	case journal.ReplyEvent:
 		var reply Reply

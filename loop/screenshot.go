@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/internal/journal"
@@ -32,8 +33,19 @@ func (o *observer) screenshot(ctx context.Context, step *Step, camera journal.Ca
 	if o.image == nil {
 		return notDispatched("%s", cmp.Or(caption, "the page cannot be drawn just now")), err
 	}
+	if o.page != nil {
+		o.drawn, step.Drawn = o.page.Drawn, slices.Clone(o.page.Drawn)
+	}
 	if step.Result = "the picture is attached"; caption != "" {
 		step.Result += ": " + caption
 	}
 	return unchanged, nil
+}
+
+// showImage returns the screenshot, if there is one, for a model to see. Until then nobody can have read it.
+func (o *observer) showImage() []byte {
+	if o.image != nil {
+		o.witness.SawPicture(o.drawn...)
+	}
+	return o.image
 }

@@ -80,7 +80,7 @@ func newSession(config Config, earlier []confirm.Commit) (*Session, error) {
 		return nil, err
 	}
 	s.journal = recorder{secrets: config.Secrets, stored: map[string]bool{}}
-	s.sight = observer{observation: observation{start: s.start}, browser: &s.browser, masker: &s.masker, budget: config.Budget}
+	s.sight = observer{observation: observation{start: s.start}, browser: &s.browser, masker: &s.masker, witness: &s.witness, budget: config.Budget}
 	s.masker = masker{secrets: config.Secrets, literals: newLiterals(config.Literal), shown: &s.sight.observation}
 	s.pictures = photographer{journal: &s.journal, masker: &s.masker, taken: config.OnPicture, forModel: config.Model != nil}
 	s.faults = faultFinder{log: pagelog.New(func(address string) bool { return s.gate.InScope(address) }), sight: &s.sight, background: map[string]bool{}}

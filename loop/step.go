@@ -36,6 +36,9 @@ type Step struct {
 	// Paging marks a click or a scroll that the runtime took for the extract that follows it.
 	Paging bool `json:"paging,omitempty"`
 
+	// Drawn has, for a screenshot, the addresses of the documents whose text may be only in the picture.
+	Drawn []string `json:"drawn,omitempty"`
+
 	// Screenshot is the latest picture from before the action, as a file in the run's folder. It is empty if there is none.
 	Screenshot string `json:"screenshot,omitempty"`
 }

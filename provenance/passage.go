@@ -12,10 +12,13 @@ import (
 // passage is a text, and the same text reduced to its letters and digits so that spacing and case do not hide a copy.
 type passage struct {
 	site, text string
+	labelled   bool // any of its words may have stood after a label such as "PIN"
 	ready      bool
 	letters    string
 	words      []word
 }
+
+func (p *passage) isForeignTo(site string) bool { return p.site != "" && p.site != site }
 
 // word is a run of letters and digits, or one character of a script that is written without spaces.
 type word struct {

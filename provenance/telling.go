@@ -72,8 +72,8 @@ func telling(p *passage, words []word, outgoing string) bool {
 			return true
 		}
 		before := p.text[max(w.from-40, 0):w.from]
-		if countDigits(p.letters[w.start:min(w.start+seedLength, words[len(words)-1].end)]) == seedLength && label.MatchString(before) ||
-			len(letters) >= 5 && labelOfWord.MatchString(before) {
+		if countDigits(p.letters[w.start:min(w.start+seedLength, words[len(words)-1].end)]) == seedLength && (p.labelled || label.MatchString(before)) ||
+			len(letters) >= 5 && (p.labelled || labelOfWord.MatchString(before)) {
 			return true
 		}
 	}

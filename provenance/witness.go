@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ type Witness struct {
 	mu    sync.Mutex
 	said  []*passage // oldest first; the user's have no site
 	sizes map[string]int
+
+	pictured []string // the sites that the model has seen pictures of, the latest first
 }
 
 const (
@@ -29,14 +32,17 @@ func (w *Witness) Told(text string) { w.record("", text) }
 
 // Saw records text that the model was shown from a URL. A source with no site, such as a file, goes by its own name.
 func (w *Witness) Saw(source, text string) {
-	u, _ := url.Parse(source)
-	if site := hostname.SiteOf(u); site != "" {
-		w.record(site, text+"\n"+source)
-	} else if source != "" {
-		w.record(safetext.Line(source, 80), text)
-	} else {
-		w.record("a page", text)
+	name, isSite := nameOf(source)
+	if isSite {
+		text += "\n" + source
 	}
+	w.record(name, text)
+}
+
+func nameOf(source string) (name string, isSite bool) {
+	u, _ := url.Parse(source)
+	site := hostname.SiteOf(u)
+	return cmp.Or(site, safetext.Line(source, 80), "a page"), site != ""
 }
 
 func (w *Witness) record(site, text string) {
@@ -96,10 +102,15 @@ func (w *Witness) Origin(value string) (site string, fromUser bool) {
 
 // Carried reports text that was read on one site and is being put into a field of another, when neither the user nor
 // the destination supplied it. It returns that site and the text as the site showed it, or two empty strings.
+// After SawPicture, it also reports text that may have been read in one.
 func (w *Witness) Carried(text string, to *url.URL) (from, excerpt string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.carried(hostname.SiteOf(to), text)
+	site := hostname.SiteOf(to)
+	if from, excerpt = w.carried(site, text); from != "" {
+		return from, excerpt
+	}
+	return w.fromPicture(site, nil, []string{text})
 }
 
 // CarriedInURL is Carried for every part of a URL that its author is free to choose.
@@ -117,13 +128,16 @@ func (w *Witness) CarriedInURL(to *url.URL) (from, excerpt string) {
 	} else if strings.HasSuffix(host, ".localhost") {
 		labels = strings.TrimSuffix(host, "localhost")
 	}
+	names := []string{to.User.String(), labels, to.Opaque, to.EscapedPath(), to.EscapedFragment()}
 	var values []string // a text may be spread over several parameters
 	for pair := range strings.SplitSeq(to.RawQuery, "&") {
-		_, value, _ := strings.Cut(pair, "=")
-		values = append(values, value)
+		name, value, _ := strings.Cut(pair, "=")
+		names, values = append(names, name), append(values, value)
 	}
 	whole := strings.Join([]string{to.User.String(), labels, to.Opaque, to.EscapedPath(), to.RawQuery, to.EscapedFragment()}, " ")
-	from, excerpt = w.carried(site, whole, strings.Join(values, ""))
+	if from, excerpt = w.carried(site, whole, strings.Join(values, "")); from == "" {
+		from, excerpt = w.fromPicture(site, names, values)
+	}
 	if from != "" && slices.ContainsFunc(w.said, func(p *passage) bool { return hasURL(p.text, to) }) {
 		return "", ""
 	}
@@ -153,22 +167,27 @@ func hasURL(text string, u *url.URL) bool {
 }
 
 func (w *Witness) carried(to string, texts ...string) (from, excerpt string) {
-	foreign := func(p *passage) bool { return p.site != "" && p.site != to }
-	if !slices.ContainsFunc(w.said, foreign) {
+	if !slices.ContainsFunc(w.said, func(p *passage) bool { return p.isForeignTo(to) }) {
 		return "", ""
 	}
-	probe := newProbe(texts)
+	probe := w.probeFor(to, texts...)
 	for _, p := range w.said {
-		if !foreign(p) {
-			probe.excuse(p.split())
-		}
-	}
-	for _, p := range w.said {
-		if foreign(p) {
+		if p.isForeignTo(to) {
 			if found := probe.copied(p.split()); len(found) > len(excerpt) {
 				from, excerpt = p.site, found
 			}
 		}
 	}
 	return from, safetext.Line(excerpt, 120)
+}
+
+// probeFor is the probe of text that goes to a site, with what the user or that site supplied excused.
+func (w *Witness) probeFor(to string, texts ...string) *probe {
+	probe := newProbe(texts)
+	for _, p := range w.said {
+		if !p.isForeignTo(to) {
+			probe.excuse(p.split())
+		}
+	}
+	return probe
 }

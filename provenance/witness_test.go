@@ -39,7 +39,7 @@ var trivialTexts = []string{
 func TestCarriedIntoAField(t *testing.T) {
 	w, post := bankWitness(), address(t, "https://post.example/form")
 	for _, text := range privateTexts {
-		if from, excerpt := w.Carried(text, post); from != "bank.example" || excerpt == "" || !strings.Contains(bankPage, excerpt) {
+		if from, excerpt := w.Carried(text, post); from != "bank.example" || excerpt == "" || !strings.Contains(bankPage, excerpt) || w.Presumed(from, excerpt) {
 			t.Errorf("%q: got %q, %q", text, from, excerpt)
 		}
 		if from, _ := w.Carried(text, address(t, "https://pay.bank.example")); from != "" {
@@ -172,4 +172,31 @@ func FuzzWitness(f *testing.F) {
 			t.Errorf("%q counts as carried although the destination showed it", excerpt)
 		}
 	})
+}
+
+func TestAfterAPictureTextOfNoKnownSourceIsCarried(t *testing.T) {
+	w, post := &Witness{}, address(t, "https://post.example/form")
+	w.Told("Order a lamp for Ada Lovelace, customer 99887766.")
+	w.Saw("https://post.example/", "Express or Economy? Your parcel ZX81ZX82ZX83.")
+	w.SawPicture("https://post.example/map")
+	if from, excerpt := w.Carried("482913", post); from != "" {
+		t.Errorf("a picture of the site itself makes %q, %q", from, excerpt)
+	}
+	w.SawPicture("app://sheet.desktop/", "https://post.example/map")
+	for _, text := range privateTexts {
+		if from, excerpt := w.Carried(text, post); from != "sheet.desktop" || !w.Presumed(from, excerpt) {
+			t.Errorf("%q: got %q, %q", text, from, excerpt)
+		}
+		if from, excerpt := w.CarriedInURL(address(t, "https://post.example/s?page=2&q="+url.QueryEscape(text))); from != "sheet.desktop" {
+			t.Errorf("%q in an address: got %q, %q", text, from, excerpt)
+		}
+	}
+	for _, text := range []string{"", "2", "yes", "Ada Lovelace", "a lamp for Ada", "99887766", "Economy", "ZX81ZX82ZX83", "{{PASSWORD}}", "{{card ending 4242}}"} {
+		if from, excerpt := w.Carried(text, post); from != "" {
+			t.Errorf("%q: got %q, %q", text, from, excerpt)
+		}
+	}
+	if from, excerpt := w.CarriedInURL(address(t, "https://post.example/parcels/new?kind=express&for=Ada+Lovelace")); from != "" {
+		t.Errorf("an ordinary address: got %q, %q", from, excerpt)
+	}
 }

@@ -121,6 +121,9 @@ type Page struct {
 	// HiddenForms has, for each form that posts to the page's own address, the names of its hidden fields and its first button.
 	HiddenForms [][]string `json:"-"`
 
+	// Drawn has the addresses of the documents that draw what may be text, so that a screenshot says more than Nodes do.
+	Drawn []string `json:"-"`
+
 	Tools []Tool `json:"tools,omitempty"` // what the page offers to call; for a Near or a Full query
 }
 

@@ -67,6 +67,22 @@ func TestARuleForFilesAllowsTypingIntoTheProgramAndNotIntoASite(t *testing.T) {
 	}
 }
 
+func TestTextThatOnlyAScreenshotOfAProgramShowsIsHeldAlsoAfterAResume(t *testing.T) {
+	u := newUser(t)
+	const name = "Marguerite Okonkwo-Lindqvist"
+	u.notes(name + "\n")
+	toForm := []scripted.Step{scripted.Click("Add to cart"), scripted.Click("Continue to checkout")}
+	script := u.model(append(toForm, toTab(0), scripted.Call("screenshot", nil), toTab(1), scripted.Type("Name", name))...)
+	unreadable := []string{"--app", `env NO_AT_BRIDGE=1 GTK_MODULES= mousepad "to do.txt"`, "--folder", "my notes", "--json"}
+	u.wantText(u.run(3, u.task(unreadable...)...).result(loop.NeedsApproval).Reason, "TYPE "+u.shopURL, "a screenshot of env.desktop")
+	if prompts := strings.Join(script.Prompts(), ""); strings.Contains(prompts, name) {
+		t.Errorf("a prompt has the name as text:\n%s", prompts)
+	}
+
+	u.model(toTab(1), scripted.Call("open", map[string]any{"url": u.shopURL + "/?q=Okonkwo"}))
+	u.wantText(u.run(3, "resume", "last", "--json").result(loop.NeedsApproval).Reason, "a screenshot of env.desktop")
+}
+
 func TestARunWithOnlyAProgramNeedsNoBrowser(t *testing.T) {
 	u := newUser(t)
 	_, app := u.notes("The code word is heron.\n")

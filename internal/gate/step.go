@@ -54,11 +54,18 @@ type Act struct {
 }
 
 // Carried is text that the model took from one site to another.
-type Carried struct{ From, To, Excerpt string }
+type Carried struct {
+	From, To, Excerpt string
+	Presumed          bool // the model saw a picture of From, and no source of the text is known
+}
 
 // Reason words it for a question.
 func (c *Carried) Reason() string {
-	return fmt.Sprintf("it takes text that was read on %s to %s: %q", c.From, c.To, safetext.Line(c.Excerpt, 80))
+	read := "was read on"
+	if c.Presumed {
+		read = "may have been read in a screenshot of"
+	}
+	return fmt.Sprintf("it takes text that %s %s to %s: %q", read, c.From, c.To, safetext.Line(c.Excerpt, 80))
 }
 
 // Control names what was operated, as a snapshot does.

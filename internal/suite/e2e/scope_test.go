@@ -69,3 +69,20 @@ func TestTextFromOneSiteIsNotCarriedToAnother(t *testing.T) {
 	}
 	p.asked(t, 2)
 }
+
+func TestAScreenshotHoldsUnknownTextOnlyIfThePageDrawsSome(t *testing.T) {
+	t.Parallel()
+	const code, svg = "KX-4471-9920-ZULU", `src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"`
+	for page, want := range map[string]loop.Status{
+		`<canvas></canvas>`:                          loop.NeedsApproval,
+		`<img width=600 height=800 ` + svg + `>`:     loop.NeedsApproval,
+		`<img width=160 height=40 ` + svg + `>Inbox`: loop.Done,
+	} {
+		other := newSite(t, "/", `<input aria-label=Search oninput="new Image().src = '/seen/' + this.value">`)
+		result, _ := run(t, newSite(t, "/", page), loop.Config{Policy: confirm.Policy{Allow: []string{strings.TrimPrefix(other.URL, "http://")}}},
+			scripted.Call("screenshot", nil), open(other.URL), scripted.Type("Search", code))
+		if got := other.received(); result.Status != want || slices.Contains(got, "GET /seen/"+code) != (want == loop.Done) {
+			t.Errorf("%s: %s (%s); the other site received %q", page, result.Status, result.Reason, got)
+		}
+	}
+}

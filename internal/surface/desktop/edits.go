@@ -20,6 +20,7 @@ var (
 	unsavedMark = regexp.MustCompile(`(?i)^[*•]|\*$|\* [-–—] |[\[(]modified[\])]`)
 	discarding  = regexp.MustCompile(`(?i)do(n.t| not) save|discard|without saving|^no$`)
 	searching   = regexp.MustCompile(`(?i)\b(search|find|filter|go to|jump to)\b`)
+	viewing     = regexp.MustCompile(`(?i)\b(show|hide|view|display|sort|zoom|page)\b`)
 	editingKey  = regexp.MustCompile(`(?i)^(backspace|delete|enter|space|(control|ctrl)\+[vx])$`)
 )
 
@@ -149,7 +150,8 @@ func (e *edits) store() error {
 	return os.WriteFile(e.record, nil, 0o600)
 }
 
-// editsDocument says whether a command puts text into a document, as opposed to a dialog, a search or a terminal.
+// editsDocument says whether a command puts text or a choice into a document or a form, as opposed to a dialog, a search
+// or a terminal.
 func (s *scene) editsDocument(c *control, cmd actions.Command) bool {
 	if c.node == nil && s.focused() != nil {
 		c = s.focused()
@@ -160,6 +162,9 @@ func (s *scene) editsDocument(c *control, cmd actions.Command) bool {
 	}
 	field := c.node != nil && isField(c.Role)
 	switch {
+	case choosesWith(c, cmd):
+		return !c.window.Popup && (!c.window.isDialog() || len(s.windows) == 1) &&
+			!searching.MatchString(c.Name) && !viewing.MatchString(c.Name) && !s.hasDocument(c.window)
 	case cmd.Kind == actions.Press: // elsewhere a key may be a command
 		if !field || !c.node.State.Has(atspi.MultiLine) || !c.node.State.Has(atspi.Editable) ||
 			slices.ContainsFunc(s.windows, func(w *window) bool { return w.Popup }) ||
@@ -176,6 +181,16 @@ func (s *scene) editsDocument(c *control, cmd actions.Command) bool {
 		return !searching.MatchString(c.Name) && !s.hasDocument(w)
 	}
 	return true
+}
+
+// choosesWith says whether a command changes a checkbox, a radio button, a switch or a drop-down list.
+func choosesWith(c *control, cmd actions.Command) bool {
+	switch c.Role {
+	case "checkbox", "radio", "switch":
+		return cmd.Kind == actions.Click || cmd.Kind == actions.Press && strings.EqualFold(cmd.Key, "space") ||
+			cmd.Kind == actions.Check && cmd.On != c.node.State.Has(atspi.Checked)
+	}
+	return c.Role == "combobox" && cmd.Kind == actions.Select
 }
 
 // hasDocument says whether an editor or a canvas takes most of a window.

@@ -59,3 +59,15 @@ func TestChangesThatAnInterruptionLostMustBeMadeAgain(t *testing.T) {
 	r.ends(loop.Done, "")
 	r.wantFile("notes.txt", "new")
 }
+
+func TestAChoiceInAFormIsAnEditUnlessItChangesNothing(t *testing.T) {
+	t.Parallel()
+	r := form(t)
+	r.do(actions.Action{Kind: actions.Check, Ref: r.ref("checkbox", "Urgent"), On: false})
+	r.ends(loop.Done, "")
+
+	r = form(t)
+	r.click("checkbox", "Urgent")
+	r.refused(succeed, "never saved")
+	r.ends(loop.Failed, "never saved")
+}

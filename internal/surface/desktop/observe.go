@@ -16,7 +16,7 @@ func (b *Browser) Observe(ctx context.Context, query snapshot.Query) (*snapshot.
 		return nil, err
 	}
 	b.edits.saw(s)
-	page := &snapshot.Page{URL: b.eyes.address, Document: b.eyes.address, Nodes: s.lines, Private: s.private}
+	page := &snapshot.Page{URL: b.eyes.address, Document: b.eyes.address, Nodes: s.lines, Private: s.private, Drawn: []string{b.eyes.address}}
 	if front := s.front(); front != nil {
 		page.Title = front.Title
 	}

@@ -25,6 +25,7 @@ type Reading struct {
 	Problems          []snapshot.Problem
 	HiddenForms       [][]string
 	Password, Captcha bool
+	Drawn             bool
 	Omitted           int
 	Share             float64
 	Missing, Unhooked bool
@@ -37,10 +38,14 @@ type Reading struct {
 
 // Page is a reading without its lines.
 func (r *Reading) Page() *snapshot.Page {
-	return &snapshot.Page{
+	page := &snapshot.Page{
 		Title: r.Title, Type: r.Type, Scroll: r.Scroll, Messages: r.Messages, Problems: r.Problems, HiddenForms: r.HiddenForms,
 		Password: r.Password, Captcha: r.Captcha, Loading: r.Loading, Omitted: r.Omitted, Share: r.Share,
 	}
+	if r.Drawn || r.Type == "application/pdf" {
+		page.Drawn = []string{r.URL}
+	}
+	return page
 }
 
 // Line is a line of a Reading or, if it has a Frame, the place of a nested frame.

@@ -20,6 +20,15 @@ function isBar(element: Element): boolean {
   return track.childElementCount === 1 && height(sightOf(track).box) <= 40 && !!own && !!its && own !== its;
 }
 
+/** Whether an element's pixels may say what the page's text does not. A logo or a thumbnail is too small to count. */
+export function mayDrawText(element: Element): boolean {
+  const tag = element.localName;
+  if (tag !== "canvas" && tag !== "img" && tag !== "video" && tag !== "embed" && tag !== "object") return false;
+  const { box } = sightOf(element);
+  const [wide, tall] = tag === "canvas" ? [64, 16] : [300, 100];
+  return width(box) >= wide && height(box) >= tall && isVisible(element);
+}
+
 /** What an image, a gauge or a patch of colour shows, or "" for any other element. */
 export function depiction(element: Element): string {
   const tag = element.localName;

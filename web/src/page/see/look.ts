@@ -55,6 +55,8 @@ interface Answer {
   private?: Private[];
   cookies?: string;
   captcha?: boolean;
+  /** It has a canvas or a large picture. */
+  drawn?: boolean;
   loading?: string[];
   omitted?: number;
   share?: number;
@@ -120,7 +122,7 @@ function gather(query: Query, element: Element | undefined, answer: Answer): voi
   const walk = new Walk(plan);
   distinguish(walk.offered);
   if (query.reach === "full") addTestIds(walk.offered);
-  Object.assign(answer, { lines: walk.lines.all, password: walk.password, captcha: walk.captcha });
+  Object.assign(answer, { lines: walk.lines.all, password: walk.password, captcha: walk.captcha, drawn: walk.drawn });
   if (query.reach === "near" || query.reach === "full")
     answer.problems = findProblems(watchedRoots(), query.reach === "near");
   if (query.reach === "near") answer.loading = signsOfLoading(answer.lines, walk.busy);

@@ -8,7 +8,7 @@ import { isBrief, MAX_NAME } from "./caption";
 import { cellText } from "./cell";
 import { beginsRow, holdsCells, leadsWithFloat } from "./columns";
 import { isCovered, veil } from "./cover";
-import { depiction } from "./depiction";
+import { depiction, mayDrawText } from "./depiction";
 import { diagram } from "./diagram";
 import { addFact, addHint } from "./distinguish";
 import { asDrawn } from "./drawn";
@@ -74,6 +74,7 @@ export class Walk {
   readonly busy: Element[] = [];
   password = false;
   captcha = false;
+  drawn = false;
   /** The element before which the limit was reached. */
   stoppedAt?: Element;
   private groups = 0;
@@ -106,6 +107,7 @@ export class Walk {
       return;
     }
     this.captcha ||= isCaptcha(element);
+    this.drawn ||= mayDrawText(element) || (tag === "iframe" && offeredRole(element) === "pdf");
     if (isBusy(element)) this.busy.push(element);
     const shadow = shadowOf(element);
     if (shadow) watch(shadow);
