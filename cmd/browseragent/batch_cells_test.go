@@ -96,19 +96,6 @@ steps:
 	}
 }
 
-func TestARowThatOnlyGetsItsEmptyFormBackIsNotDone(t *testing.T) {
-	u, site := newUser(t), newAddressBook(t)
-	site.set("", func(name string) string {
-		if name == "Bo" {
-			return ""
-		}
-		return `<form method=post action=/contacts><label>Name <input name=name required></label> <label>City <input name=city></label><button>Save</button></form>`
-	})
-	u.run(4, "batch", u.write("people.csv", "name,city\nAda,Paris\nBo,Rome\nCy,Oslo\n"), "--scenario", u.addingScenario(site), "--output", "out.csv", "--wait", "1s")
-	u.wantStatuses("unknown done unknown")
-	u.wantText(u.column("reason")[0], "the page came back unchanged")
-}
-
 func TestAScenarioFindsANumberOfItsOwnThatLooksLikeACards(t *testing.T) {
 	u, site := newUser(t), newAddressBook(t)
 	site.set("<p>Try 4242 4242 4242 4242", nil)

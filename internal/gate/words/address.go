@@ -90,6 +90,12 @@ func Renews(text string) bool { return newWords.in(text) }
 // Fails reports whether a message speaks of a failure.
 func Fails(message string) bool { return failure.in(message) || cjkFailure.MatchString(message) }
 
+// Refuses is Fails with the milder words in which a page turns an entry down.
+func Refuses(message string) bool { return Fails(message) || refusal.in(message) }
+
+// Succeeds reports whether a message has a word of success. Only one that does not also refuse means it.
+func Succeeds(message string) bool { return success.in(message) }
+
 // Authenticates is SignsIn for an address, with the words that do not always mean it, such as session.
 func Authenticates(address string) bool { return signIn.in(address) || signInAddress.in(address) }
 

@@ -71,4 +71,6 @@ var (
 	accountChange  = list("account-change")
 	newWords       = list("new")
 	failure        = list("failure")
+	refusal        = list("refusal")
+	success        = list("success")
 )

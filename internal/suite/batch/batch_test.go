@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -328,28 +329,43 @@ func TestALongOutputIsNotWrittenForEachRowAndStillCallsNoSendingRowPending(t *te
 	}
 }
 
-// sequels is a Runner whose rows are done, with the Sequel that their name gives.
+// sequels is a Runner whose rows are done, with the Signs that their name gives, as SEQUEL[/REQUEST], and + for Praised.
 type sequels struct{}
 
 func (sequels) Play(_ context.Context, _ string, job *scenario.RowJob, _ confirm.Approver, releasing func() error) (scenario.RowResult, error) {
 	result := loop.Result{Status: loop.Done, Commits: []confirm.Commit{{Outcome: confirm.Confirmed}}}
-	return scenario.RowResult{Result: result, Sequel: scenario.Sequel(job.Values["name"])}, releasing()
+	name, praised := strings.CutSuffix(job.Values["name"], "+")
+	sequel, request, _ := strings.Cut(name, "/")
+	return scenario.RowResult{Result: result, Signs: scenario.Signs{Sequel: scenario.Sequel(sequel), SequelOf: request, Praised: praised}}, releasing()
 }
 
-func TestAnUnchangedPageIsInDoubtOnlyWhereThatIsNotTheSitesWay(t *testing.T) {
-	const unchanged, ledOn = "unchanged,a@x, ", "led_on,a@x, "
-	for text, want := range map[string]int{
-		unchanged + unchanged: 0, unchanged + ledOn + unchanged: 2, strings.Repeat(unchanged, usualAfter) + ledOn + unchanged: 0,
+func TestARowIsInDoubtWhereAnotherGotABetterAnswer(t *testing.T) {
+	for names, want := range map[string]string{
+		"emptied emptied":                        "done done",
+		"held held":                              "done done",
+		"echoed":                                 "unknown",
+		"unchanged led_on unchanged":             "unknown done unknown",
+		strings.Repeat("emptied ", 9) + "led_on": strings.Repeat("unknown ", 9) + "done",
+		"emptied redirected held":                "unknown done unknown",
+		"redirected announced":                   "unknown done",
+		"announced redirected+ announced":        "done done done",
+		"emptied objected emptied":               "done unknown done",
+		"redirected listed redirected":           "unknown done done",
+		"emptied/add led_on/delete":              "done done",
 	} {
 		d := &desk{T: t, dir: t.TempDir()}
 		for command := range 2 {
-			b, err := d.open(text)
+			var last Progress
+			b, err := d.open(strings.ReplaceAll(names+" ", " ", ",a@x, "), func(o *Options) { o.OnRow = func(p Progress) { last = p } })
 			if err != nil {
 				t.Fatal(err)
 			}
 			report, err := b.Run(t.Context(), sequels{})
-			if b.Close(); err != nil || report.Counts[loop.Unknown] != want || command == 1 && report.Ran > 0 {
-				t.Errorf("%s: %v, %+v", text, err, report)
+			b.Close()
+			output, _ := os.ReadFile(b.Output)
+			got, doubted := regexp.MustCompile(`\b(done|unknown)\b`).FindAllString(string(output), -1), strings.Count(want, "unknown")
+			if err != nil || strings.Join(got, " ") != want || report.Counts[loop.Unknown] != doubted || command == 0 && last.Failed != doubted || command == 1 && report.Ran > 0 {
+				t.Errorf("%s: %v, %q, %+v, %+v", names, err, got, report, last)
 			}
 		}
 	}

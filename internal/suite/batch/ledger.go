@@ -42,7 +42,7 @@ type Outcome struct {
 	Run    string      `json:"run,omitempty"`
 	Trace  string      `json:"trace,omitempty"`
 
-	Sequel scenario.Sequel `json:"sequel,omitempty"` // of a row that is done
+	scenario.Signs // of a row that is done
 
 	Place string    `json:"place,omitempty"` // while it is running: the fleet that has it
 	Began time.Time `json:"began,omitzero"`
@@ -66,6 +66,8 @@ type entry struct {
 	at     int64 // where its last Outcome is
 	size   int
 
+	outdoneBy scenario.Sequel // another row's, which puts this one in doubt
+
 	forewarned bool // the output calls it unknown until it has begun; see forewarn
 }
 
@@ -84,12 +86,9 @@ type ledger struct {
 	entries  []*entry // by id, from 1
 	routines []*scenario.Routine
 
-	unchanged int  // rows that have left their page as it was
-	leadsOn   bool // the site leads on from a row that it accepts, so those are in doubt
+	doubts     doubts
+	overturned []*entry // the rows that have been put in doubt since takeOverturned
 }
-
-// usualAfter is how many rows must have left their page unchanged, before any has led on, for that to be the site's way.
-const usualAfter = 5
 
 // openLedger reads a ledger, or begins one. A last line that a crash cut off is dropped.
 func openLedger(path string) (_ *ledger, err error) {
@@ -151,10 +150,7 @@ func (l *ledger) take(r record, size int) {
 	case r.Row > 0:
 		e := l.entries[r.Row-1]
 		e.status, e.sent, e.at, e.size = r.Status, r.Sent, l.size, size
-		if r.Sequel == scenario.Unchanged {
-			l.unchanged++
-		}
-		l.leadsOn = l.leadsOn || r.Sequel == scenario.LedOn && l.unchanged < usualAfter
+		l.overturned = append(l.overturned, l.doubts.take(e, r.Signs)...)
 	}
 	l.size += int64(size)
 }
@@ -182,11 +178,19 @@ func (l *ledger) set(e *entry, outcome Outcome) error {
 	return l.write(record{Row: e.id, Outcome: outcome})
 }
 
-// expectsSequel says whether a row that leaves its page unchanged is in doubt.
-func (l *ledger) expectsSequel() bool {
+// doubted lists the signs that would now leave a row in doubt.
+func (l *ledger) doubted() []scenario.Signs {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.leadsOn
+	return l.doubts.doubted()
+}
+
+// takeOverturned returns the rows that later ones have put in doubt since it was last called.
+func (l *ledger) takeOverturned() (rows []*entry) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	rows, l.overturned = l.overturned, nil
+	return rows
 }
 
 // end is where the next record will be.
@@ -206,7 +210,7 @@ func (l *ledger) setSince(e *entry, end int64) bool {
 // outcome is a row's latest, in the light of the other rows.
 func (l *ledger) outcome(e *entry) (Outcome, error) {
 	l.mu.Lock()
-	at, line := e.at, make([]byte, e.size)
+	at, line, outdoneBy := e.at, make([]byte, e.size), e.outdoneBy
 	l.mu.Unlock()
 	if len(line) == 0 {
 		return Outcome{Status: Pending}, nil
@@ -216,9 +220,8 @@ func (l *ledger) outcome(e *entry) (Outcome, error) {
 		return Outcome{}, err
 	}
 	err := json.Unmarshal(line, &r)
-	if r.Sequel == scenario.Unchanged && l.expectsSequel() {
-		r.Status, r.Answer = loop.Unknown, ""
-		r.Reason = "the page came back unchanged, whereas other rows led on, so the site may have rejected it: check on the site"
+	if why := doubt(r.Sequel, outdoneBy); why != "" {
+		r.Status, r.Answer, r.Reason = loop.Unknown, "", why
 	}
 	return r.Outcome, err
 }

@@ -47,7 +47,7 @@ func outcomeOf(id string, result loop.Result) Outcome {
 func outcomeOfRow(id string, played scenario.RowResult) Outcome {
 	o := outcomeOf(id, played.Result)
 	if o.Status == loop.Done && o.Sent {
-		o.Sequel = played.Sequel
+		o.Signs = played.Signs
 	}
 	return o
 }

@@ -93,6 +93,7 @@ func (b *Batch) Run(ctx context.Context, runner Runner) (Report, error) {
 	var writer sync.WaitGroup
 	writing, finish := context.WithCancel(context.Background())
 	b.began = b.ledger.end()
+	b.ledger.takeOverturned() // earlier commands have told of those
 	writer.Go(func() { b.keepWritten(writing, w.changed) })
 	w.dispatch(ctx, b.queue())
 	finish()
@@ -150,34 +151,42 @@ func (w *work) run(ctx context.Context, i int, later []int) {
 	w.mu.Lock()
 	job.Routine, job.Sends = w.routines.choose(job.Values), w.routines.sends
 	w.mu.Unlock()
-	job.LeadsOn = w.ledger.expectsSequel()
+	job.Doubted = w.ledger.doubted()
 	id, played, err := w.play(ctx, e, later, &job, w.approvals.forRow(ctx, row.Line, job.Values, len(later)))
 	outcome := outcomeOfRow(id, played)
 	var drafted []confirm.Commit
 	if w.DryRun && outcome.Status == loop.NeedsApproval && len(played.Commits) > 0 {
 		outcome, drafted = Outcome{Status: loop.Done, Run: id, Trace: played.Trace}, slices.DeleteFunc(played.Commits, keptBack)
 	}
-	if err == nil && played.Routine != nil && outcome.Status == loop.Done {
-		err = w.ledger.write(record{Routine: played.Routine})
-	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if err == nil {
 		err = w.ledger.set(e, outcome)
 	}
 	if err == nil {
 		outcome, err = w.ledger.outcome(e)
 	}
+	if err == nil && played.Routine != nil && outcome.Status == loop.Done {
+		err = w.ledger.write(record{Routine: played.Routine})
+	}
 	select {
 	case w.changed <- struct{}{}:
 	default:
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	if err != nil {
 		w.failure = cmp.Or(w.failure, fmt.Errorf("row %d: %w", row.Line, err))
 		w.stop()
 	} else if outcome.Status != Pending {
 		w.progress.Line, w.progress.Outcome, w.progress.Differed, w.progress.Drafted = row.Line, outcome, played.Differed, drafted
-		w.ended(played)
+		overturned := w.ledger.takeOverturned()
+		for _, other := range overturned {
+			if w.ledger.setSince(other, w.began) {
+				w.progress.Failed++
+			}
+		}
+		if w.ended(played); len(overturned) > 0 {
+			w.Say("Row %d %s, unlike %s. What was called done there is now unknown.", row.Line, gave[outcome.Sequel], phrase.Count(len(overturned), "earlier row"))
+		}
 		if news := w.routines.note(job.Routine, played, outcome.Status == loop.Done); news != "" && len(later) > 0 {
 			w.Say("%s", news)
 		}

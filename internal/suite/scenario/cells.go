@@ -68,13 +68,7 @@ func (src *sources) blameEmptyCell(path string, fault error) error {
 // strayValue names a cell that a scenario typed and that no commit holds, unless it also picks something, as a name
 // that is searched for does, or a later step checks the page.
 func (r *rowPlayer) strayValue(commits []confirm.Commit) string {
-	var sent, picks string
-	for _, c := range commits {
-		for _, part := range template.AddressParts(c.URL) {
-			sent += "\n" + part.Value
-		}
-		sent += "\n" + strings.Join(slices.Collect(maps.Values(c.Fields)), "\n")
-	}
+	sent, picks := sentBy(commits), ""
 	for _, s := range r.steps {
 		picks += "\n" + s.target.name + "\n" + s.target.within + "\n" + s.target.testID
 		if s.target.like != nil {
@@ -93,6 +87,17 @@ func (r *rowPlayer) strayValue(commits []confirm.Commit) string {
 		}
 	}
 	return ""
+}
+
+// sentBy has all the values of some commits.
+func sentBy(commits []confirm.Commit) (sent string) {
+	for _, c := range commits {
+		for _, part := range template.AddressParts(c.URL) {
+			sent += "\n" + part.Value
+		}
+		sent += "\n" + strings.Join(slices.Collect(maps.Values(c.Fields)), "\n")
+	}
+	return sent
 }
 
 // carried says whether a value may be in what some commits sent. A page may group it or mark it up, and the ledger

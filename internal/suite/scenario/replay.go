@@ -152,7 +152,7 @@ func (p *replay) checkEnding(f *facts) string {
 	if f.page.Dialog != nil {
 		return "the page has a dialog: " + quoted(f.page.Dialog.Message, 200)
 	}
-	confirmed := len(keep(f.result.Commits, func(c confirm.Commit) bool { return c.Outcome == confirm.Confirmed }))
+	confirmed := len(confirmedOf(f.result.Commits))
 	if wanted := len(p.routine.Commits); confirmed < wanted {
 		return fmt.Sprintf("the page sent %d of its %d commits", confirmed, wanted)
 	}
@@ -175,7 +175,7 @@ func (p *replay) checkEnding(f *facts) string {
 
 // owed says why a row is not done whatever the model says: a commit was kept back, and nothing was sent in its place.
 func (p *replay) owed(commits []confirm.Commit) string {
-	if confirmed := keep(commits, func(c confirm.Commit) bool { return c.Outcome == confirm.Confirmed }); len(confirmed) > len(p.sent) {
+	if len(confirmedOf(commits)) > len(p.sent) {
 		return ""
 	}
 	return p.refused()

@@ -20,6 +20,7 @@ import (
 	"github.com/browseragent/browseragent/internal/runs/narrow"
 	"github.com/browseragent/browseragent/internal/suite/template"
 	"github.com/browseragent/browseragent/loop"
+	"github.com/browseragent/browseragent/snapshot"
 )
 
 // RowJob is the work for one row of a batch: a scenario, or a task. Unlike a test, it fails if a field does not keep the
@@ -31,7 +32,7 @@ type RowJob struct {
 	Scenario *Scenario  `json:"-"`
 	Packed   *RemoteJob `json:"scenario,omitempty"` // in its place, on another machine
 
-	LeadsOn bool `json:"leads_on,omitempty"` // the scenario's other rows have, after their last commit
+	Doubted []Signs `json:"doubted,omitempty"` // those that other rows have outdone
 
 	Task    string   `json:"task,omitempty"` // it names columns, and so may the URL
 	URL     string   `json:"url,omitempty"`
@@ -46,7 +47,7 @@ type RowResult struct {
 	Differed string   `json:"differed,omitempty"` // why the model took over from the Routine
 	Routine  *Routine `json:"routine,omitempty"`
 	Unlearnt string   `json:"unlearnt,omitempty"` // why there is no Routine, if one was wanted and the row went well
-	Sequel   Sequel   `json:"sequel,omitempty"`
+	Signs
 }
 
 // NeedsModel says whether the job may ask one.
@@ -86,8 +87,9 @@ type rowPlayer struct {
 	model *rowModel
 	last  loop.Step
 
+	watch     *watch
 	confirmed int // commits, when the sequel was noted
-	sequel    Sequel
+	signs     Signs
 }
 
 // Play carries the job out under a configuration, to which a scenario adds its own policy. configure gives the run its
@@ -112,10 +114,10 @@ func (j *RowJob) Play(ctx context.Context, config loop.Config, scratch string, c
 		reason = problem.Error()
 	} else if j.Task == "" {
 		reason = r.playScenario(working, config.Policy)
-		played.Sequel = r.sequel
 	} else {
 		played, reason = r.playTask(working, replay, config)
 	}
+	played.Signs = r.signs
 	if reason, played.Differed = r.withoutPrivate(reason), r.withoutPrivate(played.Differed); reason != "" {
 		r.session.Abandon(reason)
 	}
@@ -143,7 +145,7 @@ func (r *rowPlayer) open(config *loop.Config, replay *replay, configure func(*lo
 	}
 	config.Literal = r.sources.literalCells()
 	config.OnStep = func(taken loop.Step) {
-		r.last = taken
+		r.last, r.watch.paging = taken, taken.Paging
 		r.onStep(taken)
 	}
 	if replay != nil {
@@ -157,6 +159,8 @@ func (r *rowPlayer) open(config *loop.Config, replay *replay, configure func(*lo
 		return err
 	}
 	r.sources.spareNumbers(config.Secrets)
+	r.watch = &watch{Browser: config.Browser, typed: map[snapshot.Handle]bool{}}
+	config.Browser = r.watch
 	if r.concealed = config.Secrets; r.job.Learn && replay == nil && r.model != nil {
 		r.recorder = NewRecorder(config.Browser, config.Secrets)
 		config.Browser = r.recorder
@@ -190,7 +194,11 @@ func (r *rowPlayer) playScenario(ctx context.Context, policy confirm.Policy) str
 		if problem := catalog.Misentered(s.action, r.last.Outcome); problem != "" && s.action.Kind != "" && !checked {
 			return &Failure{Message: s.phrase() + ": " + problem}
 		}
-		r.noteSequel(ctx, s)
+		if !slices.ContainsFunc(r.steps[r.current:], func(s step) bool { return s.expect != nil || s.task != "" }) {
+			r.noteSequel(ctx, r.deadline(s))
+		} else if result, _ := r.session.SoFar(); s.expect != nil || s.task != "" { // it has checked the commits so far
+			r.confirmed = len(confirmedOf(result.Commits))
+		}
 		return nil
 	}
 	failure := r.play(ctx)
@@ -238,9 +246,11 @@ func (r *rowPlayer) playTask(ctx context.Context, replay *replay, config loop.Co
 	task := r.steps[len(r.steps)-1].task
 	if replay != nil {
 		if played.Differed = replay.run(ctx); played.Differed == "" {
+			r.noteSequel(ctx, r.deadline(&r.steps[r.current]))
 			r.conclude(ctx)
 			return played, ""
 		}
+		r.noteSequel(ctx, time.Time{})
 		task += takingOver
 	}
 	answer, err := r.session.Pursue(ctx, task)
@@ -262,6 +272,7 @@ func (r *rowPlayer) playTask(ctx context.Context, replay *replay, config loop.Co
 	case r.job.Sends && !slices.ContainsFunc(result.Commits, func(c confirm.Commit) bool { return c.Outcome != confirm.NotSent }):
 		return played, "nothing was sent for this row, unlike the others, although the model says: " + safetext.Line(answer, 600)
 	}
+	r.noteSequel(ctx, time.Time{})
 	r.conclude(ctx)
 	return played, ""
 }
