@@ -47,7 +47,7 @@ type Conversation struct {
 // Turn is one request in a Conversation. Its parts are carried out in this order, and an empty one only looks.
 type Turn struct {
 	URL     string           // opened first; the first turn opens Config.URL instead
-	Actions []actions.Action // until one is not dispatched, or leaves the page
+	Actions []actions.Action // until one is not dispatched, or leaves the page; an edit that undoes an earlier one fails the turn
 	// Check may look at the Session. Its error fails the turn, and what it saw is not added to the page.
 	Check func(context.Context, *Session) error
 	Task  string // for the model
@@ -206,6 +206,7 @@ func (c *Conversation) carryOut(ctx context.Context, turn Turn, opened bool) err
 			return nil
 		}
 	}
+	filled := filling{set: map[snapshot.Handle]field{}}
 	for _, action := range turn.Actions {
 		step, err := c.do(ctx, action)
 		if step.Number > 0 {
@@ -214,6 +215,15 @@ func (c *Conversation) carryOut(ctx context.Context, turn Turn, opened bool) err
 		if err != nil || s.ending != nil || step.Outcome.Status == actions.NotDispatched || step.Outcome.Navigated != "" {
 			return err
 		}
+		if len(turn.Actions) > 1 {
+			filled.note(s, step)
+		}
+	}
+	if undone, err := filled.undone(ctx, s); err != nil {
+		return err
+	} else if undone != "" {
+		s.end(Failed, undone)
+		return nil
 	}
 	if turn.Check != nil {
 		added := slices.Clone(s.sight.additions)

@@ -85,6 +85,21 @@ func TestStepsNeedNoModel(t *testing.T) {
 	}
 }
 
+func TestAFillFailsIfALaterEditUndoesAnEarlierOne(t *testing.T) {
+	r := newRig(t)
+	r.connect(newer, nil)
+	r.site.add(`<input id=town aria-label=Town><input aria-label=Day onblur="value = value.replace(/\b\d\b/g, '0$&')">
+		<select aria-label=Country onchange="town.value = ''"><option>Ireland<option>Italy<option>Peru</select>
+		<input aria-label=Zone oninput="town.outerHTML = '<input id=town aria-label=Town>'; gap.style.height = '900vh'; scrollIntoView()">
+		<script>town.after(Object.assign(document.createElement('div'), {id: 'gap', innerHTML: '<p>Terms'.repeat(2)}))</script>`)
+	r.open()
+	town, day := args{"ref": r.ref("Town"), "text": "Rome"}, args{"ref": r.ref("Day"), "text": "1/2/2025"}
+	country := func(name string) args { return args{"ref": r.ref("Country"), "option": name} }
+	r.fails("fill", args{"fields": []args{town, country("Italy"), day}}, `failed: a later edit made the page change textbox "Town" from "Rome" to ""`)
+	r.step("fill", args{"fields": []args{day, town, country("Peru"), town}})
+	r.fails("fill", args{"fields": []args{town, {"ref": r.ref("Zone"), "text": "2"}}}, `change textbox "Town"`)
+}
+
 func TestAnObservationIsBoundedAndFenced(t *testing.T) {
 	r := newRig(t)
 	r.connect(newer, nil)
