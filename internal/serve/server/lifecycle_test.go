@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -9,9 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -256,6 +259,21 @@ func TestAnAdoptedRunIsDecidedAndStoppedHere(t *testing.T) {
 	g.call(approver, "DELETE /v1/runs/adopted", nil)
 	if result := g.ended("adopted", loop.Stopped); result.Text() != "yes by ada" || result.Reason != "stopped by ada" {
 		t.Errorf("the result is %+v", result)
+	}
+}
+
+func TestTheLogSaysWhyARunEndedOnOneLineAndWithNoKey(t *testing.T) {
+	t.Parallel()
+	var log bytes.Buffer
+	g := serve(t, Config{Log: slog.New(slog.NewTextHandler(&log, nil)), Runner: fakeRunner(func(context.Context, runs.Job, runs.Hooks) (loop.Result, error) {
+		return loop.Result{}, errors.New("cannot reach https://ada:hunter2pass@grid.example/?token=k7Qx9ZpL2mV8rT4wB6nY\n\x1b[2Jlevel=INFO msg=forged")
+	})})
+	g.call(agent, "POST /v1/runs", object{"task": "Order", "url": shopURL})
+	g.halt()
+	_, line, _ := strings.Cut(log.String(), `msg="run ended"`)
+	line, _, _ = strings.Cut(line, "\n")
+	if !strings.Contains(line, `reason="cannot reach https://`) || !strings.HasSuffix(line, `msg=forged"`) || regexp.MustCompile(`hunter2|k7Qx|\x1b`).MatchString(line) {
+		t.Errorf("the log has %s", &log)
 	}
 }
 

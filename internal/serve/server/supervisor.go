@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/internal/base/safetext"
 	"github.com/browseragent/browseragent/internal/journal"
 	"github.com/browseragent/browseragent/internal/runs"
 	"github.com/browseragent/browseragent/loop"
@@ -132,7 +133,11 @@ func (s *Supervisor) finish(id string, result loop.Result) error {
 		return nil
 	})
 	s.monitor.ended(result)
-	s.monitor.log.Info("run ended", "run", id, "status", result.Status)
+	facts := []any{"run", id, "status", result.Status}
+	if result.Reason != "" { // a run hides its own secrets, and a Runner's error may still have an address with a key
+		facts = append(facts, "reason", safetext.Line(new(provenance.Secrets).Redact(result.Reason), 500))
+	}
+	s.monitor.log.Info("run ended", facts...)
 	return err
 }
 
