@@ -119,3 +119,17 @@ func TestExtractKeepsEachItemInItsRowAndEachValueInItsColumn(t *testing.T) {
 		extractPages(t, "Next", "Item,Qty;a,1;b,2;c,3", reached, top+"<tr><td>a<td>1<tr><td>b<td>2</table><a href=/?2>Next</a>", top+"<tr><td>c<td>3</table>")
 	})
 }
+
+func TestExtractLeavesOutTheTextOfACellThatNobodyCanSee(t *testing.T) {
+	t.Parallel()
+	styles, rows, file := "", "", "N,Note"
+	for i, style := range []string{
+		"color: white", "opacity: 0", "visibility: hidden", "font-size: 0", "text-indent: -9999px", "clip-path: inset(100%)",
+		"transform: scale(0)", "transform: translateX(-9999px)", "position: relative; left: -9999px",
+	} {
+		styles += fmt.Sprintf("tr:nth-child(%d) td + td {%s}", i+2, style)
+		rows += fmt.Sprintf("<tr><td>%d<td>hidden", i)
+		file += fmt.Sprintf(";%d,", i)
+	}
+	extractPages(t, "", file+";last,shown", reached, "<style>"+styles+"</style><table><tr><th>N<th>Note"+rows+"<tr><td>last<td>shown</table>")
+}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/chrome"
@@ -105,17 +106,21 @@ func BenchmarkExtract(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer session.Close()
+	var opening time.Duration // Chrome's own work on the page, which tells how fast the machine is just now
 	for b.Loop() {
 		b.StopTimer()
+		began := time.Now()
 		if _, err := session.Do(b.Context(), actions.Action{Kind: actions.Open, URL: fmt.Sprint(server.URL, "/?", b.Elapsed().Milliseconds())}); err != nil {
 			b.Fatal(err)
 		}
+		opening += time.Since(began)
 		b.StartTimer()
 		step, err := session.Do(b.Context(), actions.Action{Kind: actions.Extract, File: "lamps.csv"})
 		if err != nil || len(step.Outcome.Downloads) != 1 || len(savedRows(b, step.Outcome.Downloads[0].Path)) != count {
 			b.Fatal(err, step.Result)
 		}
 	}
+	b.ReportMetric(b.Elapsed().Seconds()/opening.Seconds(), "times-the-opening")
 }
 
 func TestACardNumberInAPagesTextReachesNoPrompt(t *testing.T) {

@@ -132,12 +132,12 @@ const COUNTER =
   /\b(page|seite|página|showing|\d[\d,.]* ?(?:[-–—]|to)) ?(\d[\d,.]*) ?(?:of|von|sur|de|out of) (?:about )?(\d+(?:[,.]\d{3})*)/i;
 
 /** The nearest words around the rows such as "Page 3 of 5" or "21–30 of 48", and whether they say that more follow. */
-function counterOf(source: Source): { text: string; more: boolean } | undefined {
+const counterOf = memo((source: Source): { text: string; more: boolean } | undefined => {
   const rows = new Set(source.elements());
   const wordsOf = (node: Node, parent: Element): string => {
     if (node instanceof Text) return /\S/.test(node.data) && showsText(node, parent) ? node.data : "";
-    const small = node instanceof Element && !rows.has(node) && node.textContent.length < 2000;
-    return small && !node.matches("tbody,table,[role=rowgroup]") && !holdsRow(node) ? visibleText(node, 400) : "";
+    if (!(node instanceof Element) || rows.has(node) || node.matches("tbody,table,[role=rowgroup]")) return "";
+    return !holdsRow(node) && node.textContent.length < 2000 ? visibleText(node, 400) : "";
   };
   const holdsRow = (element: Element): boolean =>
     [source.elements()[0], source.elements().at(-1)].some((row) => row && flatContains(element, row));
@@ -150,7 +150,7 @@ function counterOf(source: Source): { text: string; more: boolean } | undefined 
     if (text) return { text, more: shown < all && (/^(p|seite)/i.test(unit) || rows.size < all) };
   }
   return undefined;
-}
+});
 
 /** The usable control for the next page, what else shows that there are more rows, and whether the page says that there are none. */
 export function onward(

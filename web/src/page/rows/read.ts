@@ -100,9 +100,10 @@ export function readRows(
   const scroller = scrollerAround(cell, "y") ?? pageScroller();
   const port = scroller === pageScroller() ? viewport() : sightOf(scroller).box;
   const sideways = hidesColumns(source, drawn) ? scrollerAround(cell, "x") : undefined;
+  const { scrollTop } = scroller;
   const row = ({ element, index, cells }: Item): Row => {
     const { top, left } = sightOf(element).box;
-    const place = { top: top - port.top + scroller.scrollTop, left: source.kind === "cards" ? left - port.left : 0 };
+    const place = { top: top - port.top + scrollTop, left: source.kind === "cards" ? left - port.left : 0 };
     return { index, node: handleOf(element), ...place, cells: columns.arrange(cells, "") };
   };
   const busy =

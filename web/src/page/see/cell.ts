@@ -85,7 +85,7 @@ export function heldValue(element: Element): string | undefined {
   if (holdsSecret(element)) return HIDDEN;
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement)
     return isVisible(element) ? `${element.value} of ${element.max}` : "";
-  const checked = element.textContent.trim() ? null : element.getAttribute("aria-checked");
-  if (checked) return checked === "true" ? "✓" : "";
+  const checked = element.getAttribute("aria-checked");
+  if (checked && !element.textContent.trim()) return checked === "true" ? "✓" : "";
   return drawnState(element)[0]?.name.replace("looks ", "");
 }

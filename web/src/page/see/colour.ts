@@ -1,7 +1,7 @@
 import { childrenOf, flatParent } from "../shadow";
 import { type Box, hasArea, intersect } from "./geometry";
 import { memo } from "./pass";
-import { sightOf } from "./sight";
+import { type Sight, sightOf } from "./sight";
 
 type Colour = readonly [red: number, green: number, blue: number, alpha: number];
 
@@ -22,28 +22,31 @@ const parse = memo((css: string): Colour => {
 });
 
 function over(top: Colour, below: Colour): Colour {
-  const mix = (channel: 0 | 1 | 2): number => top[channel] * top[3] + below[channel] * (1 - top[3]);
-  return top[3] === 0 ? below : [mix(0), mix(1), mix(2), 1];
+  const alpha = top[3];
+  if (alpha === 0) return below;
+  if (alpha === 1) return top;
+  const mix = (channel: 0 | 1 | 2): number => top[channel] * alpha + below[channel] * (1 - alpha);
+  return [mix(0), mix(1), mix(2), 1];
 }
 
 /** The colour behind an element's text, going by its ancestors' colours alone. */
-const backdrop: (element: Element) => Colour = memo((element) => {
-  const { style } = sightOf(element);
+function backdrop({ style, parent }: Sight): Colour {
   const own = parse(style.backgroundColor);
   if (own[3] === 1) return own;
-  const parent = flatParent(element);
-  if (parent) return over(own, backdrop(parent));
+  if (parent) return over(own, sharedBackdrop(parent));
   const dark = /dark/.test(style.colorScheme) && parse(style.color)[0] > 127;
   return over(own, dark ? [18, 18, 18, 1] : [255, 255, 255, 1]);
-});
+}
+
+const sharedBackdrop: (sight: Sight) => Colour = memo(backdrop);
 
 /** Whether an element's text has the colour of what is behind it. */
-export function blendsIn(element: Element): boolean {
-  const { style, box } = sightOf(element);
+export function blendsIn(sight: Sight): boolean {
+  const { element, style } = sight;
   const drawn = element instanceof SVGElement;
   if (drawn && style.fill.startsWith("url")) return false;
   const ink = parse(drawn ? style.fill : style.webkitTextFillColor);
-  const behind = backdrop(element);
+  const behind = backdrop(sight);
   const seen = over(ink, behind);
   if (Math.abs(seen[0] - behind[0]) + Math.abs(seen[1] - behind[1]) + Math.abs(seen[2] - behind[2]) > 24) return false;
   if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px" || (drawn && style.stroke !== "none"))
@@ -51,7 +54,7 @@ export function blendsIn(element: Element): boolean {
   for (let at: Element | null = element; at; at = flatParent(at)) {
     const outer = sightOf(at).style;
     if (outer.backgroundClip === "text") return false;
-    if (ink[3] > 0.05 && (outer.backgroundImage !== "none" || paintsUnder(at, box, behind))) return false;
+    if (ink[3] > 0.05 && (outer.backgroundImage !== "none" || paintsUnder(at, sight.box, behind))) return false;
     if (parse(outer.backgroundColor)[3] === 1) return true;
   }
   // A transparent frame shows its parent's background, which this document cannot see.
@@ -60,7 +63,7 @@ export function blendsIn(element: Element): boolean {
 
 /** How far a colour is from what is behind an element, from 0 to 765. */
 export function contrastOf(element: Element, css: string): number {
-  const behind = backdrop(element);
+  const behind = sharedBackdrop(sightOf(element));
   const seen = over(parse(css), behind);
   return Math.abs(seen[0] - behind[0]) + Math.abs(seen[1] - behind[1]) + Math.abs(seen[2] - behind[2]);
 }

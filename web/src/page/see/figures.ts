@@ -2,17 +2,17 @@
 import { flatParent } from "../shadow";
 import { textBox } from "./geometry";
 import { ornamentsOf } from "./ornaments";
-import { memo } from "./pass";
 import { showsText, sightOf } from "./sight";
 
 /** Goes on both sides of text that is struck out. */
 export const STRUCK = "~~";
 
-export const isStruck = memo(
-  (element: Element): boolean =>
+export function isStruck(element: Element): boolean {
+  return (
     element.hasChildNodes() &&
-    (sightOf(element).style.textDecorationLine.includes("line-through") || ornamentsOf(element).struck),
-);
+    (sightOf(element).style.textDecorationLine.includes("line-through") || ornamentsOf(element).struck)
+  );
+}
 
 /** Whether an element is a price that no longer holds. Other struck text keeps a name as it was, like a task that is done. */
 export function isOldAmount(element: Element): boolean {

@@ -17,27 +17,54 @@ interface Room {
   port?: Box;
 }
 
-export interface Sight {
-  style: CSSStyleDeclaration;
-  display: string;
-  box: Box;
+export class Sight {
+  readonly element: Element;
+  readonly parent?: Sight;
+  readonly style: CSSStyleDeclaration;
+  readonly display: string;
   /** Neither the element nor anything in it shows. */
-  gone: boolean;
+  gone = true;
   /** The element is laid out, even if it is gone by being transparent or clipped. */
-  laidOut: boolean;
+  laidOut = false;
   /** The room that the element is in. */
   room: Room;
   /** The room of its children, and of its absolutely positioned descendants. */
   inner: Room;
   innerAbsolute: Room;
   /** It clips content that can be scrolled into view. */
-  scrolls: boolean;
+  scrolls = false;
   /** The nearest fixed or sticky element around it, itself included. */
   pinned?: Element;
-  inert: boolean;
+  readonly inert: boolean;
   /** It is transparent, and stands for what a canvas under it draws. */
   mirrors: boolean;
+  /** It is a table's cell that nothing has moved out of its row. */
+  inRow = false;
+  /** The box, unless it is yet to be measured. That costs as much as eight styles, and a cell in its row seldom needs it. */
+  measured?: Box = NOWHERE;
+  legibility?: Legibility;
+
+  constructor(element: Element, parent?: Sight) {
+    this.element = element;
+    this.parent = parent;
+    this.style = getComputedStyle(element);
+    this.display = this.style.display;
+    this.room = this.inner = parent?.inner ?? pageRoom();
+    this.innerAbsolute = parent?.innerAbsolute ?? this.room;
+    this.pinned = parent?.pinned;
+    const modal = modalDialog();
+    this.inert = element !== modal && ((parent ? parent.inert : !!modal) || element.hasAttribute("inert"));
+    this.mirrors = parent?.mirrors ?? false;
+  }
+
+  get box(): Box {
+    this.measured ??= boxOf(this.element);
+    return this.measured;
+  }
 }
+
+/** "all" or "none" of an element's own text shows, or each run has to be measured. */
+type Legibility = "all" | "none" | "measure";
 
 const NOWHERE: Box = { left: 0, top: 0, right: 0, bottom: 0 };
 
@@ -78,36 +105,23 @@ function extent(element: Element, box: Box, style: CSSStyleDeclaration): Box {
 export const sightOf: (element: Element) => Sight = memo((element) => {
   const parentElement = flatParent(element);
   const parent = parentElement ? sightOf(parentElement) : undefined;
-  const style = getComputedStyle(element);
-  const display = style.display;
-  const room = parent?.inner ?? pageRoom();
-  const sight: Sight = {
-    style,
-    display,
-    box: NOWHERE,
-    gone: true,
-    laidOut: false,
-    room,
-    inner: room,
-    innerAbsolute: parent?.innerAbsolute ?? room,
-    scrolls: false,
-    pinned: parent?.pinned,
-    inert: element !== modalDialog() && ((parent ? parent.inert : !!modalDialog()) || element.hasAttribute("inert")),
-    mirrors: parent?.mirrors ?? false,
-  };
+  const sight = new Sight(element, parent);
+  const { style, display } = sight;
   if (display === "none" || (parent && !parent.laidOut) || isMarked(element)) return sight;
   if (display === "contents") {
-    return Object.assign(sight, { laidOut: true, gone: parent?.gone ?? false, box: parent?.box ?? NOWHERE });
+    return Object.assign(sight, { laidOut: true, gone: parent?.gone ?? false, measured: parent?.box ?? NOWHERE });
   }
   if (!SKIPS_NOTHING.has(parent?.display) && !element.checkVisibility()) return sight;
   sight.laidOut = true;
-  sight.box = isBlankSheet(element) ? viewport() : boxOf(element);
+  const position = style.position;
+  sight.inRow =
+    display === "table-cell" && parent?.display === "table-row" && position === "static" && style.transform === "none";
+  sight.measured = sight.inRow ? undefined : isBlankSheet(element) ? viewport() : boxOf(element);
   const blocks = display !== "inline" || element.localName === "svg";
   const clear = Number(style.opacity) < 0.05 || (blocks && !display.startsWith("table-") && isFilteredOut(style));
   const mirrored = clear && !parent?.gone && !sight.mirrors ? mirroredBox(element, style) : undefined;
   sight.gone = (parent?.gone ?? false) || (clear && !mirrored);
 
-  const position = style.position;
   if (position === "absolute") {
     sight.room = sight.innerAbsolute;
   } else if (position === "fixed") {
@@ -141,7 +155,8 @@ function facesAway(element: Element, style: CSSStyleDeclaration): boolean {
   return turn.m33 < 0;
 }
 
-function isCutAway({ style, box }: Sight, position: string): boolean {
+function isCutAway(sight: Sight, position: string): boolean {
+  const { style } = sight;
   if (position === "absolute" || position === "fixed") {
     const [top = 0, right = 9, bottom = 9, left = 0] = style.clip.match(/-?[\d.]+|auto(?=[,)])/g)?.map(Number) ?? [];
     if (right - left <= 1 || bottom - top <= 1) return true;
@@ -152,19 +167,16 @@ function isCutAway({ style, box }: Sight, position: string): boolean {
     /^(inset\((?:[5-9]\d|100)%\)|inset\(.*100%|circle\(0(px|%)|polygon\((0px 0px,? ?)+\))/.test(path)
   )
     return true;
-  return !hasArea(box) && style.transform !== "none" && /^matrix\((0, 0|[^,]+, [^,]+, 0, 0),/.test(style.transform);
+  return !sight.inRow && !hasArea(sight.box) && /^matrix\((0, 0|[^,]+, [^,]+, 0, 0),/.test(style.transform);
 }
 
 function clip(element: Element, sight: Sight): void {
-  const { style, box, room } = sight;
-  if (
-    sight.display.startsWith("table-row") ||
-    (style.overflowY === "visible" && style.overflowX === "visible") ||
-    element === document.documentElement
-  )
+  const { style, room } = sight;
+  if (sight.display.startsWith("table-row") || style.overflow === "visible" || element === document.documentElement)
     return;
   // The body's overflow belongs to the viewport, unless the root has its own.
   if (element === document.body && getComputedStyle(document.documentElement).overflow === "visible") return;
+  const { box } = sight;
   const wheel = (flagsOf(element) & WHEEL) !== 0;
   const pans = (overflow: string): boolean => /auto|scroll/.test(overflow) || (wheel && overflow === "hidden");
   const { overflowX, overflowY } = style;
@@ -211,16 +223,22 @@ export function drawnBox(element: Element): Box {
   return sight.box;
 }
 
-/** "all" or "none" of an element's own text shows, or each run has to be measured. */
-const legibility = memo((element: Element): "all" | "none" | "measure" => {
-  const { gone, style, display, box, inner, room, mirrors } = sightOf(element);
+function legibility(element: Element): Legibility {
+  const sight = sightOf(element);
+  sight.legibility ??= judge(sight);
+  return sight.legibility;
+}
+
+function judge(sight: Sight): Legibility {
+  const { element, gone, style, display, inner, room, mirrors } = sight;
   if (gone || style.visibility !== "visible" || Number.parseFloat(style.fontSize) < 3) return "none";
   if (element.localName === "details" && !element.hasAttribute("open")) return "none";
   if (display !== "inline" && style.contentVisibility === "hidden") return "none";
-  if (!mirrors && blendsIn(element)) return "none";
+  if (!mirrors && blendsIn(sight)) return "none";
   const plain = inner === room && display !== "contents" && (display === "inline" || style.textIndent === "0px");
-  return plain && height(box) > 3 && width(box) > 1 && encloses(inner.reach, box) ? "all" : "measure";
-});
+  const whole = ({ box }: Sight): boolean => height(box) > 3 && width(box) > 1 && encloses(inner.reach, box);
+  return plain && ((sight.inRow && whole(sight.parent ?? sight)) || whole(sight)) ? "all" : "measure";
+}
 
 /** Whether all of an element's own text is known to show, without measuring it. */
 export function showsAllText(element: Element): boolean {
