@@ -69,7 +69,7 @@ func (b *Browser) runStep(ctx context.Context, cmd actions.Command) (actions.Out
 	}
 	b.mu.Update(func() {
 		b.tabs.touch(before.tab, cmd.Kind)
-		before.tab.next = nextField{wanted: cmd.Kind == actions.Type}
+		before.tab.next, before.tab.early.read = nextField{wanted: cmd.Kind == actions.Type}, time.Time{}
 		if in := before.tab.recipient(cmd); in.world.session != nil {
 			b.work.Add(cmd, &s.Span, in)
 		}
@@ -168,7 +168,9 @@ func (b *Browser) dispatch(ctx context.Context, s *step, t *tab, cmd actions.Com
 	}
 	input := &inputTab{tab: t}
 	detail, err := operate.Perform(ctx, input, cmd)
-	s.still = input.still
+	if s.still = input.still; input.reading != "" {
+		b.mu.Update(func() { t.early = earlyReading{t.early.query, input.reading, cmd.Target.Handle.Document, time.Now()} })
+	}
 	return detail, err
 }
 

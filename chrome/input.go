@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 
+	"github.com/browseragent/browseragent/internal/surface/monitor"
 	"github.com/browseragent/browseragent/internal/surface/operate"
 	"github.com/browseragent/browseragent/snapshot"
 )
@@ -21,10 +22,20 @@ type inputTab struct {
 	*tab
 	dragged *input.DragData // of the native drag that Chrome handed over
 	still   bool
+	reading string
 }
 
-// NoteStill is told that the action ran none of the page's code.
-func (t *inputTab) NoteStill() { t.still = true }
+var _ operate.StillTab = (*inputTab)(nil)
+
+func (t *inputTab) NextLook() map[string]any {
+	early := monitor.Read(t.set.mu, func() earlyReading { return t.early })
+	if early.query.Budget == 0 || early.encoded != "" {
+		return nil
+	}
+	return t.main.lookArgument(early.query, nil)
+}
+
+func (t *inputTab) NoteStill(reading string) { t.still, t.reading = true, reading }
 
 func (t *inputTab) Top() operate.Frame { return t.main }
 

@@ -2,6 +2,7 @@ package chrome
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -90,32 +91,55 @@ func (f *frame) observe(ctx context.Context, q snapshot.Query, view *box) (*snap
 
 // read runs the page script, and again if CDP then finds what the script could not see.
 func (f *frame) read(ctx context.Context, q snapshot.Query, view *box) (*operate.Reading, string, error) {
-	query := operate.Look(q)
-	query["view"], query["cookies"] = view, !f.tab.set.process.relayed() // a user's own stay in their browser
-	query["next"] = f == f.tab.main && monitor.Read(f.tab.set.mu, func() bool { return f.tab.next.wanted })
 	f.notePDFs(ctx)
+	seen, document, err := f.takeEarly(q)
 	var messages []string
 	var problems []snapshot.Problem
-	for round := 0; ; round++ {
-		var seen operate.Reading
-		document, err := f.callForJSON(ctx, "look", &seen, query)
-		if err != nil {
-			return nil, "", err
-		}
-		if seen.Missing || q.Within.Document != "" && q.Within.Document != document {
-			return nil, "", errGone
-		}
+	for round := 0; err == nil; round++ {
 		messages = append(messages, seen.Messages...)
 		for _, problem := range seen.Problems {
 			if !slices.Contains(problems, problem) {
 				problems = append(problems, problem)
 			}
 		}
-		if round == maxUncoverings || !f.uncover(ctx, &seen) {
+		if round > maxUncoverings || !f.uncover(ctx, seen) && document != "" {
 			seen.Messages, seen.Problems = messages, problems
-			return &seen, document, nil
+			return seen, document, nil
+		}
+		seen = new(operate.Reading)
+		document, err = f.callForJSON(ctx, "look", seen, f.lookArgument(q, view))
+		if err == nil && (seen.Missing || q.Within.Document != "" && q.Within.Document != document) {
+			err = errGone
 		}
 	}
+	return nil, "", err
+}
+
+func (f *frame) lookArgument(q snapshot.Query, view *box) map[string]any {
+	query := operate.Look(q)
+	query["view"], query["cookies"] = view, !f.tab.set.process.relayed() // a user's own stay in their browser
+	query["next"] = f == f.tab.main && monitor.Read(f.tab.set.mu, func() bool { return f.tab.next.wanted })
+	return query
+}
+
+// takeEarly returns the reading that came with the last typing, or an empty one. It names the document only if the
+// reading answers the query.
+func (f *frame) takeEarly(q snapshot.Query) (seen *operate.Reading, document string, err error) {
+	var encoded string
+	var current bool
+	if f == f.tab.main && q.Reach == snapshot.Near {
+		f.tab.set.mu.Update(func() {
+			document = f.isolated.unique
+			encoded, current = f.tab.early.take(q, document, time.Now())
+		})
+	}
+	if seen = new(operate.Reading); encoded != "" {
+		err = json.Unmarshal([]byte(encoded), seen)
+	}
+	if !current {
+		document = ""
+	}
+	return seen, document, err
 }
 
 // splice puts a frame's content in the place of the element that embeds it.

@@ -2,6 +2,7 @@ package chrome
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -107,11 +108,43 @@ func TestTheReadingAfterTypingDescribesTheNextField(t *testing.T) {
 		element snapshot.Handle
 		age     time.Duration
 		used    bool
-	}{{street, 0, true}, {street, nextFieldLife, false}, {r.control("Save").Handle, 0, false}} {
+	}{{street, 0, true}, {street, aheadLife, false}, {r.control("Save").Handle, 0, false}} {
 		kept := next
 		_, first := kept.take(c.element, next.read.Add(c.age))
 		if _, again := kept.take(c.element, next.read); first != c.used || again {
 			t.Errorf("%v after %s: used %t, and again %t", c.element, c.age, first, again)
+		}
+	}
+}
+
+func TestTypingThatRanNoCodeReadsThePageInTheSameCall(t *testing.T) {
+	r := newRig(t).show(`<style>small {display: none} :focus + small {display: inline}</style>
+		<input aria-label=Town><small>As on your letters</small><input aria-label=Street oninput="hint.hidden = false"><p id=hint hidden>Checked`)
+	typeInto := func(name string) earlyReading {
+		target := r.control(name)
+		r.view(snapshot.Query{})
+		r.act(actions.Command{Action: actions.Action{Kind: actions.Type, Text: "Oslo"}, Target: target})
+		return monitor.Read(r.browser.mu, func() earlyReading { return r.browser.tabs.active.early })
+	}
+	early := typeInto("Town")
+	if !strings.Contains(early.encoded, "As on your letters") || !strings.Contains(early.encoded, "Oslo") {
+		t.Errorf("the early reading is %q", early.encoded)
+	}
+	r.browser.mu.Update(func() { r.browser.tabs.active.early.read = time.Now().Add(time.Hour) })
+	r.script(`hint.after("Too late")`)
+	if used, fresh := r.view(snapshot.Query{}).Text(), r.view(snapshot.Query{}).Text(); strings.Contains(used, "Too late") || !strings.HasPrefix(fresh, used) {
+		t.Errorf("the early reading shows\n%s\nand a later one\n%s", used, fresh)
+	}
+	if heard := typeInto("Street"); heard.encoded != "" {
+		t.Errorf("a page whose code ran was read early: %s", heard.encoded)
+	}
+	for name, take := range map[string]func(earlyReading) (string, bool){
+		"age":      func(e earlyReading) (string, bool) { return e.take(e.query, e.document, e.read.Add(aheadLife)) },
+		"document": func(e earlyReading) (string, bool) { return e.take(e.query, "another", e.read) },
+		"budget":   func(e earlyReading) (string, bool) { return e.take(snapshot.Query{Budget: 9}, e.document, e.read) },
+	} {
+		if encoded, current := take(early); current || encoded == "" {
+			t.Errorf("with another %s, it is current (%t) or lost (%q)", name, current, encoded)
 		}
 	}
 }

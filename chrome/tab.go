@@ -57,6 +57,7 @@ type tab struct {
 	touched    bool      // it has had input since its document was loaded
 	served     *served   // what its document has read
 	next       nextField
+	early      earlyReading
 	downloaded bool // a download has begun in it since the last step
 	crashed    bool
 	closed     bool

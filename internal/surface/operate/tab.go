@@ -29,6 +29,14 @@ type Tab interface {
 	CatchDrag() (begun func(context.Context) error, stop func())
 }
 
+// StillTab is a Tab that saves time where typing runs none of the page's code.
+type StillTab interface {
+	// NextLook is the argument with which the page will next be read, or nil if that is not known.
+	NextLook() map[string]any
+	// NoteStill says that there is nothing to wait for. reading is the page script's answer to NextLook, if it had one.
+	NoteStill(reading string)
+}
+
 // Frame is a document in which the page script runs. Two values for one frame are equal.
 type Frame interface {
 	// Parent is nil for the top frame.

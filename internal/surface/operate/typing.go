@@ -22,6 +22,8 @@ type typingPlan struct {
 	Unheard bool `json:"unheard"`
 	Done    bool `json:"done"`
 	Still   bool `json:"still"`
+
+	Reading string `json:"reading"`
 }
 
 type fieldReading struct {
@@ -38,10 +40,7 @@ const maxLines = 50
 // typeInto replaces what a field holds. It never presses Enter, and leaves the focus in the field.
 func (t operator) typeInto(ctx context.Context, el element, text string, secret bool) (string, error) {
 	text = plainBreaks.Replace(text)
-	plan, err := runStep[typingPlan](ctx, el.frame, "startTyping", el.ref, text, secret)
-	if tab, ok := t.Tab.(interface{ NoteStill() }); ok && plan.Still {
-		tab.NoteStill()
-	}
+	plan, err := t.startTyping(ctx, el, text, secret)
 	if err != nil || plan.Done {
 		return "", err
 	}
@@ -69,6 +68,19 @@ func (t operator) typeInto(ctx context.Context, el element, text string, secret 
 	}
 	detail, err := t.fill(ctx, el.beside(plan.Field), plan, text, secret)
 	return partway("it was clicked", detail, err)
+}
+
+func (t operator) startTyping(ctx context.Context, el element, text string, secret bool) (typingPlan, error) {
+	tab, saves := t.Tab.(StillTab)
+	var look map[string]any
+	if saves {
+		look = tab.NextLook()
+	}
+	plan, err := runStep[typingPlan](ctx, el.frame, "startTyping", el.ref, text, secret, look)
+	if saves && plan.Still {
+		tab.NoteStill(plan.Reading)
+	}
+	return plan, err
 }
 
 func (t operator) fill(ctx context.Context, field element, plan typingPlan, text string, secret bool) (string, error) {

@@ -1,4 +1,5 @@
 // The start of typing, in one call: the plan, the aim and, where no script can tell the difference, the text too.
+import { look, type Query } from "../see/look";
 import { ASK_UNHEARD, ASK_UNWATCHED } from "../see/signals";
 import { aim } from "./aim";
 import { contentOf } from "./editable";
@@ -16,6 +17,8 @@ interface Start extends TypingPlan {
   done?: boolean;
   /** None of the page's code has run and nothing moves, so there is nothing to wait for. */
   still?: boolean;
+  /** The page as that has left it, if the driver gave a query. */
+  reading?: string;
 }
 
 /** Only the hooks in the page's own world know its listeners, and they do not see the path through a shadow tree. */
@@ -35,7 +38,7 @@ async function insert(ref: Ref, text: string, secret: boolean): Promise<boolean>
   return inserted && contentOf(field) === text;
 }
 
-export async function startTyping(ref: Ref, text: string, secret: boolean): Promise<Start> {
+export async function startTyping(ref: Ref, text: string, secret: boolean, query?: Query | null): Promise<Start> {
   const plan = planTyping(ref, text);
   if (plan.kind !== "line" && plan.kind !== "area") return plan;
   const aiming = window === top ? await aim(ref, {}) : undefined;
@@ -46,10 +49,6 @@ export async function startTyping(ref: Ref, text: string, secret: boolean): Prom
   const touched = [focused() ?? [], resolve(field)].flat();
   const unwatched = touched.every((one) => one.matches("input,textarea") && isUnheard(one, ASK_UNWATCHED));
   const done = await insert(field, text, secret);
-  return {
-    ...plan,
-    aimed,
-    done,
-    still: done && unwatched && !aiming.scrolled && document.getAnimations().length === 0,
-  };
+  const still = done && unwatched && !aiming.scrolled && document.getAnimations().length === 0;
+  return { ...plan, aimed, done, still, reading: still && query ? look(query) : undefined };
 }

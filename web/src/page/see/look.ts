@@ -27,7 +27,7 @@ import { encode, fold, tidy, visibleText } from "./text";
 import { hiddenForms } from "./unsent";
 import { type Plan, Walk } from "./walk";
 
-interface Query {
+export interface Query {
   reach: "near" | "full" | "find" | "read" | "inspect" | "rows";
   text: string;
   node: number;
