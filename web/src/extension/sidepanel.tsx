@@ -95,7 +95,7 @@ function draw(): void {
     running = shown = false;
     mounted = server ? { server, served: !!serving, panel: mount(server, !!serving) } : undefined;
   }
-  mounted?.panel.setTexts(); // words it afresh, since the cause of a run's end may arrive after its result
+  mounted?.panel.redraw(); // the cause of a run's end may arrive after its result
   render(
     mounted ? null : (
       <div class="app unpaired">

@@ -46,6 +46,8 @@ export interface Panel {
   close(): void;
   /** Replaces any of the texts of ui/english.ts. With no language, it is that of the options. */
   setTexts(language?: string, texts?: Partial<Texts>): void;
+  /** Draws it again, for when one of the options' functions has a new answer. */
+  redraw(): void;
   /** Asks again who is signed in. */
   checkUser(): void;
   unmount(): void;
@@ -85,6 +87,7 @@ export function mountPanel(root: ShadowRoot | HTMLElement, options: PanelOptions
     open: () => void recalled.then((shown) => shown.change({ open: true })),
     close: () => void recalled.then((shown) => shown.change({ open: false })),
     checkUser: () => void state?.checkUser(),
+    redraw: draw,
     setTexts(language, texts) {
       wording = new Wording(language ?? options.language, texts, "user");
       draw();
