@@ -37,13 +37,14 @@ type frames struct {
 	mu      sync.Mutex
 	changed cond.Cond
 	all     []*frame
+	blocked bool // the latest page cannot have one
 }
 
 // serve keeps a frame, and passes on its reports, until its connection or the context ends.
 func (fs *frames) serve(ctx context.Context, f *frame) {
 	defer context.AfterFunc(ctx, func() { _ = f.socket.Close(websocket.StatusNormalClosure, "the run has ended") })()
 	fs.update(func() {
-		if fs.all = append(fs.all, f); len(fs.all) > maxFrames {
+		if fs.all, fs.blocked = append(fs.all, f), false; len(fs.all) > maxFrames {
 			go fs.all[0].socket.Close(websocket.StatusNormalClosure, "the run has newer frames")
 			fs.all = fs.all[1:]
 		}
@@ -68,6 +69,14 @@ func (fs *frames) update(change func()) {
 	fs.changed.Broadcast()
 }
 
+func (fs *frames) block() { fs.update(func() { fs.blocked = true }) }
+
+func (fs *frames) isBlocked() bool {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	return fs.blocked
+}
+
 // newest returns nil if there is none, and a channel that closes at the next change.
 func (fs *frames) newest() (*frame, <-chan struct{}) {
 	fs.mu.Lock()
@@ -81,6 +90,9 @@ func (fs *frames) newest() (*frame, <-chan struct{}) {
 var errAbsent = errors.New("the model runs in your browser, and no panel is there to run it: keep the panel open, " +
 	"and if the application has a Content Security Policy, add this server to its frame-src")
 
+var errBlocked = errors.New("the model runs in your browser, in a frame that the application's Content Security Policy forbids: " +
+	"add this server to its frame-src")
+
 // await returns the newest frame, once there is one.
 func (fs *frames) await(ctx context.Context, patience time.Duration) (*frame, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errAbsent)
@@ -89,6 +101,8 @@ func (fs *frames) await(ctx context.Context, patience time.Duration) (*frame, er
 		f, changed := fs.newest()
 		if f != nil {
 			return f, nil
+		} else if fs.isBlocked() {
+			return nil, errBlocked
 		}
 		select {
 		case <-changed:

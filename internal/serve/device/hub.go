@@ -98,6 +98,13 @@ func (h *Hub) Ticket(run string) string {
 	return ""
 }
 
+// Block implements server.Devices.
+func (h *Hub) Block(run string) {
+	if m, ok := h.runs.Load(run); ok {
+		m.(*model).frames.block()
+	}
+}
+
 // holder returns nil unless a ticket is that of an open run.
 func (h *Hub) holder(ticket string) *model {
 	run, _, _ := strings.Cut(ticket, ".")

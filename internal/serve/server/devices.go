@@ -13,6 +13,8 @@ type Devices interface {
 	Open(ctx context.Context, run, origin string) loop.Model
 	// Ticket lets that panel connect. It is empty unless the run is open.
 	Ticket(run string) string
+	// Block says that the panel's page forbids the frame that would connect, so the run need not wait for one.
+	Block(run string)
 }
 
 var errOnlyOnDevices = fail(http.StatusServiceUnavailable, "unavailable",
@@ -30,6 +32,19 @@ func (api *rest) runDevice(w http.ResponseWriter, r *http.Request, c caller) err
 		if ticket := api.runs.devices.Ticket(found.Run); ticket != "" {
 			return reply(w, http.StatusOK, map[string]string{"ticket": ticket})
 		}
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+// blockDevice takes the word of the run's owner alone, who could as well stop it.
+func (api *rest) blockDevice(w http.ResponseWriter, r *http.Request, c caller) error {
+	found, err := api.store.runFor(c.Identity, r.PathValue("run"))
+	if err != nil {
+		return err
+	}
+	if api.runs.onDevice(c) {
+		api.runs.devices.Block(found.Run)
 	}
 	w.WriteHeader(http.StatusNoContent)
 	return nil

@@ -128,6 +128,13 @@ paths:
                   ticket: {type: string}
         "204": {description: "The run has ended, or its model does not run in the caller's browser"}
         default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: blockDevice
+      summary: Say that the page's Content Security Policy forbids the frame that runs the model
+      description: The run then ends with that cause when it next needs the model, unless a frame has connected by then.
+      responses:
+        "204": {description: "It is noted, if the run's model runs in the caller's browser"}
+        default: {$ref: "#/components/responses/Error"}
   /v1/runs/{run}/trace:
     parameters: [{$ref: "#/components/parameters/run"}]
     post:

@@ -31,6 +31,7 @@ func (s *Server) routes() []route {
 		{"GET", "/v1/runs/{run}/screenshot", anyone, s.rest.runScreenshot},
 		{"GET", "/v1/runs/{run}/downloads/{number}", operators, s.rest.getDownload},
 		{"GET", "/v1/runs/{run}/device", anyone, s.rest.runDevice},
+		{"DELETE", "/v1/runs/{run}/device", anyone, s.rest.blockDevice},
 		{"POST", "/v1/runs/{run}/trace", approvers, s.tickets.linkTrace},
 		{"GET", "/v1/traces/{ticket}", nil, s.tickets.viewTrace},
 		{"GET", "/v1/events", anyone, s.streams.allEvents},

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -147,6 +148,27 @@ func TestAModelThatCannotBeLoadedEndsTheRunWithTheCause(t *testing.T) {
 	b.see(".result", "--model")
 	r.result(loop.Error)
 	r.received()
+}
+
+func TestAPolicyThatForbidsTheModelsFrameEndsTheRunWithTheCause(t *testing.T) {
+	devices, err := device.New(device.Config{Model: "browser", Cache: files.NewCache(t.TempDir()), Absence: time.Hour})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := newRigWith(t, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		w.Header().Set("Content-Security-Policy", "child-src 'self'")
+		showing("<h1>Desk lamp</h1>").ServeHTTP(w, request)
+	}), devices)
+	b := r.open()
+	b.ask("Order the lamp")
+	b.see(".device-blocked", "frame-src")
+	if result := r.result(loop.Error); !strings.Contains(result.Reason, "Content Security Policy forbids") {
+		t.Errorf("the result is %+v", result)
+	}
+	b.await(`one(".result")`)
+	b.ask("Order it now") // the page reports its one frame only once
+	b.see(".request", "Order it now")
+	b.await(`one(".result") && one(".device-blocked")`)
 }
 
 // imitation stands in for the Prompt API, which has no model in the Chrome of the tests. It follows the API's explainer: a

@@ -3,6 +3,7 @@ package taghub
 import (
 	"bytes"
 	"net/http"
+	"net/http/httptest"
 	"os/exec"
 	"strings"
 	"sync"
@@ -169,6 +170,39 @@ func TestAScriptOfThePageTakesNoKeyOfTheTask(t *testing.T) {
 	}
 	b.click("#own")
 	b.has(`(own.blur(), getSelection().selectAllChildren(editor), [own.matches(":focus"), getSelection()])`, "false,Draft")
+}
+
+func TestAFrameGetsTheFocusOfTheTaskOnlyFromTheUser(t *testing.T) {
+	inner := httptest.NewServer(showing(`<input id=own style="width:100%;height:90vh"><script>const tell = what => parent.postMessage(what, "*");
+		onmessage = () => (own.focus(), tell("taken")); onclick = () => tell("pressed"); own.oninput = () => tell(own.value)</script>`))
+	t.Cleanup(inner.Close)
+	for name, address := range map[string]string{"of the same site": inner.URL, "of another site": strings.Replace(inner.URL, "127.0.0.1", "localhost", 1)} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, showing(`<script>const told = []; onmessage = e => told.push(e.data)</script><iframe id=f src=`+address+`></iframe>`))
+			b := newTab(t)
+			b.inject(`window.paused = 0; Date.now = (real => () => real() + paused)(Date.now)`)
+			b.do(chromedp.Navigate(r.app.URL))
+			b.click(".launcher")
+			b.keys("Order")
+			const back = `one(".composer textarea").matches(":focus")`
+			b.eval(`void f.contentWindow.focus()`)
+			b.await(back)
+			b.keys(" two")
+			b.eval(`(paused += 1000, f.contentWindow.postMessage("", "*"))`)
+			b.await(`told.includes("taken") && ` + back)
+			b.keys(" lamps")
+			b.has(`[one(".composer textarea").value, told]`, "Order two lamps,taken")
+
+			x, y := b.middle("#f")
+			b.do(chromedp.MouseEvent("mouseMoved", x, y))
+			b.await(`f.matches(":hover") && (paused += 1000)`)
+			b.click("#f")
+			b.await(`told.includes("pressed")`)
+			b.eval(`new Promise(resolve => setTimeout(resolve))`) // after the panel's own timer
+			b.keys("x")
+			b.await(`told.includes("x")`)
+		})
+	}
 }
 
 func TestStopWorksUnderWhatOpensDuringARun(t *testing.T) {

@@ -137,6 +137,11 @@ export class Client {
     return response.status === 204 ? undefined : (await response.json()).ticket;
   }
 
+  /** Says that this page forbids the frame that would run the model, so that the run does not wait for it. */
+  async blockDevice(id: string): Promise<void> {
+    await this.request("DELETE", `/v1/runs/${part(id)}/device`);
+  }
+
   /** A short-lived address of the run's trace viewer, which needs no token. */
   async traceLink(id: string): Promise<string> {
     const { url } = await this.#json<{ url: string }>("POST", `/v1/runs/${part(id)}/trace`);

@@ -26,12 +26,20 @@ function hasDeclined(now = false): boolean {
   }
 }
 
+/** For a frame of another origin, a violation names only that origin. */
+function forbidsFrame(violation: SecurityPolicyViolationEvent, server: string): boolean {
+  const { isTrusted, disposition, effectiveDirective, blockedURI } = violation;
+  const ours = blockedURI === new URL(server).origin || blockedURI === `${server}/device/`;
+  return isTrusted && ours && disposition === "enforce" && effectiveDirective === "frame-src";
+}
+
 export function useDevice(client: Client, run: string | null, active: boolean): Device {
   const wording = useWording();
   const [granted, grant] = useState<{ run: string; ticket: string }>();
   const [told, tell] = useState<{ run: string; status: Status }>();
   const [loads, setLoads] = useState(0);
   const [declined, setDeclined] = useState(() => hasDeclined());
+  const [blocked, setBlocked] = useState(false);
   const element = useRef<HTMLIFrameElement>(null);
 
   useChange(() => {
@@ -50,6 +58,19 @@ export function useDevice(client: Client, run: string | null, active: boolean): 
     };
   }, [run, active]);
 
+  // A frame that the page's policy forbids still seems to load. A page's policy is never lifted.
+  useChange(() => {
+    if (!granted) return;
+    const onViolation = (event: SecurityPolicyViolationEvent): void => {
+      if (forbidsFrame(event, client.server)) setBlocked(true);
+    };
+    addEventListener("securitypolicyviolation", onViolation, true);
+    return () => removeEventListener("securitypolicyviolation", onViolation, true);
+  }, [!!granted]);
+  useChange(() => {
+    if (blocked && granted) client.blockDevice(granted.run).catch(() => {}); // untold, the server only waits longer
+  }, [blocked, granted]);
+
   // A frame loads again whenever the panel is moved in its page.
   const ticket = active && granted?.run === run ? granted.ticket : "";
   useChange(() => {
@@ -62,8 +83,16 @@ export function useDevice(client: Client, run: string | null, active: boolean): 
   }, [ticket, loads, declined]);
 
   const status = told?.run === run && (active || told.status.phase === "ready") ? told.status : undefined;
+  const line = status ? <Line status={status} decline={() => setDeclined(hasDeclined(true))} /> : null;
   return {
-    line: status ? <Line status={status} decline={() => setDeclined(hasDeclined(true))} /> : null,
+    line:
+      blocked && granted?.run === run ? (
+        <p class="note warn device-blocked" role="alert">
+          {wording.text("device.blocked")}
+        </p>
+      ) : (
+        line
+      ),
     frame: granted ? (
       <iframe
         ref={element}

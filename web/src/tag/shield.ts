@@ -1,6 +1,8 @@
 // Keeps the page from noticing, or undoing, a person's work in the panel. Dialog libraries listen for presses, keys and
 // moves of the focus outside their dialog, and answer by closing it, cancelling the event or taking the focus back.
+import { later, now } from "../cause/context";
 import { listen, wrap } from "../cause/wrap";
+import { isTextControl } from "../page/act/editable";
 import { isInPanel, isMoving, isPanelEvent, occupied, seatAt, selectionSetters, take } from "../page/act/seat";
 import { isLent } from "../page/act/turn";
 import { panelEvents } from "../panel/events";
@@ -77,6 +79,46 @@ function keepFocus(): void {
   for (const name of selectionSetters) wrap(Selection.prototype, name, (proceed) => (theirs() ? undefined : proceed()));
 }
 
+/** A person needs this long to get from a key to a press, and to try again after a press that was undone. */
+const reaction = 500;
+/** How often the focus is taken back from a frame at a stretch. One that answers each loss would never stop. */
+const mostReturns = 10;
+
+/**
+ * Takes the focus back from a frame, whose calls cannot be wrapped. Nor is a press in one heard here, so the focus stays
+ * there if the person may have made one. If that is misjudged, as for a screen reader, their next attempt stands.
+ */
+function keepFocusFromFrames(): void {
+  let field: Element | undefined;
+  let touched = false;
+  let keyAt = 0;
+  let returns = { since: 0, count: 0 };
+  listen(window, "pointerdown keydown focusin", (event) => {
+    if (!event.isTrusted || isLent() || isMoving()) return;
+    const at = isPanelEvent(event) && (event as KeyboardEvent).key !== "Tab" ? occupied() : undefined;
+    field = at && isTextControl(at) ? at : undefined;
+    if (event instanceof PointerEvent) touched = event.pointerType !== "mouse";
+    if (event instanceof KeyboardEvent) keyAt = now();
+    if (event.type !== "focusin") returns = { since: 0, count: 0 };
+  });
+  function takeBack(): void {
+    // The document has the focus and its window has not, so a frame has.
+    const frame = occupied();
+    if (!field || !chosen || !frame || isInPanel(frame) || isLent() || !document.hasFocus()) return;
+    const mayBePressed = navigator.userActivation.isActive && (touched || frame.matches(":hover"));
+    const triedAgain = returns.count > 0 && now() - returns.since > reaction;
+    if ((now() - keyAt > reaction && (mayBePressed || triedAgain)) || returns.count >= mostReturns) {
+      field = undefined;
+      return;
+    }
+    returns = { since: returns.since || now(), count: returns.count + 1 };
+    take(seatAt(field));
+  }
+  listen(window, "blur", (event) => {
+    if (event.isTrusted && event.target === window) later(takeBack, 0);
+  });
+}
+
 /** Tells the panel of each dialog and popover, and undoes the browser's own move of the focus out of the panel. */
 function followLayers(): void {
   const methods = [
@@ -106,5 +148,6 @@ function followLayers(): void {
 /** Has to run before the focus is shared, so that a call that is the agent's has its own seat by the time it comes here. */
 export function shieldFocus(): void {
   keepFocus();
+  keepFocusFromFrames();
   followLayers();
 }

@@ -16,6 +16,7 @@ export const chinese: Texts = {
   "device.of": "{loaded} / {total}",
   "device.consent": "浏览器需要先下载该模型，可能有数 GB。",
   "device.download": "下载浏览器的模型",
+  "device.blocked": "此网站的安全设置阻止了模型启动。网站管理员需要在 frame-src 中允许助手的服务器。",
   "device.decline": "改用在此浏览器中运行的较小模型",
   taskHint: "描述一项任务",
   start: "开始",

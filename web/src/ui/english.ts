@@ -14,6 +14,8 @@ export const english = {
   "device.of": "{loaded} of {total}",
   "device.consent": "The browser has to download it first, which can be several gigabytes.",
   "device.download": "Download the browser's model",
+  "device.blocked":
+    "This site's security settings keep the model from starting. Its owner has to allow the assistant's server in frame-src.",
   "device.decline": "Use a smaller model in this browser instead",
   taskHint: "Describe a task",
   start: "Start",
