@@ -16,6 +16,7 @@ import (
 
 	"github.com/browseragent/browseragent/internal/base/rows"
 	"github.com/browseragent/browseragent/internal/base/weburl"
+	"github.com/browseragent/browseragent/internal/cli/coldstart"
 	"github.com/browseragent/browseragent/internal/cli/terminal"
 	"github.com/browseragent/browseragent/internal/serve/fleet"
 	"github.com/browseragent/browseragent/internal/suite/batch"
@@ -171,6 +172,7 @@ func (f *batchFlags) checkSite(start string, secrets []string) error {
 
 func (f *batchFlags) run(cmd *cobra.Command, args []string) error {
 	ctx, o, screen := cmd.Context(), &f.options, terminal.NewScreen(cmd.ErrOrStderr())
+	coldstart.End() // the table and the ledger are read next
 	err := f.check(args)
 	if err == nil && f.scenario != "" {
 		err = f.loadScenario(args[0], screen)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,12 +14,14 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/browseragent/browseragent/internal/suite/template"
 )
 
 var (
 	batchRows   = flag.Int("batch-rows", 8, "how many rows TestABatchThroughKills has")
 	batchKills  = flag.Int("batch-kills", 2, "how often it kills the batch")
-	batchMemory = flag.Int("batch-memory", 0, "how many rows TestABatchsMemory has; 0 skips it")
+	batchMemory = flag.Int("batch-memory", 0, "how many rows the tests of a batch's memory have; 0 skips them")
 )
 
 func people(n int) (lines []string) {
@@ -98,6 +101,47 @@ func TestABatchThroughKillsLosesAndDoublesNoRow(t *testing.T) {
 	t.Log(counts)
 }
 
+// memory is one of the kernel's figures for a running process, in KiB.
+func (p *process) memory(figure string) (size int) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
+	_, _ = fmt.Sscanf(regexp.MustCompile(figure+`.*`).FindString(string(status)), figure+": %d", &size)
+	return size
+}
+
+// All but a table's last rows are written into the ledger as the first one was.
+func TestABatchsPeakHardlyDependsOnItsTable(t *testing.T) {
+	if *batchMemory == 0 {
+		t.Skip("give -batch-memory 10000")
+	}
+	const last = 20
+	u, site := newUser(t), newAddressBook(t)
+	var peaks []int
+	for _, total := range []int{*batchMemory / 10, *batchMemory} {
+		output, lines := fmt.Sprint(total, ".csv"), people(total)
+		args := []string{"batch", u.write("people.csv", "name,city\n"+lines[0]), "--scenario", u.addingScenario(site), "--output", output, "--screenshots", "off"}
+		u.run(0, args...)
+		ledger, _ := os.ReadFile(filepath.Join(u.home, output+".ledger"))
+		done := regexp.MustCompile(`,"status":"done".*\n`).Find(ledger)
+		for i := 1; i < total-last; i++ {
+			name, city, _ := strings.Cut(lines[i], ",")
+			ledger = fmt.Appendf(ledger, `{"row":%d,"cells":"%.16s%.16s"}`+"\n"+`{"row":%[1]d%[4]s`, i+1, template.Digest(name), template.Digest(city), done)
+		}
+		u.write(output+".ledger", string(ledger))
+		u.write("people.csv", "name,city\n"+strings.Join(lines, "\n"))
+		p, ended := u.startBatch(args...)
+		for range last - 1 {
+			<-ended
+		}
+		peaks = append(peaks, p.memory("VmHWM"))
+		t.Logf("for %d rows the peak is %d KiB, of which %d are the program's file", total, peaks[len(peaks)-1], p.memory("RssFile"))
+		for range ended { //nolint:revive // until it has exited
+		}
+	}
+	if n := len(site.contacts()); n != 2*(last+1) || peaks[0] == 0 || peaks[1] > peaks[0]*6/5 {
+		t.Errorf("%d contacts, and the peaks %v", n, peaks)
+	}
+}
+
 func TestABatchsMemoryStaysFlat(t *testing.T) {
 	if *batchMemory == 0 {
 		t.Skip("give -batch-memory 10000")
@@ -108,9 +152,7 @@ func TestABatchsMemoryStaysFlat(t *testing.T) {
 	var peaks []int
 	for row := 1; row < *batchMemory; row++ {
 		if <-ended; row%(*batchMemory/10) == 0 || row == *batchMemory-1 {
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
-			peaks = append(peaks, 0)
-			_, _ = fmt.Sscanf(regexp.MustCompile(`VmHWM.*`).FindString(string(status)), "VmHWM: %d", &peaks[len(peaks)-1])
+			peaks = append(peaks, p.memory("VmHWM"))
 			t.Logf("after %d rows the peak is %d KiB", row, peaks[len(peaks)-1])
 		}
 	}

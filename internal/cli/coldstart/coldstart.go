@@ -12,9 +12,15 @@ import (
 	"time"
 )
 
+var restore = func() {}
+
 func init() {
 	if os.Getenv("GOGC") == "" {
 		usual := debug.SetGCPercent(400)
-		time.AfterFunc(time.Second, func() { debug.SetGCPercent(usual) })
+		restore = func() { debug.SetGCPercent(usual) }
+		time.AfterFunc(time.Second, restore)
 	}
 }
+
+// End makes all as usual now. It is for a command that makes much garbage at once, which would otherwise be its peak.
+func End() { restore() }
