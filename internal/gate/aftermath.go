@@ -69,49 +69,90 @@ func (a *Aftermath) Observe(page *snapshot.Page, sent *Sent, failed bool) (findi
 	return finding, against
 }
 
+// arrival is the page that a commit has led to, with the one that it left.
+type arrival struct {
+	page, before *snapshot.Page
+	sent         *Sent
+	fresh, left  []snapshot.Problem // those that are new and count, and the earlier answers that still stand
+
+	moved   bool // it is another document, or has another path
+	posted  bool // and is the commit's own answer
+	again   bool // and has the commit's button again
+	back    bool // it is the form's own page
+	cleared bool // the form has stayed, and is empty
+}
+
+// findings lists what a page may say against a commit. The first row that fits gives the detail, by its test.
+var findings = []struct {
+	outcome ledger.Outcome
+	test    func(*arrival) string
+}{
+	{ledger.Rejected, func(v *arrival) string {
+		return when(v.keepsAccount() && v.isSignIn(), "it led to a sign-in form, so the sign-in has probably expired")
+	}},
+	{ledger.Unknown, func(v *arrival) string {
+		return when(v.keepsAccount() && v.page.Password && hasButton(v.page, words.SignsIn), "the page now has a sign-in form")
+	}},
+	{ledger.Unknown, func(v *arrival) string {
+		return when(v.posted && phpCrash.MatchString(v.page.Text()), "the server's program crashed while it answered")
+	}},
+	{ledger.Rejected, func(v *arrival) string {
+		return when(v.posted && slices.ContainsFunc(v.page.HiddenForms, v.sent.handedBackIn), "the page hands the values back in another form, so they are not stored yet")
+	}},
+	{ledger.Rejected, func(v *arrival) string {
+		return when(v.again && slices.ContainsFunc(v.page.HiddenForms, v.sent.overruledBy), "the form came back, to be sent again despite a warning")
+	}},
+	{ledger.Rejected, func(v *arrival) string { return when(v.objects(), "the page answers: "+wordProblems(v.fresh)) }},
+	{ledger.Unknown, func(v *arrival) string {
+		return when(len(v.fresh) > 0, "it was accepted, but the page then shows: "+wordProblems(v.fresh))
+	}},
+	{ledger.Unknown, func(v *arrival) string {
+		return when(len(v.left) > 0 && !v.sent.Unclear && !v.cleared, "the page still shows the earlier error: "+wordProblems(v.left))
+	}},
+}
+
 func (a *Aftermath) judge(page *snapshot.Page, sent *Sent, fresh, left []snapshot.Problem) (Finding, bool) {
-	moved := page.Document != a.before.Document || pathOf(page.URL) != pathOf(a.before.URL)
-	if !a.before.Password && !leavesAccount(sent.Request) && !words.LeadsToSignIn(sent.Act.Label) {
-		file := path.Base(strings.TrimSpace(pathOf(page.URL)))
-		named := pathOf(page.URL) != pathOf(a.before.URL) && words.OnlySignsIn(withoutExtension(file)) // it may ask for the user name first
-		if named || moved && page.Password && (words.Authenticates(pathOf(page.URL)) || words.SignsIn(page.Title)) {
-			return Finding{Outcome: ledger.Rejected, Detail: "it led to a sign-in form, so the sign-in has probably expired"}, true
-		}
-		if page.Password && hasButton(page, words.SignsIn) {
-			return Finding{Outcome: ledger.Unknown, Detail: "the page now has a sign-in form"}, true
-		}
-	}
-	posted := moved && page.Method != http.MethodGet
-	if posted && phpCrash.MatchString(page.Text()) {
-		return Finding{Outcome: ledger.Unknown, Detail: "the server's program crashed while it answered"}, true
-	}
-	if posted && slices.ContainsFunc(page.HiddenForms, sent.handedBackIn) {
-		return Finding{Outcome: ledger.Rejected, Detail: "the page hands the values back in another form, so they are not stored yet"}, true
-	}
-	again := posted && hasButton(page, func(name string) bool { return name == sent.Act.Label })
-	if again && slices.ContainsFunc(page.HiddenForms, sent.overruledBy) {
-		return Finding{Outcome: ledger.Rejected, Detail: "the form came back, to be sent again despite a warning"}, true
-	}
-	cleared := !moved && emptied(page, sent.Entries)
+	v := &arrival{page: page, before: &a.before, sent: sent, left: left}
 	address, err := url.Parse(page.URL)
-	back := !moved || err == nil && (namesPage(a.before.URL, address) || page.Method != http.MethodGet)
-	fresh = slices.DeleteFunc(slices.Clone(fresh), func(p snapshot.Problem) bool {
-		if p.Warning { // pages warn of much, so one counts only above the form itself, or on a page that has nothing of it
-			return !again && (!posted || !kept(page, sent.Entries)) && (!moved || !sent.lostOn(page))
+	v.moved = page.Document != a.before.Document || pathOf(page.URL) != pathOf(a.before.URL)
+	v.posted = v.moved && page.Method != http.MethodGet
+	v.again = v.posted && hasButton(page, func(name string) bool { return name == sent.Act.Label })
+	v.back = !v.moved || err == nil && (namesPage(a.before.URL, address) || page.Method != http.MethodGet)
+	v.cleared = !v.moved && emptied(page, sent.Entries)
+	v.fresh = slices.DeleteFunc(slices.Clone(fresh), v.excuses)
+	for _, row := range findings {
+		if detail := row.test(v); detail != "" {
+			return Finding{Outcome: row.outcome, Detail: detail}, true
 		}
-		// A form that was cleared for the next entry marks its fields as missing.
-		return cleared && (p.Field != "" || p.Unclear) || p.Unclear && !back
-	})
-	plain := slices.ContainsFunc(fresh, func(p snapshot.Problem) bool { return !p.Unclear })
-	switch {
-	case len(fresh) == 0 && len(left) > 0 && !sent.Unclear && !cleared:
-		return Finding{Outcome: ledger.Unknown, Detail: "the page still shows the earlier error: " + wordProblems(left)}, true
-	case len(fresh) == 0:
-		return Finding{}, false
-	case plain && !sent.Unclear && (back || slices.ContainsFunc(fresh, func(p snapshot.Problem) bool { return p.Field != "" })):
-		return Finding{Outcome: ledger.Rejected, Detail: "the page answers: " + wordProblems(fresh)}, true
 	}
-	return Finding{Outcome: ledger.Unknown, Detail: "it was accepted, but the page then shows: " + wordProblems(fresh)}, true
+	return Finding{}, false
+}
+
+// keepsAccount reports whether the commit had no reason to end at a sign-in form.
+func (v *arrival) keepsAccount() bool {
+	return !v.before.Password && !leavesAccount(v.sent.Request) && !words.LeadsToSignIn(v.sent.Act.Label)
+}
+
+// isSignIn reports whether the page is one for signing in, by its address or its title.
+func (v *arrival) isSignIn() bool {
+	at := pathOf(v.page.URL)
+	named := at != pathOf(v.before.URL) && words.OnlySignsIn(withoutExtension(path.Base(strings.TrimSpace(at)))) // it may ask for the user name first
+	return named || v.moved && v.page.Password && (words.Authenticates(at) || words.SignsIn(v.page.Title))
+}
+
+// excuses reports whether a new problem says nothing about the commit.
+func (v *arrival) excuses(p snapshot.Problem) bool {
+	if p.Warning { // pages warn of much, so one counts only above the form itself, or on a page that has nothing of it
+		return !v.again && (!v.posted || !kept(v.page, v.sent.Entries)) && (!v.moved || !v.sent.lostOn(v.page))
+	}
+	// A form that was cleared for the next entry marks its fields as missing.
+	return v.cleared && (p.Field != "" || p.Unclear) || p.Unclear && !v.back
+}
+
+// objects reports whether the new problems are plainly the page's answer to the commit.
+func (v *arrival) objects() bool {
+	plain := slices.ContainsFunc(v.fresh, func(p snapshot.Problem) bool { return !p.Unclear })
+	return plain && !v.sent.Unclear && (v.back || slices.ContainsFunc(v.fresh, func(p snapshot.Problem) bool { return p.Field != "" }))
 }
 
 // handedBackIn reports whether a form would send a commit again: it hides all that was typed, and has nothing new.
