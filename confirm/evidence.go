@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/browseragent/browseragent/internal/base/weburl"
 	"github.com/browseragent/browseragent/internal/gate"
 	"github.com/browseragent/browseragent/internal/gate/ledger"
 
@@ -59,7 +60,7 @@ func (s *evidence) before(count int, quote string) bool {
 
 func (s *evidence) weigh(r *ledger.Record, page *snapshot.Page, quotation string) error {
 	quote := phrase.Letters(quotation)
-	address, err := url.Parse(withoutFragment(page.URL))
+	address, err := url.Parse(weburl.WithoutFragment(page.URL))
 	switch {
 	case err != nil || page.Method != http.MethodGet || page.Status/100 != 2 || !page.Loaded.After(r.Released):
 		return errors.New("this page was not loaded afresh after the commit: open the page that would list its result, then quote that")
@@ -88,7 +89,7 @@ func (s *evidence) weigh(r *ledger.Record, page *snapshot.Page, quotation string
 // disown marks the loading of a check's page as no action's doing. Under a label such as "Pay now" it would be taken
 // for a commit, and wait behind the very one that it checks.
 func (s *evidence) disown(m *gate.Request) {
-	if m.Method == http.MethodGet && m.Resource == Navigation && s.looking[withoutFragment(m.URL.String())] > 0 {
+	if m.Method == http.MethodGet && m.Resource == Navigation && s.looking[weburl.WithoutFragment(m.URL.String())] > 0 {
 		request := *m.Request
 		request.Origin, m.Request = Idle, &request
 	}
@@ -163,8 +164,8 @@ func (g *Gate) prepareCheck(r *gate.Request, verify Verify) *check {
 // look reads a check's page, from code that holds the lock.
 func (g *Gate) look(ctx context.Context, c *check) (text string, err error) {
 	address := c.address
-	g.evidence.looking[withoutFragment(address)]++
-	defer func() { g.evidence.looking[withoutFragment(address)]-- }()
+	g.evidence.looking[weburl.WithoutFragment(address)]++
+	defer func() { g.evidence.looking[weburl.WithoutFragment(address)]-- }()
 	g.unlocked(func() { text, err = c.look(ctx, address) })
 	return text, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/browseragent/browseragent/actions"
 	"github.com/browseragent/browseragent/internal/base/hostname"
+	"github.com/browseragent/browseragent/internal/base/weburl"
 	"github.com/browseragent/browseragent/internal/catalog"
 	"github.com/browseragent/browseragent/internal/gate"
 	"github.com/browseragent/browseragent/internal/gate/wire"
@@ -91,11 +92,6 @@ func (g *Gate) Returning(mayHaveQueued bool) {
 	g.terms.cookies, g.known.MayHaveQueued = true, mayHaveQueued
 }
 
-func withoutFragment(address string) string {
-	address, _, _ = strings.Cut(address, "#")
-	return address
-}
-
 func (g *Gate) inspectAddress(a *gate.Act) (refusal string) {
 	address, err := url.Parse(a.Action.URL)
 	if err != nil {
@@ -108,7 +104,7 @@ func (g *Gate) inspectAddress(a *gate.Act) (refusal string) {
 	}
 	if from, excerpt := g.config.Witness.CarriedInURL(address); from != "" && a.Number > 0 {
 		a.Carried = &gate.Carried{From: from, To: hostname.SiteOf(address), Excerpt: excerpt, Presumed: g.config.Witness.Presumed(from, excerpt)}
-		if address.Fragment != "" && strings.HasPrefix(a.Page, withoutFragment(a.Action.URL)) {
+		if address.Fragment != "" && strings.HasPrefix(a.Page, weburl.WithoutFragment(a.Action.URL)) {
 			return "a fragment would hand the page text from another site with no request to approve: " + a.Carried.Reason()
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/browseragent/browseragent/internal/base/weburl"
 	"github.com/browseragent/browseragent/internal/gate/dialect"
 	"github.com/browseragent/browseragent/internal/gate/wire"
 )
@@ -41,7 +42,7 @@ func (h *habits) prepare() {
 	}
 }
 
-func pageOf(r *Request) string { return r.Document + " " + withoutFragment(r.Page) }
+func pageOf(r *Request) string { return r.Document + " " + weburl.WithoutFragment(r.Page) }
 
 func valuesOf(r *Request) map[string]string {
 	values := map[string]string{}

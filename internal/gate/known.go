@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/base/weburl"
 	"github.com/browseragent/browseragent/internal/gate/ledger"
 	"github.com/browseragent/browseragent/internal/gate/wire"
 	"github.com/browseragent/browseragent/internal/gate/words"
@@ -78,7 +79,7 @@ func (k *Known) Latest(a *Act) bool {
 // Begin notes a step.
 func (k *Known) Begin(step Step) *Act {
 	a, last := &Act{Step: step, Previous: k.LastInput()}, k.Last()
-	a.Label = a.label(k.links[withoutFragment(a.Action.URL)])
+	a.Label = a.label(k.links[weburl.WithoutFragment(a.Action.URL)])
 	a.Sign, a.heading = words.Label(a.Label), k.headings[a.Target.Handle]
 	switch {
 	case a.Person:
@@ -104,8 +105,8 @@ func (k *Known) Saw(page *snapshot.Page, view snapshot.View) {
 		k.links = map[string][]string{}
 	}
 	for _, control := range view.Controls {
-		address := withoutFragment(control.Destination)
-		if labels := k.links[address]; control.Role == "link" && address != withoutFragment(page.URL) && !slices.Contains(labels, control.Name) {
+		address := weburl.WithoutFragment(control.Destination)
+		if labels := k.links[address]; control.Role == "link" && address != weburl.WithoutFragment(page.URL) && !slices.Contains(labels, control.Name) {
 			k.links[address] = append(labels[max(0, len(labels)-maxLabels):], control.Name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/browseragent/browseragent/internal/base/weburl"
 	"github.com/browseragent/browseragent/internal/gate/wire"
 	"github.com/browseragent/browseragent/internal/gate/words"
 	"github.com/browseragent/browseragent/snapshot"
@@ -45,7 +46,7 @@ func (c *situation) findSign() string {
 		return when(slices.Contains(a.kinds, c.Kind()), "the action has sent a commit of the same kind")
 	case c.Resource == wire.Subresource && (read || c.asset() || a.Sign != words.Destructive && !a.Confirm && !slices.ContainsFunc(c.Query, wire.Field.NamesID)):
 		return ""
-	case c.Resource == wire.Script && (read || a.reading || c.known.habits.kinds[c.Kind()]), read && withoutFragment(c.URL.String()) == withoutFragment(a.Page):
+	case c.Resource == wire.Script && (read || a.reading || c.known.habits.kinds[c.Kind()]), read && weburl.WithoutFragment(c.URL.String()) == weburl.WithoutFragment(a.Page):
 		return ""
 	case a.Confirm || a.Opener != nil && words.Label(a.Label) == words.Neutral:
 		return "it follows an accepted confirmation"
@@ -75,5 +76,5 @@ func (c *situation) sentBefore() bool {
 	if len(c.known.Ledger.Records()) == 0 || c.Redirected != nil && c.Redirected.Method != http.MethodGet {
 		return false
 	}
-	return c.known.Ledger.Fetched(c.Parsed, withoutFragment(c.policy.Redact(c.URL.Redacted())), c.act.Number)
+	return c.known.Ledger.Fetched(c.Parsed, weburl.WithoutFragment(c.policy.Redact(c.URL.Redacted())), c.act.Number)
 }

@@ -164,8 +164,3 @@ func (a *Act) follow(before *Act) {
 		a.Sign = max(a.Sign, a.Opener.Sign)
 	}
 }
-
-func withoutFragment(address string) string {
-	address, _, _ = strings.Cut(address, "#")
-	return address
-}

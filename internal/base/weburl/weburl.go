@@ -57,3 +57,9 @@ func Parse(text string) (*url.URL, error) {
 	address.Path = cmp.Or(address.Path, "/")
 	return address, nil
 }
+
+// WithoutFragment is an address up to its #, and otherwise spelt as it was.
+func WithoutFragment(address string) string {
+	address, _, _ = strings.Cut(address, "#")
+	return address
+}
