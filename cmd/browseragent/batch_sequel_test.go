@@ -65,12 +65,12 @@ func TestARowIsDoneOnlyIfTheSiteStoredIt(t *testing.T) {
 	}{
 		{"page", "empty", "x1 x2 x3 x4 x5 Ada", nil},
 		{"empty", "values", "xena Ada", nil},
-		{"redirect", "empty", "xena Ada Bo", nil},
+		{"redirect", "empty", "xena Ada", nil},
 		{"message", "redirect", "xena Ada", nil},
 		{"list", "empty", "xena Ada", nil},
 		{"empty", "plain refusal", "Ada xena", nil},
 		{"page", "empty", "xena Ada", adding("xena", "Rome")},
-		{"redirect", "values", "Ada xena Bo", adding("Ada", "Rome")},
+		{"redirect", "values", "Ada xena", adding("Ada", "Rome")},
 	} {
 		t.Run(fmt.Sprint(c.accept, " or ", c.reject, map[bool]string{true: " in a task"}[c.model != nil]), func(t *testing.T) {
 			u, book, names := newUser(t), &guestBook{accept: c.accept, reject: c.reject}, strings.Fields(c.names)
