@@ -3,6 +3,7 @@ package chrome
 import (
 	"image/color"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -46,6 +47,38 @@ func TestLayoutThatCarriesMeaningIsShown(t *testing.T) {
 		<div style="position:absolute;top:0;left:30%;width:40%;height:40px;background:#ccc">Dentist</div></div>
 		<div style="display:flex"><div draggable=true>Left</div><div draggable=true>Right</div></div>`).
 		shows("Press the (icon: play) key.", `under="Dentist"`, `draggable "Right" (size=`)
+}
+
+func TestAChoiceThatOnlyItsPaintMarksIsHighlighted(t *testing.T) {
+	r := newRig(t).show(`<style>b {padding: 6px; border: 1px solid #999; cursor: pointer} b:hover {background: #888} .x {background: #222; color: #fff}</style>
+		<p onclick="for (b of this.children) b.className = b == event.target ? 'x' : ''"><b>S</b> <b class=x>M</b> <b>L</b> <b>XL</b>
+		<p><button style="background: blue">Monthly</button><button>Yearly</button>
+		<p><b title=Red style="background: red"></b> <b title=Navy style="background: navy"></b> <b title=Lime style="background: lime; outline: 2px solid"></b>
+		<p><b>One</b> <b>Two</b> <b style="color: red">Three</b>
+		<p><button style="background: blue">Save</button> <button style="margin: 8px">Cancel</button>`)
+	highlighted := func() (names []string) {
+		for _, match := range regexp.MustCompile(`"(\w+)[^"]*" \([^)]*highlighted`).FindAllStringSubmatch(r.view(snapshot.Query{}).Text(), -1) {
+			names = append(names, match[1])
+		}
+		return names
+	}
+	for _, c := range []struct {
+		kind       actions.Kind
+		name, want string
+	}{{actions.Hover, "Two", "M"}, {actions.Hover, "XL", "M"}, {actions.Click, "XL", "XL"}} {
+		r.do(c.name, actions.Action{Kind: c.kind})
+		if got := strings.Join(highlighted(), " "); got != c.want+" Monthly Lime" {
+			t.Errorf("after %s %s, these are highlighted: %s", c.kind, c.name, got)
+		}
+	}
+}
+
+func TestAColumnOfLabelsIsReadWithTheValuesBesideIt(t *testing.T) {
+	newRig(t).show(`<style>section {display: flex; gap: 20px} p {margin: 0}</style>
+		<section><div><p>Subtotal<p>Shipping<p>Total</div><div><p>$40<p>Free<p>$45</div></section>
+		<div><div style="float: left"><p>Name:<p>Town:</div><div style="float: left"><p>Ada<p>Cork</div></div><br clear=all>
+		<section><div><p>Billing<p>Ada<p>12 Elm St<p>Cork</div><div><p>Delivery<p>Bo<p>4 Oak Rd<p>Oslo</div></section>`).
+		shows("Subtotal | $40\nShipping | Free\nTotal | $45", "Name: | Ada\nTown: | Cork", "Billing\nAda\n12 Elm St")
 }
 
 func TestADropOnAnItemPassesItsMiddle(t *testing.T) {

@@ -1,4 +1,5 @@
 // Tables that are only laid out as tables. Where one has an empty cell, its values need their columns to be read rightly.
+import { offeredRole } from "./affordance";
 import { height, width } from "./geometry";
 import { memo } from "./pass";
 import { sightOf } from "./sight";
@@ -74,4 +75,34 @@ export function leadsWithFloat(line: Element): boolean {
   const first = line.firstElementChild;
   if (!first || height(sightOf(line).box) > 40 || sightOf(first).display !== "block") return false;
   return leftOf(first) > leftOf(line) + width(sightOf(line).box) / 2 && sightOf(first).style.cssFloat === "right";
+}
+
+/** Whether a box only stacks some elements, and has nothing of its own to say or to operate. */
+function isStack(column: Element, count: number): boolean {
+  const wordless = [...column.childNodes].every((node) => !(node instanceof Text) || !node.data.trim());
+  return column.childElementCount === count && wordless && !column.shadowRoot && !offeredRole(column);
+}
+
+/** The rows of an element that holds a column of labels and, level with them, columns of their values. */
+export function labelledRows(element: Element): Element[][] | undefined {
+  const labels = element.firstElementChild;
+  const count = labels?.childElementCount ?? 0;
+  if (!labels?.nextElementSibling || count < 2 || count > 20 || element.childElementCount > 4) return undefined;
+  if (leftOf(labels.nextElementSibling) < sightOf(labels).box.right - 1 || element.localName === "tr") return undefined;
+  const columns = cellsIn(element, 4);
+  if (!isStack(element, columns.length) || !columns.every((column) => isStack(column, count))) return undefined;
+  const stacks = columns.map((column) => cellsIn(column, count));
+  const rows = Array.from({ length: count }, (_, i) => stacks.map((stack) => stack[i] as Element));
+  const topOf = (cell?: Element): number => (cell ? sightOf(cell).box.top : Number.NEGATIVE_INFINITY);
+  const isLevel = (row: Element[], i: number): boolean =>
+    topOf(row[0]) > topOf(rows[i - 1]?.[0]) + 4 &&
+    row.every((cell) => Math.abs(topOf(cell) - topOf(row[0])) <= 4 && height(sightOf(cell).box) <= 60);
+  if (!rows.every(isLevel)) return undefined;
+  // Two cards or two addresses side by side are level too.
+  const [names = [], values = []] = stacks.map((stack) => stack.map((cell) => cell.textContent.trim()));
+  const most = (texts: string[], pattern: RegExp): boolean =>
+    texts.filter((text) => pattern.test(text)).length * 2 > count;
+  const named =
+    names.every((name) => /^\p{L}.{0,39}$/u.test(name)) && !labels.querySelector("a,button,input,h1,h2,h3,h4");
+  return named && (most(names, /[:：]$/) || (most(values, /\d/) && !most(names, /\d/))) ? rows : undefined;
 }

@@ -9,6 +9,7 @@ import { coverText } from "./cover";
 import { drawsPart, indentedText, isBehindLines } from "./editors";
 import { isStruck } from "./figures";
 import { height, width } from "./geometry";
+import { isHighlighted } from "./highlight";
 import { referenced } from "./names";
 import { once } from "./pass";
 import { isLitMark } from "./rating";
@@ -40,6 +41,8 @@ const FORMATS: Readonly<Record<string, string>> = {
   time: "HH:MM, 24-hour",
   color: "#rrggbb",
 };
+
+const CHOSEN = /^(selected|current|marked|filled in|looks o)/;
 
 const focused = once(deepFocus);
 
@@ -91,6 +94,8 @@ export function stateOf(element: Element, role: string, name: string, detail: De
     aria("selected") === "true" || (!aria("selected") && !aria("current") && !checked && looksSelected(element)),
   );
   flag("current", aria("current") && aria("current") !== "false");
+  const stated = checked || aria("pressed") !== null || state.some((one) => CHOSEN.test(one.name));
+  flag("highlighted", (role === "button" || role === "clickable") && !stated && isHighlighted(element));
   fact("sorted", aria("sort") === "none" ? "" : aria("sort"));
   flag("disabled", element.matches(":disabled") || element.closest("[aria-disabled=true]"));
   flag("read-only", (isNativeField(element) && element.hasAttribute("readonly")) || aria("readonly") === "true");

@@ -6,7 +6,7 @@ import { flatChildren, shadowOf } from "../shadow";
 import { actsAlone, contentsOf, offeredRole } from "./affordance";
 import { isBrief, MAX_NAME } from "./caption";
 import { cellText } from "./cell";
-import { beginsRow, holdsCells, leadsWithFloat } from "./columns";
+import { beginsRow, holdsCells, labelledRows, leadsWithFloat } from "./columns";
 import { isCovered, veil } from "./cover";
 import { depiction, mayDrawText } from "./depiction";
 import { diagram } from "./diagram";
@@ -240,6 +240,11 @@ export class Walk {
 
   private children(element: Element, setting: Setting): void {
     const { lines, plan } = this;
+    const rows = setting.said || setting.row ? undefined : labelledRows(element);
+    if (rows) {
+      for (const row of rows) this.drawnRow(row, setting);
+      return;
+    }
     const cells = !setting.said && holdsCells(element);
     const children = inRowOrder(plan.scope.children(element));
     // A reading in parts goes on from where it stopped in the document, so it keeps the document's order.
@@ -255,6 +260,15 @@ export class Walk {
         else this.element(child as Element, setting);
       }
     }
+  }
+
+  private drawnRow(cells: Element[], setting: Setting): void {
+    this.lines.end();
+    cells.forEach((cell, i) => {
+      this.lines.cell(i === 0);
+      this.element(cell, { ...setting, inline: true });
+    });
+    this.lines.end();
   }
 
   private drawnCell(cell: Element, setting: Setting): void {
