@@ -81,6 +81,15 @@ func TestAColumnOfLabelsIsReadWithTheValuesBesideIt(t *testing.T) {
 		shows("Subtotal | $40\nShipping | Free\nTotal | $45", "Name: | Ada\nTown: | Cork", "Billing\nAda\n12 Elm St")
 }
 
+func TestAFieldThatSuggestsAndAHandleThatSlidesSaySo(t *testing.T) {
+	r := newRig(t).show(`<input aria-label=From class=js-typeahead oninput="found.innerHTML = '<li onclick=seen(this.textContent)>Oslo (OSL)'"><ul id=found></ul>
+		<input aria-label=Note autocomplete=off>
+		<div style="position: relative; height: 9px"><span class=handle onclick=0 style="position: absolute; left: 40%; padding: 8px; background: red"></span></div>`)
+	r.shows(`"From" (suggests: select`, "\"Note\"\n", `clickable "handle" (along its track="40%")`)
+	r.do("From", actions.Action{Kind: actions.Select, Options: []string{"OSL"}})
+	r.site.saw(t, "Oslo (OSL)")
+}
+
 func TestADropOnAnItemPassesItsMiddle(t *testing.T) {
 	r := newRig(t).show(`<div style="display:flex;user-select:none"><b class=draggable id=a style="width:99px">First</b><b class=draggable style="width:99px">Second</b></div>
 		<script>onmouseup = e => { const box = a.getBoundingClientRect(); seen(e.clientX < box.left + box.width / 2 - 1 ? 'before' : 'after') }</script>`)

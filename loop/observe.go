@@ -117,6 +117,11 @@ func (s *Session) observeAfter(ctx context.Context, step *Step) error {
 	if !looked && step.Outcome.Status == actions.NoChange && s.sight.fingerprint(s.sight.view) != s.sight.fingerprint(before.view) {
 		step.Outcome.Status = actions.Changed
 	}
+	// A click gives any button the focus, but for a key or a field that may be all that was meant.
+	movesFocus := kind == actions.Press || kind == actions.Click && step.Target != nil && slices.Contains([]string{"textbox", "searchbox"}, step.Target.Role)
+	if now := focused.FindString(s.sight.view.Text()); movesFocus && step.Outcome.Status == actions.NoChange && now != "" && now != focused.FindString(before.view.Text()) {
+		step.Outcome.Status = actions.Changed
+	}
 	drawn := kind == actions.Drag || step.Action.At != nil || !looked && step.Target != nil && step.Target.Role == "canvas"
 	if step.Outcome.Status == actions.NoChange && step.Outcome.Detail == "" && drawn {
 		step.Outcome.Detail = "the page's text is the same; a screenshot would show anything else"
@@ -136,7 +141,8 @@ func looks(kind actions.Kind) bool {
 }
 
 var (
-	incidental = regexp.MustCompile(`\[\d+\] |,? focused\b`)
+	incidental = regexp.MustCompile(`\[\d+\] | \(focused\)|,? focused\b`)
+	focused    = regexp.MustCompile(`\[\d+\] [^\[\n]*[( ]focused\)`)
 	digits     = regexp.MustCompile(`\d+`)
 )
 

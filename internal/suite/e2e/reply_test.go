@@ -178,3 +178,10 @@ func TestARepeatedClickFollowsAButtonThatIsDrawnAfresh(t *testing.T) {
 		})
 	}
 }
+
+func TestTheFocusAloneIsAChangeOnlyForAKeyOrAField(t *testing.T) {
+	t.Parallel()
+	_, script := run(t, newSite(t, "/", `<button>Dead</button><a href=/help>Help</a><input aria-label=Town>`), loop.Config{},
+		scripted.Click("Dead"), scripted.Call("press", map[string]any{"key": "Tab"}), scripted.Click("Town"))
+	wantHistory(t, script, `"Dead" -> no visible change`, "Tab -> page changed", `"Town" -> page changed`)
+}

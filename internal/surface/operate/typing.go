@@ -126,14 +126,14 @@ func (t operator) fill(ctx context.Context, field element, plan typingPlan, text
 	// A mask can tell its own fixed characters from the rest only when it is given the whole text.
 	whole := func(text string) []Event { return []Event{&Text{Text: text}} }
 	if err := t.overtype(ctx, field, text, whole); err != nil {
-		return partway("text was typed", "", err)
+		return partway(reading.Detail+"; it was to be typed again", "", err)
 	}
 	if reading = readBack(ctx, field.frame, text, field.ref); !reading.Garbled {
 		return reading.Detail, nil
 	}
 	// Chrome runs queued input ahead of timers, so a script that moves the caret in one needs a pause after each key.
 	if err := t.overtype(ctx, field, "", typed); err != nil {
-		return partway("text was typed", "", err)
+		return partway(reading.Detail+"; it was to be typed again", "", err)
 	}
 	for _, r := range text {
 		afterwards[any](ctx, field.frame, "nextFrame")

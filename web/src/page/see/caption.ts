@@ -9,7 +9,7 @@ import { nearbyLabel, switchLabel } from "./nearby";
 import { embeddedPDF } from "./pdf";
 import { controlRole, FIELDS, isNativeField } from "./roles";
 import { sightOf } from "./sight";
-import { isDrawnSwitch } from "./switches";
+import { isDrawnSwitch, trackShare } from "./switches";
 import { hasWords, shorten, steady, tidy, visibleText } from "./text";
 
 export const MAX_NAME = 200;
@@ -78,7 +78,7 @@ export function clue(element: Element): string {
   const glyph = tidy(generated(element, "::before") + generated(element, "::after"));
   const marked = parts.map(codeWords).find(Boolean) ?? "";
   const picture = parts.map(backgroundName).find(Boolean) ?? "";
-  const colour = picture || element.matches("button,input") ? "" : swatch(element);
+  const colour = picture || element.matches("button,input") || trackShare(element) ? "" : swatch(element);
   return shorten([...new Set(tidy(`${glyph} ${picture} ${colour} ${marked}`).split(" "))].join(" "), 80);
 }
 
