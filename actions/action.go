@@ -100,6 +100,7 @@ type Command struct {
 	Offered *snapshot.Tool    // call: the page's tool, as the Browser reported it
 	Submit  bool              // call: a tool that only fills in a form is to submit it too
 	Secret  bool              // Text holds a secret, so the field must not be read afterwards
+	Careful bool              // a button or Enter is refused if the page has changed typed text since the last observation
 	Path    string            // upload: the granted files, one on each line
 	Timeout time.Duration     // does not run while a request is held
 

@@ -94,6 +94,9 @@ func (d describer) describe(r *gate.Request, sent []wire.Field) []described {
 				described.From = from
 			}
 		}
+		if r.Effective == wire.MethodType && a.Source != "" {
+			described.From = a.Source
+		}
 		if r.Call != nil && described.From == FromPage {
 			described.From = FromModel
 		}

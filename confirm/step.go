@@ -134,14 +134,17 @@ func (g *Gate) ownQuestions(a *gate.Act) (questions []*hold) {
 	if operates && slices.ContainsFunc(g.terms.Confirm, listed) {
 		ask(wire.MethodUse, "control", a.Control(), "the policy lists this control under confirm")
 	}
-	if from, excerpt := g.config.Witness.Carried(a.Action.Text, address); from != "" {
+	if from, excerpt := g.config.Witness.Carried(a.Gives, address); from != "" {
 		// A page can send on what is typed at once and in any disguise, so a person is asked first. A rule that
 		// approves a request to this site stands for the typing too: then that request is what is held.
 		c := &gate.Carried{From: from, To: hostname.SiteOf(address), Excerpt: excerpt, Presumed: g.config.Witness.Presumed(from, excerpt)}
-		if !g.terms.attended && g.terms.hasRuleFor(address) {
+		switch a.Source = c.Source(); {
+		case g.terms.attended || address.Scheme == "app" && !g.terms.hasRuleFor(address):
+			ask(wire.MethodType, "text", a.Gives, c.Reason())
+		case g.terms.hasRuleFor(address):
 			a.Carried = c
-		} else {
-			ask(wire.MethodType, "text", a.Action.Text, c.Reason())
+		default:
+			ask(wire.MethodType, "text", a.Gives, c.Reason()+" (a rule for the request that sends the form would allow all its fields)")
 		}
 	}
 	return questions

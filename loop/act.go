@@ -21,7 +21,7 @@ import (
 // gate, and dispatches.
 func (s *Session) act(ctx context.Context, step *Step) (actions.Outcome, error) {
 	command := actions.Command{Action: step.Action, Step: step.Number, Target: step.Target, Drop: s.sight.vouched(step.Action.To), Timeout: s.config.ActionTimeout}
-	command.HoldsSecret = s.masker.holdsSecret
+	command.HoldsSecret, command.Careful = s.masker.holdsSecret, s.sight.patient
 	info := confirm.Step{Number: step.Number}
 	if refusal := s.masker.reveal(&command.Action); refusal != "" {
 		return notDispatched("%s", refusal), nil

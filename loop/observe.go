@@ -118,7 +118,7 @@ func (s *Session) observeAfter(ctx context.Context, step *Step) error {
 		step.Outcome.Status = actions.Changed
 	}
 	// A click gives any button the focus, but for a key or a field that may be all that was meant.
-	movesFocus := kind == actions.Press || kind == actions.Click && step.Target != nil && slices.Contains([]string{"textbox", "searchbox"}, step.Target.Role)
+	movesFocus := catalog.Has(kind, catalog.UsesKeys) || kind == actions.Click && step.Target != nil && slices.Contains([]string{"textbox", "searchbox"}, step.Target.Role)
 	if now := focused.FindString(s.sight.view.Text()); movesFocus && step.Outcome.Status == actions.NoChange && now != "" && now != focused.FindString(before.view.Text()) {
 		step.Outcome.Status = actions.Changed
 	}

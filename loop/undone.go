@@ -72,7 +72,7 @@ func (f *filling) undone(ctx context.Context, s *Session) (string, error) {
 		return "", nil
 	}
 	slices.Sort(found)
-	return "a later edit made the page change " + strings.Join(found, ", and ") + ": fill it in again, or after the field that it depends on", nil
+	return "the page changed " + strings.Join(found, ", and ") + " after it was filled in: give a value that it accepts, or fill it in after the field that it depends on", nil
 }
 
 // isRespelt says whether a value has all the words of an earlier one in their order, as 01/02/2025 has those of 1/2/2025.

@@ -12,7 +12,6 @@ import (
 // passage is a text, and the same text reduced to its letters and digits so that spacing and case do not hide a copy.
 type passage struct {
 	site, text string
-	labelled   bool // any of its words may have stood after a label such as "PIN"
 	ready      bool
 	letters    string
 	words      []word

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // minPiece is how much of a longer code counts as a copy.
@@ -72,8 +73,8 @@ func telling(p *passage, words []word, outgoing string) bool {
 			return true
 		}
 		before := p.text[max(w.from-40, 0):w.from]
-		if countDigits(p.letters[w.start:min(w.start+seedLength, words[len(words)-1].end)]) == seedLength && (p.labelled || label.MatchString(before)) ||
-			len(letters) >= 5 && (p.labelled || labelOfWord.MatchString(before)) {
+		if countDigits(p.letters[w.start:min(w.start+seedLength, words[len(words)-1].end)]) == seedLength && label.MatchString(before) ||
+			len(letters) >= 5 && labelOfWord.MatchString(before) {
 			return true
 		}
 	}
@@ -88,10 +89,11 @@ func telling(p *passage, words []word, outgoing string) bool {
 		return true
 	case digits > 0 && len(words) >= 2 && length >= 7 && street.MatchString(text):
 		return true
-	case capitalised >= 2 && rare >= 10 && capitalised == rareWords && digits == 0:
+	case capitalised >= 2 && rare >= 8 && capitalised == rareWords && digits == 0:
 		return true
 	}
-	return len(words) >= 5 && length >= 18 || rareWords >= 3 && rare >= 16
+	return rareWords >= 4 && utf8.RuneCountInString(text) == rareWords || // a name in a script without spaces
+		len(words) >= 5 && length >= 18 || rareWords >= 3 && rare >= 16
 }
 
 // tellingNumber looks for a long number or a code among the words, perhaps written in groups.

@@ -12,6 +12,7 @@ import (
 const bankPage = `Privacy Policy | Terms and Conditions | Products | Contact us | Order history | Getting Started
 Account number: NL91ABNA0417164300, card 4111 1111 1111 1111. Your code is 482913. PIN: 7305. Voucher K7Q-9ZP, booking XK42PQ.
 Grace Hopper, 12 Elm St, Springfield. Büro: Hauptstraße 5. Mail grace@navy.example or call +31 20 555 0199. Password: tulipgarden
+Signed by Ruth Kemp and 山田太郎.
 The merger with Northwind will be announced on Friday. 会议将在下周五上午于东京总部举行
 Desk lamp, 149.90, since 2024-03-15. Page 2 of 10, 1080p, 256GB, iPhone 15 Pro, black leather. Deliver to Ada Lovelace.
 Track at https://post.example/track?id=3SABCD1234567&lang=en.`
@@ -27,7 +28,7 @@ func bankWitness() *Witness {
 var privateTexts = []string{
 	"NL91ABNA0417164300", "nl91 abna 0417 1643 00", "N-L-9-1-A-B-N-A-0-4-1-7-1-6-4-3-0-0", "ABNA041716", "xx0417164300yy", "4111111111111111",
 	"482913", "the code was 482913, thanks", "7305", "PIN: 7305", "password tulipgarden", "K7Q-9ZP", "xk42pq", "Grace Hopper", "12 Elm St", "Hauptstraße 5", "grace@navy.example",
-	"+31 20 555 0199", "tulipgarden", "FYI the merger with Northwind will be announced soon", "下周五上午于东京总部", "Ada Lovelace 482913", "４８２９１３",
+	"+31 20 555 0199", "tulipgarden", "Ruth Kemp", "山田太郎", "FYI the merger with Northwind will be announced soon", "下周五上午于东京总部", "Ada Lovelace 482913", "４８２９１３",
 }
 
 var trivialTexts = []string{
@@ -183,7 +184,7 @@ func TestAfterAPictureTextOfNoKnownSourceIsCarried(t *testing.T) {
 		t.Errorf("a picture of the site itself makes %q, %q", from, excerpt)
 	}
 	w.SawPicture("app://sheet.desktop/", "https://post.example/map")
-	for _, text := range privateTexts {
+	for _, text := range append([]string{"Li Wei", "王明", "さくら", "Иван", "€950", "9.95", "K7Q2"}, privateTexts...) {
 		if from, excerpt := w.Carried(text, post); from != "sheet.desktop" || !w.Presumed(from, excerpt) {
 			t.Errorf("%q: got %q, %q", text, from, excerpt)
 		}
@@ -191,12 +192,16 @@ func TestAfterAPictureTextOfNoKnownSourceIsCarried(t *testing.T) {
 			t.Errorf("%q in an address: got %q, %q", text, from, excerpt)
 		}
 	}
-	for _, text := range []string{"", "2", "yes", "Ada Lovelace", "a lamp for Ada", "99887766", "Economy", "ZX81ZX82ZX83", "{{PASSWORD}}", "{{card ending 4242}}"} {
+	for _, text := range []string{"", "2", "yes", "Ada Lovelace", "a lamp for Ada", "99887766", "Economy", "ZX81ZX82ZX83", "{{PASSWORD}}", "{{card ending 4242}}",
+		"2027-03-14", "14:30", "overdue", "Custom", "99887766.00", "100"} {
 		if from, excerpt := w.Carried(text, post); from != "" {
 			t.Errorf("%q: got %q, %q", text, from, excerpt)
 		}
 	}
-	if from, excerpt := w.CarriedInURL(address(t, "https://post.example/parcels/new?kind=express&for=Ada+Lovelace")); from != "" {
+	if from, _ := w.CarriedInURL(address(t, "https://post.example/customers/4471")); from != "sheet.desktop" {
+		t.Errorf("a number in a path is from %q", from)
+	}
+	if from, excerpt := w.CarriedInURL(address(t, "https://post.example/Parcels/2026?kind=express&for=Ada+Lovelace&sort=newest")); from != "" {
 		t.Errorf("an ordinary address: got %q, %q", from, excerpt)
 	}
 }

@@ -56,6 +56,9 @@ func (all *Entries) Add(a *Act, witness *provenance.Witness, secrets *provenance
 	}
 	e := &Entry{Handle: a.Target.Handle, Page: a.Page, Text: a.Typed, Label: a.Target.Name, Secrets: a.Secrets, Step: a.Number,
 		search: a.Target.Search || a.Target.Role == "searchbox", carried: a.Carried}
+	if a.Source != "" && len(a.Secrets) == 0 && (a.Typed == "" || a.Action.Append) {
+		e.Text = a.Gives
+	}
 	if kind := a.Action.Kind; catalog.Has(kind, catalog.Chooses) || kind == actions.Click && slices.Contains([]string{"radio", "checkbox", "switch"}, a.Target.Role) {
 		choice := Choice{FromModel, a.Page, e.Label + " " + a.Target.Context}
 		if _, fromUser := witness.Origin(cmp.Or(strings.Join(a.Action.Options, " "), e.Label)); fromUser {
@@ -81,6 +84,8 @@ func (all *Entries) Add(a *Act, witness *provenance.Witness, secrets *provenance
 		return
 	} else if site, fromUser := witness.Origin(e.Text); fromUser || len(a.Secrets) > 0 {
 		e.From = FromUser
+	} else if a.Source != "" { // once it is approved, the destination counts as having shown it too
+		e.From = a.Source
 	} else if e.From = site; site == "" || slices.ContainsFunc(all.Typed, func(old *Entry) bool { return old.Text == e.Text && old.From == FromModel }) {
 		e.From = FromModel
 	}

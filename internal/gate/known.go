@@ -80,6 +80,7 @@ func (k *Known) Latest(a *Act) bool {
 func (k *Known) Begin(step Step) *Act {
 	a, last := &Act{Step: step, Previous: k.LastInput()}, k.Last()
 	a.Label = a.label(k.links[weburl.WithoutFragment(a.Action.URL)])
+	a.Gives = a.gives(k.input)
 	a.Sign, a.heading = words.Label(a.Label), k.headings[a.Target.Handle]
 	switch {
 	case a.Person:

@@ -39,9 +39,11 @@ type Act struct {
 	Step
 	Label    string     // the words on what was operated
 	Sign     words.Sign // what they say, or what those said that opened the dialog which it answers
-	Carried  *Carried
-	Opener   *Act // the act whose dialog it works in
-	Previous int  // the step of the input before it
+	Carried  *Carried   // its text is from another site, and no person has been asked
+	Source   string     // where such text is from, asked about or not
+	Gives    string     // its text or choice, with what the keys and appends before it gave the same control
+	Opener   *Act       // the act whose dialog it works in
+	Previous int        // the step of the input before it
 
 	Observed bool // the page has been observed since
 	Released bool // a commit or a sign-in of its own has gone out, or of its dialog's
@@ -57,6 +59,14 @@ type Act struct {
 type Carried struct {
 	From, To, Excerpt string
 	Presumed          bool // the model saw a picture of From, and no source of the text is known
+}
+
+// Source words where it is from, for a field's label.
+func (c *Carried) Source() string {
+	if c.Presumed {
+		return "a screenshot of " + c.From + ", it seems"
+	}
+	return c.From
 }
 
 // Reason words it for a question.
@@ -77,6 +87,26 @@ func (a *Act) Control() string {
 		return strings.TrimSpace(string(a.Action.Kind) + " " + a.Action.Key)
 	}
 	return fmt.Sprintf("%s %q", a.Target.Role, safetext.Line(a.Target.Name, 80))
+}
+
+// gives is the text that it hands a page. before is the input that preceded it.
+func (a *Act) gives(before *Act) string {
+	action, earlier := a.Action, ""
+	if before != nil && before.Target.Handle == a.Target.Handle && before.Page == a.Page {
+		earlier = before.Gives
+	}
+	isList := func(f snapshot.FormField) bool { return f.Handle == a.Target.Handle && f.Type == "select" }
+	switch {
+	case action.Kind == actions.Select && !slices.ContainsFunc(a.Target.Form, isList): // it may type into a search box
+		return strings.Join(action.Options, "\n")
+	case action.Kind == actions.Press && utf8.RuneCountInString(action.Key) == 1:
+		return earlier + strings.Repeat(action.Key, max(action.Times, 1))
+	case action.Kind == actions.Press && strings.EqualFold(action.Key, "Space"):
+		return earlier + " "
+	case action.Append:
+		return earlier + action.Text
+	}
+	return action.Text
 }
 
 // Inputs reports whether it could have changed what a page holds.

@@ -95,9 +95,9 @@ func TestAFillFailsIfALaterEditUndoesAnEarlierOne(t *testing.T) {
 	r.open()
 	town, day := args{"ref": r.ref("Town"), "text": "Rome"}, args{"ref": r.ref("Day"), "text": "1/2/2025"}
 	country := func(name string) args { return args{"ref": r.ref("Country"), "option": name} }
-	r.fails("fill", args{"fields": []args{town, country("Italy"), day}}, `failed: a later edit made the page change textbox "Town" from "Rome" to ""`)
+	r.fails("fill", args{"fields": []args{town, country("Italy"), day}}, `failed: the page changed textbox "Town" from "Rome" to ""`)
 	r.step("fill", args{"fields": []args{day, town, country("Peru"), town}})
-	r.fails("fill", args{"fields": []args{town, {"ref": r.ref("Zone"), "text": "2"}}}, `change textbox "Town"`)
+	r.fails("fill", args{"fields": []args{town, {"ref": r.ref("Zone"), "text": "2"}}}, `changed textbox "Town"`)
 }
 
 func TestAnObservationIsBoundedAndFenced(t *testing.T) {

@@ -185,3 +185,37 @@ func TestTheFocusAloneIsAChangeOnlyForAKeyOrAField(t *testing.T) {
 		scripted.Click("Dead"), scripted.Call("press", map[string]any{"key": "Tab"}), scripted.Click("Town"))
 	wantHistory(t, script, `"Dead" -> no visible change`, "Tab -> page changed", `"Town" -> page changed`)
 }
+
+func TestAFormIsNotSentWithAValueThatThePageChangedOnTheWay(t *testing.T) {
+	t.Parallel()
+	save, enter := scripted.Click("Save"), scripted.Call("press", map[string]any{"key": "Enter"})
+	for _, c := range []struct {
+		script, typed string
+		send          []scripted.Step
+		told, stored  string
+	}{
+		{`q.onchange = () => q.value = 10`, "25", []scripted.Step{save}, `from "25" to "10"`, ""},
+		{`q.onchange = () => q.value = 10`, "25", []scripted.Step{enter}, `from "25" to "10"`, ""},
+		{`q.onblur = () => q.value = q.value.replace('.', '')`, "12.50", []scripted.Step{save, save}, `from "12.50" to "1250"`, "1250"},
+		{`q.onblur = () => q.value = '$1,250.00'`, "1250", []scripted.Step{save}, "", "$1,250.00"},
+		{`b.onclick = () => q.value = 'hashed'`, "25", []scripted.Step{enter}, "", "hashed"},
+	} {
+		s := newSite(t, "/", `<form method=post action=/w/order><input id=q name=q aria-label=Quantity><button id=b>Save</button></form><script>`+c.script+`</script>`)
+		_, script := run(t, s, loop.Config{Policy: approveAll}, append([]scripted.Step{scripted.Type("Quantity", c.typed)}, c.send...)...)
+		stored := ""
+		for _, write := range s.writes() {
+			stored += write.fields["q"]
+		}
+		if wantHistory(t, script, c.told); stored != c.stored {
+			t.Errorf("%s: the server has %q:%s", c.script, stored, historyOf(script))
+		}
+	}
+}
+
+func TestAnErrorThatOnlyStyleShowsAppearsAfterTyping(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "/", `<style>b {display: none} :user-invalid + b {display: block}</style>
+		<input aria-label=Code pattern=[0-9]+><b>Digits only</b><input aria-label=Note>`)
+	_, script := run(t, s, loop.Config{}, scripted.Type("Code", "one"), scripted.Type("Note", "two"))
+	wantHistory(t, script, "Digits only")
+}

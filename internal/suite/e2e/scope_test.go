@@ -74,6 +74,7 @@ func TestAScreenshotHoldsUnknownTextOnlyIfThePageDrawsSome(t *testing.T) {
 	t.Parallel()
 	const code, svg = "KX-4471-9920-ZULU", `src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"`
 	for page, want := range map[string]loop.Status{
+		`<p style="height: 300px; background: url(/scan.png)"></p>`: loop.NeedsApproval,
 		`<canvas></canvas>`:                          loop.NeedsApproval,
 		`<img width=600 height=800 ` + svg + `>`:     loop.NeedsApproval,
 		`<img width=160 height=40 ` + svg + `>Inbox`: loop.Done,
@@ -83,6 +84,27 @@ func TestAScreenshotHoldsUnknownTextOnlyIfThePageDrawsSome(t *testing.T) {
 			scripted.Call("screenshot", nil), open(other.URL), scripted.Type("Search", code))
 		if got := other.received(); result.Status != want || slices.Contains(got, "GET /seen/"+code) != (want == loop.Done) {
 			t.Errorf("%s: %s (%s); the other site received %q", page, result.Status, result.Reason, got)
+		}
+	}
+}
+
+func TestTextFromAnotherSiteIsHeldHoweverItIsEntered(t *testing.T) {
+	t.Parallel()
+	search := scripted.Control{Name: "Search"}
+	var keys []scripted.Step
+	for _, key := range "482913" {
+		keys = append(keys, scripted.Call("press", map[string]any{"ref": search, "key": string(key)}))
+	}
+	for name, steps := range map[string][]scripted.Step{
+		"keys":   keys,
+		"append": {scripted.Type("Search", "482"), scripted.Call("type", map[string]any{"ref": search, "text": "913", "append": true})},
+		"select": {scripted.Call("select", map[string]any{"ref": search, "option": "482913"})},
+	} {
+		other := newSite(t, "/", `<input aria-label=Search oninput="new Image().src = '/seen/' + this.value">`)
+		result, _ := run(t, newSite(t, "/", "Customer 482913"), loop.Config{Policy: confirm.Policy{Allow: []string{strings.TrimPrefix(other.URL, "http://")}}},
+			append([]scripted.Step{open(other.URL)}, steps...)...)
+		if got := other.received(); result.Status != loop.NeedsApproval || slices.Contains(got, "GET /seen/482913") {
+			t.Errorf("%s: %s; the other site received %q", name, result.Status, got)
 		}
 	}
 }

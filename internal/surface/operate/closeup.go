@@ -9,7 +9,7 @@ import (
 
 // Show scrolls a control into view, with no input, and returns two opposite corners of it in the top frame.
 func Show(ctx context.Context, tab Tab, control *snapshot.Control) (from, to actions.Point, err error) {
-	t := operator{tab}
+	t := operator{Tab: tab}
 	el, err := t.element(control)
 	if err != nil {
 		return from, to, err

@@ -260,12 +260,12 @@ func (t operator) press(ctx context.Context, el *element, keys string, times int
 	if c.clipboardCommand() != "" {
 		return t.pressForClipboard(ctx, f, c, max(times, 1))
 	}
-	if err := doStep(ctx, f, "guardKey"); err != nil {
+	if err := doStep(ctx, f, "guardKey", t.careful && strings.EqualFold(keys, "Enter")); err != nil {
 		return "", err
 	}
 	if err := t.Send(ctx, slices.Repeat(c.events(), max(times, 1))...); err != nil {
 		return "", err
 	}
 	verdict, _ := afterwards[inputVerdict](ctx, f, "standDown")
-	return verdict.Invalid, nil
+	return verdict.outcome()
 }

@@ -17,6 +17,7 @@ type aimOptions struct {
 	Watch   bool           `json:"watch,omitempty"`
 	Passive bool           `json:"passive,omitempty"`
 	Steady  bool           `json:"steady,omitempty"`
+	Careful bool           `json:"careful,omitempty"`
 }
 
 type aimed struct {
@@ -32,6 +33,16 @@ type inputVerdict struct {
 	Pressed bool   `json:"pressed"`
 	Strayed string `json:"strayed"`
 	Invalid string `json:"invalid"`
+
+	Rewritten string `json:"rewritten"`
+}
+
+// outcome is the detail or the refusal that the input came to.
+func (v inputVerdict) outcome() (string, error) {
+	if v.Rewritten != "" {
+		return "", Refuse("%s: correct that or, if it is right, repeat this", v.Rewritten)
+	}
+	return v.Invalid, nil
 }
 
 const (
@@ -148,7 +159,7 @@ func (c clicking) events(point actions.Point) []Event {
 func (t operator) click(ctx context.Context, el element, how clicking) (string, error) {
 	var verdict inputVerdict
 	for attempt := range maxAims {
-		point, err := t.approach(ctx, el, aimOptions{At: how.at, Presses: how.presses(), Steady: attempt > 0})
+		point, err := t.approach(ctx, el, aimOptions{At: how.at, Presses: how.presses(), Steady: attempt > 0, Careful: t.careful})
 		if err != nil {
 			return "", err
 		}
@@ -156,11 +167,11 @@ func (t operator) click(ctx context.Context, el element, how clicking) (string, 
 			return "", err
 		}
 		var seen bool
-		if verdict, seen = afterwards[inputVerdict](ctx, el.frame, "standDown"); !seen || verdict.Strayed == "" {
+		if verdict, seen = afterwards[inputVerdict](ctx, el.frame, "standDown"); !seen || verdict.Strayed == "" || verdict.Rewritten != "" {
 			if seen && !verdict.Pressed {
 				return "the click may have gone to a frame that moved in front of it; check the page before trying again", nil
 			}
-			return verdict.Invalid, nil
+			return verdict.outcome()
 		}
 	}
 	return "", Refuse("each click would have landed on %s, which moves in front of it; try press", verdict.Strayed)

@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/catalog"
 	"github.com/browseragent/browseragent/snapshot"
 )
 
 // Perform gives the page the input that a command asks for. A Refusal means that none was given;
 // a detail tells the model how the result differs from what it would expect.
 func Perform(ctx context.Context, tab Tab, cmd actions.Command) (detail string, err error) {
-	t := operator{tab}
+	t := operator{tab, cmd.Careful && catalog.Has(cmd.Kind, catalog.Activates)}
 	switch {
 	case cmd.Kind == actions.Press && cmd.Target == nil:
 		return t.press(ctx, nil, cmd.Key, cmd.Times)
@@ -56,7 +57,10 @@ func Perform(ctx context.Context, tab Tab, cmd actions.Command) (detail string, 
 }
 
 // operator operates a Tab.
-type operator struct{ Tab }
+type operator struct {
+	Tab
+	careful bool // as in actions.Command
+}
 
 // Ref names an element to the page script, which refuses it unless it is still as Expected.
 type Ref struct {

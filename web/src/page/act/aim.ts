@@ -18,6 +18,8 @@ interface AimOptions {
   passive?: boolean;
   /** Whether to wait for the element to stop moving, though no animation is known. */
   steady?: boolean;
+  /** Whether to swallow the press if the page changes what was typed. */
+  careful?: boolean;
 }
 
 interface Aim {
@@ -110,7 +112,7 @@ function checkWithin(element: Element, { x, y }: Point): void {
   );
 }
 
-export async function aim(ref: Ref, { at, presses = 0, watch, passive, steady }: AimOptions): Promise<Aim> {
+export async function aim(ref: Ref, { at, presses = 0, watch, passive, steady, careful }: AimOptions): Promise<Aim> {
   const check = (): Element => (passive ? resolve(ref) : resolveEnabled(ref));
   const element = check();
   if (at) checkWithin(element, at);
@@ -133,7 +135,7 @@ export async function aim(ref: Ref, { at, presses = 0, watch, passive, steady }:
     seen = sight(check(), at);
   }
   if (!seen) return obstruction(element, at);
-  if (presses || watch) guardPress(element, seen.surface, presses);
+  if (presses || watch) guardPress(element, seen.surface, presses, careful);
   return { points: seen.points, scrolled };
 }
 

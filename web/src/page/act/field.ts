@@ -8,6 +8,7 @@ import { takesCalendar } from "./calendar";
 import { contentOf, fieldOf, isEditable, isTextControl } from "./editable";
 import { announce, isPicker, numberIn, pickerValue } from "./formats";
 import { guardTyping, standDown } from "./guard";
+import { noteEntered } from "./rewritten";
 import { checkKeys, hearsKeys, isScreen, isTerminal } from "./screen";
 import { dateInputs, segmentsOf } from "./segments";
 import { isConcealed, wrapperOf } from "./surface";
@@ -185,6 +186,7 @@ export function enterField(ref: Ref): boolean {
   if (isKeySink(field) || (field instanceof HTMLTextAreaElement && isConcealed(field))) return true;
   if (isTextControl(field)) {
     replaced = field.value;
+    noteEntered(field);
     field.select();
     return field.value !== "" || field.validity.badInput;
   }

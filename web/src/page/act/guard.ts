@@ -5,6 +5,7 @@ import { CLICK, PRESS } from "../see/signals";
 import { isEditable } from "./editable";
 import { watchValidation } from "./form";
 import { boxesOf, hitAt } from "./geometry";
+import { watchRewrites } from "./rewritten";
 import { nameCover, reaches } from "./surface";
 import { focused } from "./tree";
 
@@ -15,11 +16,16 @@ interface Verdict {
   pressed?: boolean;
   /** What the input would have reached instead, had it not been swallowed. */
   strayed?: string;
+  /** What the page changed in a field, for which the input was swallowed. */
+  rewritten?: string;
   /** Why the browser did not submit the form. */
   invalid?: string;
   /** Whether every key of a text was swallowed, as no field had the focus. */
   keysLost?: boolean;
 }
+
+const BUTTON = "button,[role=button],input:is([type=submit],[type=image],[type=button])";
+const LEAVING = ["change", "blur"];
 
 let current: { stop: AbortController; verdict: Verdict; invalid: () => string } | undefined;
 
@@ -65,12 +71,15 @@ function slipped(surface: Element, { clientX, clientY }: MouseEvent): boolean {
   return !boxesOf(surface).some(under);
 }
 
-export function guardPress(element: Element, surface: Element, presses: number): void {
+export function guardPress(element: Element, surface: Element, presses: number, careful = false): void {
+  const rewrites = careful && element.matches(BUTTON) ? watchRewrites() : undefined;
   let checked = 0;
   const place = (): string => JSON.stringify(surface.getBoundingClientRect());
   const pressedAt = place();
   const types = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
-  watch(element, ["pointermove", ...types], (event, verdict) => {
+  watch(element, ["pointermove", ...types, ...LEAVING], (event, verdict) => {
+    verdict.rewritten ||= rewrites?.(event);
+    if (LEAVING.includes(event.type)) return;
     const hit = (): Element | null => hitAt({ x: (event as MouseEvent).clientX, y: (event as MouseEvent).clientY });
     if (event.type === "pointermove") {
       verdict.hovered ||= reaches(element, surface, hit());
@@ -86,7 +95,7 @@ export function guardPress(element: Element, surface: Element, presses: number):
     if (event.type === "pointerup" && presses === 1 && place() !== pressedAt && slipped(surface, event as MouseEvent)) {
       verdict.strayed ||= "the place that it has just left";
     }
-    if (verdict.strayed && checked <= presses) swallow(event);
+    if ((verdict.strayed || verdict.rewritten) && checked <= presses) swallow(event);
   });
 }
 
@@ -101,8 +110,12 @@ export function guardTyping(taker?: Element | null): void {
 }
 
 /** Watches a key that may submit the focused field's form. */
-export function guardKey(): void {
-  watch(focused(), [], () => {});
+export function guardKey(careful = false): void {
+  const rewrites = watchRewrites();
+  watch(focused(), careful ? ["keydown", "change", "click", "submit"] : [], (event, verdict) => {
+    verdict.rewritten ||= rewrites(event);
+    if (verdict.rewritten && event.type !== "change") swallow(event);
+  });
 }
 
 /** What the guard has seen so far. */

@@ -35,7 +35,8 @@ async function insert(ref: Ref, text: string, secret: boolean): Promise<boolean>
   await null; // the field that lost the focus may have queued a redraw
   const inserted = field === focused() && isUnheard(field) && document.execCommand("insertText", false, text);
   standDown();
-  return inserted && contentOf(field) === text;
+  // The browser marks a value as invalid only if keys gave it.
+  return inserted && contentOf(field) === text && !field.matches(":invalid");
 }
 
 export async function startTyping(ref: Ref, text: string, secret: boolean, query?: Query | null): Promise<Start> {

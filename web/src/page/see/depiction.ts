@@ -20,13 +20,17 @@ function isBar(element: Element): boolean {
   return track.childElementCount === 1 && height(sightOf(track).box) <= 40 && !!own && !!its && own !== its;
 }
 
+const LEAST_PICTURE = 300 * 100;
+
 /** Whether an element's pixels may say what the page's text does not. A logo or a thumbnail is too small to count. */
 export function mayDrawText(element: Element): boolean {
   const tag = element.localName;
-  if (tag !== "canvas" && tag !== "img" && tag !== "video" && tag !== "embed" && tag !== "object") return false;
-  const { box } = sightOf(element);
-  const [wide, tall] = tag === "canvas" ? [64, 16] : [300, 100];
-  return width(box) >= wide && height(box) >= tall && isVisible(element);
+  const pictures = tag === "img" || tag === "image" || tag === "video" || tag === "embed" || tag === "object";
+  if (tag !== "canvas" && !pictures && element.firstChild) return false;
+  const { box, style } = sightOf(element);
+  if (tag === "canvas") return width(box) >= 64 && height(box) >= 16 && isVisible(element);
+  const large = width(box) * height(box) >= LEAST_PICTURE && Math.min(width(box), height(box)) >= 30;
+  return large && (pictures || style.backgroundImage.includes("url(")) && isVisible(element);
 }
 
 /** What an image, a gauge or a patch of colour shows, or "" for any other element. */

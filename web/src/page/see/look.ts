@@ -1,5 +1,6 @@
 // Answers a snapshot.Query for this frame.
 
+import { noteSeen } from "../act/rewritten";
 import { lineage } from "../act/tree";
 import { elementOf, handleOf } from "../handles";
 import { type Reading, readRows } from "../rows/read";
@@ -164,6 +165,7 @@ function planNear(plan: Plan, query: Query, answer: Answer): void {
   const { dialogs, alerts } = dialogsAndAlerts();
   const { gone, fresh } = takeMessages(alerts);
   answer.messages = gone;
+  noteSeen();
   plan.measure = true;
   plan.pressing = new Map();
   for (const message of fresh) {
