@@ -85,6 +85,12 @@ func TestWhatAPersonSees(t *testing.T) {
 			<p style="color:transparent;background:linear-gradient(red,blue);background-clip:text">Gradient<div style=font-size:0><b style=font-size:14px>Restored</b></div>
 			<div style="height:0;overflow:hidden"><p style="position:fixed;top:300px">Escaped</div><div style=display:contents>Contents</div>`,
 			[]string{"Hero", "Gradient", "Restored", "Escaped", "Contents"}},
+		"text on a shadow or a fixed backdrop": {`<style>div::before {content:"";position:fixed;inset:0 0 0 50%;z-index:-1;background:#123}</style>
+			<p style="color:#fff;box-shadow:inset 0 0 0 99px blue">Selected<div style=color:#fff><p style=margin-left:60%>Dark<p style=width:40%>MARK</div>`,
+			[]string{"Selected", "Dark", "!MARK"}},
+		"text that is cut short": {`<p style="width:60px;overflow:hidden;white-space:nowrap;text-overflow:ellipsis">The refund was <b>not</b> approved <a href=/>today</a>
+			<table><col><col style=visibility:collapse><tr><th>Item<th>MARK<th>Qty<tr><td>Lamp<td>MARK<td>2</table>`,
+			[]string{"The refund was not approved today", "Lamp | 2", "!MARK"}},
 		"listeners": {`<p id=a>Listener<p id=b>Property<p onclick=0>Attribute<p style=cursor:pointer><b>Pointer</b><p>Plain<ul id=c><li>One<li>Two</ul>
 			<div id=d><button>Wrapped</button></div><script>for (const e of [a, c, d]) e.addEventListener('click', () => 0); b.onmousedown = () => 0</script>`,
 			[]string{`[] clickable "Listener"`, `[] clickable "Property"`, `[] clickable "Attribute"`, `[] clickable "Pointer"`, "\nPlain\n", `- [] clickable "Two"`, `!clickable "Wrapped"`}},

@@ -10,8 +10,9 @@ type Table struct {
 	Columns []Column
 	Rows    []TableRow
 	Footer  []TableRow
-	Total   int  // the highest Index that the page says there is, or 0
-	Busy    bool // it shows that rows are on their way
+	Unseen  []TableRow // rows that are laid out with text of which none shows; they have only an Index and a Node
+	Total   int        // the highest Index that the page says there is, or 0
+	Busy    bool       // it shows that rows are on their way
 
 	Earlier string // words or a control's name which show that rows come before; only in a first reading
 

@@ -31,6 +31,19 @@ type Collector struct {
 	window  []*row // those of the page that the last reading showed
 	indexed map[int]*row
 	gaps    bool
+
+	shown  map[identity]bool // of the page's rows, whether any reading had text for it
+	unseen int               // rows of the finished pages for which none had
+}
+
+// identity is a row's number or, if it has none, its element.
+type identity struct{ index, node int }
+
+func identityOf(index, node int) identity {
+	if index > 0 {
+		return identity{index: index}
+	}
+	return identity{node: node}
 }
 
 type row struct {
@@ -62,8 +75,28 @@ func (c *Collector) Len() int { return len(c.earlier) + len(c.page) }
 // Pages is the number of finished pages.
 func (c *Collector) Pages() int { return c.pages }
 
-// Gaps says whether rows were passed that were never drawn.
-func (c *Collector) Gaps() bool { return c.gaps }
+// Gaps says whether rows were passed that were never drawn, or whose text was not.
+func (c *Collector) Gaps() bool { return c.gaps || c.Unseen() > 0 }
+
+// Unseen is the number of rows in the finished pages that had text, of which no reading showed any.
+func (c *Collector) Unseen() int { return c.unseen }
+
+// noteShown records which rows of a reading had text that shows. One that fades in or out needs to show only once.
+func (c *Collector) noteShown(rows []*row, unseen []snapshot.TableRow) {
+	if c.shown == nil {
+		c.shown = make(map[identity]bool, len(rows))
+	}
+	for _, r := range rows {
+		if r.text != "" {
+			c.shown[identityOf(r.index, r.node)] = true
+		}
+	}
+	for _, r := range unseen {
+		if id := identityOf(r.Index, r.Node); !c.shown[id] {
+			c.shown[id] = false
+		}
+	}
+}
 
 // Last is the highest number that the current page has given a row.
 func (c *Collector) Last() (last int) {
@@ -76,7 +109,9 @@ func (c *Collector) Last() (last int) {
 // Add takes a reading of the current page.
 func (c *Collector) Add(t *snapshot.Table) {
 	rows := c.convert(t, t.Rows)
-	for _, r := range c.convert(t, t.Footer) {
+	footer := c.convert(t, t.Footer)
+	c.noteShown(slices.Concat(rows, footer), t.Unseen)
+	for _, r := range footer {
 		if !slices.ContainsFunc(c.footer, func(known *row) bool { return known.text == r.text }) {
 			c.footer = append(c.footer, r)
 		}
@@ -190,7 +225,12 @@ func (c *Collector) digest() [32]byte {
 // EndPage finishes the current page. One that has been seen before is dropped.
 func (c *Collector) EndPage() {
 	seen, sum, page := c.Seen(), c.digest(), c.page
-	c.page, c.window, c.indexed = nil, nil, nil
+	for _, shown := range c.shown {
+		if !shown && !seen {
+			c.unseen++
+		}
+	}
+	c.page, c.window, c.indexed, c.shown = nil, nil, nil, nil
 	if len(page) == 0 || seen {
 		return
 	}

@@ -6,7 +6,7 @@ import { jointBefore } from "../see/figures";
 import { iconMeaning, mayBeIcon } from "../see/icons";
 import { memo } from "../see/pass";
 import { isNativeField } from "../see/roles";
-import { isVisible, showsText, sightOf } from "../see/sight";
+import { isReadable, showsText, sightOf } from "../see/sight";
 import { OPAQUE, tidy } from "../see/text";
 import { flatChildren, flatContains, flatParent } from "../shadow";
 import { align, type Slots } from "./align";
@@ -56,7 +56,7 @@ function alignedFields(card: Element, slots?: Slots): Field[] {
       return;
     }
     const children = flatChildren(element);
-    if (element instanceof HTMLAnchorElement && isVisible(element)) addLink(element, around);
+    if (element instanceof HTMLAnchorElement && isReadable(element)) addLink(element, around);
     if (fields.length >= MAX_FIELDS || heldValue(element) !== undefined || isPhrase(element, children)) {
       const links = [...around];
       const picture = element.localName === "img" && !(mayBeIcon(element) && iconMeaning(element));

@@ -6,13 +6,14 @@ import { cellText } from "../see/cell";
 import { type Box, height, intersect } from "../see/geometry";
 import { cellsOf, columnIndex } from "../see/grid";
 import type { Line, Part } from "../see/lines";
-import { isVisible, sightOf, viewport } from "../see/sight";
+import { copying, isVisible, sightOf, viewport } from "../see/sight";
 import { pageScroller } from "../shadow";
 import { type Column, Columns, type Item, type Source } from "./content";
 import { choose, follow, otherTables, type Trail, trailOf, withSequels } from "./find";
 import { earlier, onward, pagerOf } from "./pager";
 import { survey } from "./survey";
 import { followed } from "./tables";
+import { unseenAmong } from "./unseen";
 
 interface Row {
   index: number;
@@ -37,6 +38,7 @@ export interface Reading {
   columns: Column[];
   rows: Row[];
   footer: Row[];
+  unseen: Pick<Row, "index" | "node">[];
   total: number;
   busy: boolean;
   earlier: string;
@@ -73,6 +75,7 @@ export function readRows(
   query: { text: string; part: number; pager?: boolean },
   element: Element | undefined,
 ): { table?: Reading; lines: Line[] } {
+  copying().rows = true;
   const lines = survey()
     .frames.filter(isVisible)
     .map((frame): Line => ({ frame: { node: handleOf(frame), view: viewport(), corner: [0, 0] } }));
@@ -89,7 +92,9 @@ export function readRows(
   const all = inOrder(source.elements());
   trail.learnt ??= { slots: {} };
   const columns = new Columns(trail.learnt);
-  const { rows, footer } = source.read(query.pager ? all : unread(all, trail.tail), columns, trail.pager && next);
+  const wanted = query.pager ? all : unread(all, trail.tail);
+  const { rows, footer } = source.read(wanted, columns, trail.pager && next);
+  const unseen = unseenAmong(wanted, [...rows, ...footer]);
   const waiting = placeholders(rows);
   const drawn = rows.filter((row) => !waiting.has(row));
   if (drawn[0]?.index) drawn.sort((a, b) => a.index - b.index);
@@ -109,7 +114,9 @@ export function readRows(
   const busy =
     [...waiting].some(({ element }) => drawn.length === 0 || height(intersect(sightOf(element).box, port)) > 0) ||
     source.root.closest("[aria-busy=true]") !== null;
-  const tail = all.length > LONG && !drawn.some(({ index }) => index) ? all.slice(-TAIL) : undefined;
+  // A row that is transparent may show once it has been scrolled to, so it has to be read again.
+  const settled = unseen.every(isVisible) && !drawn.some(({ index }) => index);
+  const tail = all.length > LONG && settled ? all.slice(-TAIL) : undefined;
   const framed = scroller !== pageScroller() || window !== top;
   const table: Reading = {
     trail: JSON.stringify({ ...trail, tail: undefined }),
@@ -119,6 +126,7 @@ export function readRows(
     columns: columns.arrange(columns.all, { key: "", name: "" }),
     rows: drawn.map(row),
     footer: footer.map(row),
+    unseen: unseen.map((one) => ({ index: Number(one.getAttribute("aria-rowindex")) || 0, node: handleOf(one) })),
     total: Math.max(Number(source.root.getAttribute("aria-rowcount")) || 0, 0),
     busy,
     earlier: !known || query.pager ? earlier(source) : "",

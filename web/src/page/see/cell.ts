@@ -8,7 +8,7 @@ import { isStruck, jointBefore, STRUCK } from "./figures";
 import { iconMeaning, mayBeIcon } from "./icons";
 import { accessibleName } from "./names";
 import { controlRole, isNativeField, isPassword } from "./roles";
-import { isVisible, showsAllText, showsText, sightOf } from "./sight";
+import { isCutOff, isReadable, showsAllText, showsText, sightOf } from "./sight";
 import { drawnState } from "./switches";
 import { OPAQUE, tidy } from "./text";
 
@@ -36,19 +36,22 @@ export function cellText(cell: Element, links?: string[]): string {
       return;
     }
     if (sightOf(element).gone) return;
-    if (element instanceof HTMLAnchorElement && isVisible(element)) addLink(element, links);
+    if (element instanceof HTMLAnchorElement && isReadable(element)) addLink(element, links);
     if (element.localName === "img" || element.localName === "svg" || element.getAttribute("role") === "img") {
-      const name = isVisible(element) ? accessibleName(element).text : "";
+      const name = isReadable(element) ? accessibleName(element).text : "";
       pictures += ` ${name}`;
       if (name) return;
     }
-    if (!control && mayBeIcon(element) && isVisible(element)) text += ` ${iconMeaning(element)} `;
+    if (!control && mayBeIcon(element) && isReadable(element)) text += ` ${iconMeaning(element)} `;
     if (OPAQUE.has(element.localName)) return;
     const from = text.length;
     const strikes = !struck && isStruck(element);
     for (const child of flatChildren(element)) {
       if (child instanceof Text) {
-        if (/\S/.test(child.data) && !showsText(child, element)) continue;
+        if (/\S/.test(child.data) && !showsText(child, element)) {
+          if (/[^\s…]\s*$/.test(text) && isCutOff(child, element)) text = `${text.trimEnd()}…`;
+          continue;
+        }
         const joint = jointBefore(child, element);
         text = joint ? text.trimEnd() + joint + child.data.trimStart() : text + asDrawn(child, element, child.data);
       } else if (child instanceof Element) {
@@ -84,7 +87,7 @@ export function heldValue(element: Element): string | undefined {
   if (!element.hasAttributes() || sightOf(element).gone) return undefined;
   if (holdsSecret(element)) return HIDDEN;
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement)
-    return isVisible(element) ? `${element.value} of ${element.max}` : "";
+    return isReadable(element) ? `${element.value} of ${element.max}` : "";
   const checked = element.getAttribute("aria-checked");
   if (checked && !element.textContent.trim()) return checked === "true" ? "✓" : "";
   return drawnState(element)[0]?.name.replace("looks ", "");

@@ -84,6 +84,15 @@ export function columnIndex(cell: Element): number {
   return Math.max(Number(cell.getAttribute("aria-colindex")) || 0, 0);
 }
 
+/** The columns of a table, and their groups. */
+export function columnsOf(table: Element): Element[] {
+  const columns: Element[] = [];
+  if (table.localName !== "table") return columns;
+  for (let at = table.firstElementChild; at && !/^t(body|r)$/.test(at.localName); at = at.nextElementSibling)
+    if (at.localName === "colgroup") columns.push(at, ...flatElements(at));
+  return columns;
+}
+
 function ownWidth(row: Element): number {
   return cellsOf(row).reduce((sum, cell) => sum + span(cell, "col"), 0);
 }

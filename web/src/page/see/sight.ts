@@ -2,8 +2,9 @@
 import { isBlankSheet } from "../editor";
 import { isMarked } from "../private";
 import { flatParent, pageScroller } from "../shadow";
-import { blendsIn } from "./colour";
+import { blendsIn } from "./blending";
 import { type Box, boxOf, encloses, hasArea, height, intersect, textBox, width } from "./geometry";
+import { columnsOf } from "./grid";
 import { flagsOf } from "./listeners";
 import { mirroredBox } from "./mirror";
 import { memo, once } from "./pass";
@@ -15,7 +16,14 @@ interface Room {
   reach: Box;
   /** What the enclosing scroll containers show now; undefined if there are none. */
   port?: Box;
+  /** Where text is read, if that goes beyond the reach: the rest of a value that is cut short belongs to it. */
+  uncut?: Box;
 }
+
+const textRoom = (room: Room): Box => room.uncut ?? room.reach;
+
+/** Whether this pass copies rows, for which a cell or a column that is cut off at the side is read too. */
+export const copying = once(() => ({ rows: false }));
 
 export class Sight {
   readonly element: Element;
@@ -40,6 +48,8 @@ export class Sight {
   mirrors: boolean;
   /** It is a table's cell that nothing has moved out of its row. */
   inRow = false;
+  /** It is in a table that has collapsed some of its columns. */
+  amongCollapsed: boolean;
   /** The box, unless it is yet to be measured. That costs as much as eight styles, and a cell in its row seldom needs it. */
   measured?: Box = NOWHERE;
   legibility?: Legibility;
@@ -55,6 +65,7 @@ export class Sight {
     const modal = modalDialog();
     this.inert = element !== modal && ((parent ? parent.inert : !!modal) || element.hasAttribute("inert"));
     this.mirrors = parent?.mirrors ?? false;
+    this.amongCollapsed = parent?.amongCollapsed ?? false;
   }
 
   get box(): Box {
@@ -123,7 +134,7 @@ export const sightOf: (element: Element) => Sight = memo((element) => {
   sight.gone = (parent?.gone ?? false) || (clear && !mirrored);
 
   if (position === "absolute") {
-    sight.room = sight.innerAbsolute;
+    sight.room = sight.innerAbsolute.uncut ? { ...sight.innerAbsolute, uncut: undefined } : sight.innerAbsolute;
   } else if (position === "fixed") {
     // Only a transformed ancestor makes a fixed element scroll, and then it is the offset parent.
     const held = element instanceof HTMLElement && element.offsetParent && element.offsetParent !== document.body;
@@ -131,7 +142,15 @@ export const sightOf: (element: Element) => Sight = memo((element) => {
   }
   if (position === "fixed" || position === "sticky") sight.pinned = element;
   if (mirrored) Object.assign(sight, { mirrors: true, room: { ...sight.room, reach: mirrored } });
+  if (blocks && !sight.inRow && isCutColumn(sight, position)) {
+    const [{ box }, room] = [sight, textRoom(sight.room)];
+    const uncut = { ...room, left: Math.min(room.left, box.left), right: Math.max(room.right, box.right) };
+    sight.room = { ...sight.room, uncut };
+  }
   sight.inner = sight.room;
+  if (display === "table" || display === "inline-table")
+    sight.amongCollapsed = columnsOf(element).some((column) => getComputedStyle(column).visibility === "collapse");
+  if (sight.amongCollapsed && display === "table-cell") sight.gone ||= width(sight.box) < 1;
   if (blocks) {
     sight.gone ||= isCutAway(sight, position) || (position === "absolute" && facesAway(element, style));
     clip(element, sight);
@@ -141,6 +160,17 @@ export const sightOf: (element: Element) => Sight = memo((element) => {
   }
   return sight;
 });
+
+/** Whether an element is a row that shows in part, or a cell of one, and goes on past the side of its room. */
+function isCutColumn({ element, box, room, display, style, parent }: Sight, position: string): boolean {
+  const { left, right } = textRoom(room);
+  if ((box.left >= left && box.right <= right) || !copying().rows) return false;
+  const role = element.getAttribute("role") ?? "";
+  if (display === "table-row" || role === "row") return hasArea(intersect(box, room.reach));
+  if (!parent || !/cell$|^(column|row)header$/.test(role) || position === "absolute") return false;
+  const follows = style.direction === "rtl" ? box.right <= parent.box.right : box.left >= parent.box.left;
+  return follows && hasArea(intersect(parent.box, room.reach));
+}
 
 function isFilteredOut(style: CSSStyleDeclaration): boolean {
   return style.filter.includes("opacity(0)");
@@ -188,7 +218,38 @@ function clip(element: Element, sight: Sight): void {
   const across = overflowX === "visible" ? room.reach : sight.scrolls && sideways ? content : reach;
   const down = overflowY === "visible" ? room.reach : sight.scrolls && upright ? content : reach;
   reach = { left: across.left, right: across.right, top: down.top, bottom: down.bottom };
-  sight.inner = { reach, port: sight.scrolls ? intersect(room.port ?? box, box) : room.port };
+  const port = sight.scrolls ? intersect(room.port ?? box, box) : room.port;
+  sight.inner = { reach, port, uncut: sight.scrolls ? undefined : uncutRoom(sight, reach) };
+}
+
+/** Where the text of a box that clips is read, if an ellipsis or a line clamp cuts it short, its own or an outer one. */
+function uncutRoom({ element, style, room, box }: Sight, reach: Box): Box | undefined {
+  const shown = room.uncut ? intersect(room.uncut, box) : reach;
+  const inherited = room.uncut && shown;
+  if (width(shown) < 8 || height(shown) < 8) return inherited;
+  if (style.webkitLineClamp !== "none") return { ...shown, bottom: Infinity };
+  const runsOn =
+    style.textOverflow !== "clip" ||
+    (copying().rows && style.whiteSpace === "nowrap" && element.closest("td,th,[role$=cell]") !== null);
+  if (!runsOn || style.textIndent !== "0px") return inherited;
+  return style.direction === "rtl" ? { ...shown, left: -Infinity } : { ...shown, right: Infinity };
+}
+
+/** Whether an element shows, or would if the value that it is a part of were not cut short. */
+export function isReadable(element: Element): boolean {
+  const { gone, style, room } = sightOf(element);
+  if (!room.uncut) return isVisible(element);
+  return !gone && style.visibility === "visible" && hasArea(intersect(drawnBox(element), room.uncut));
+}
+
+/** Whether a text that does not show would, but that it lies below or after the edge of a box that does. */
+export function isCutOff(node: Text, parent: Element): boolean {
+  if (legibility(parent) !== "measure") return false;
+  const { inner, style } = sightOf(parent);
+  const [box, room] = [textBox(node), textRoom(inner)];
+  if (!hasArea(box) || width(room) < 8 || height(room) < 8 || /absolute|fixed/.test(style.position)) return false;
+  const after = style.direction === "rtl" ? box.right <= room.left + 1 : box.left >= room.right - 1;
+  return after || box.top >= room.bottom - 3;
 }
 
 /** Whether some of an element's own box shows. */
@@ -236,7 +297,7 @@ function judge(sight: Sight): Legibility {
   if (display !== "inline" && style.contentVisibility === "hidden") return "none";
   if (!mirrors && blendsIn(sight)) return "none";
   const plain = inner === room && display !== "contents" && (display === "inline" || style.textIndent === "0px");
-  const whole = ({ box }: Sight): boolean => height(box) > 3 && width(box) > 1 && encloses(inner.reach, box);
+  const whole = ({ box }: Sight): boolean => height(box) > 3 && width(box) > 1 && encloses(textRoom(inner), box);
   return plain && ((sight.inRow && whole(sight.parent ?? sight)) || whole(sight)) ? "all" : "measure";
 }
 
@@ -249,6 +310,6 @@ export function showsAllText(element: Element): boolean {
 export function showsText(node: Text, parent: Element): boolean {
   const verdict = legibility(parent);
   if (verdict !== "measure") return verdict === "all";
-  const shown = intersect(textBox(node), sightOf(parent).inner.reach);
+  const shown = intersect(textBox(node), textRoom(sightOf(parent).inner));
   return width(shown) > 1 && height(shown) > 3;
 }
