@@ -85,9 +85,23 @@ func TestAFieldThatSuggestsAndAHandleThatSlidesSaySo(t *testing.T) {
 	r := newRig(t).show(`<input aria-label=From class=js-typeahead oninput="found.innerHTML = '<li onclick=seen(this.textContent)>Oslo (OSL)'"><ul id=found></ul>
 		<input aria-label=Note autocomplete=off>
 		<div style="position: relative; height: 9px"><span class=handle onclick=0 style="position: absolute; left: 40%; padding: 8px; background: red"></span></div>`)
-	r.shows(`"From" (suggests: select`, "\"Note\"\n", `clickable "handle" (along its track="40%")`)
+	r.shows(`"From" (suggests: use select`, "\"Note\"\n", `clickable "handle" (along its track="40%")`)
 	r.do("From", actions.Action{Kind: actions.Select, Options: []string{"OSL"}})
 	r.site.saw(t, "Oslo (OSL)")
+}
+
+func TestTypingSetsASliderWithAReadoutAndReachesADrawnPrompt(t *testing.T) {
+	r := newRig(t).show(`<div style="position: relative; height: 9px"><span class=handle tabindex=0 style="position: absolute; left: 20%; padding: 8px"
+			onkeydown="n.textContent -= event.key == 'ArrowUp' ? -1 : 1; this.style.left = n.textContent + '0%'"></span></div><p>Rooms: <b id=n>2</b></p>
+		<div>$ <span id=line></span><input aria-label=Command autofocus style="opacity: 0; width: 1px" onkeydown="line.append(event.key); this.value = ''"></div>`)
+	r.shows(`"handle" (a slider: type its number)`)
+	for _, c := range [][2]string{{"Command", "ls all"}, {"handle", "7"}} {
+		name, text := c[0], c[1]
+		if outcome := r.do(name, actions.Action{Kind: actions.Type, Text: text}); outcome.Detail != "" {
+			t.Errorf("%s: %s", name, outcome.Detail)
+		}
+	}
+	r.shows("Rooms: 7", "$ ls all")
 }
 
 func TestADropOnAnItemPassesItsMiddle(t *testing.T) {

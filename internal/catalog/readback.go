@@ -13,6 +13,7 @@ import (
 
 var (
 	heldNow   = regexp.MustCompile(`^the (?:field now reads|selection is now|option chosen was) ("(?:[^"\\]|\\.)*")$`)
+	noted     = regexp.MustCompile(`^([^()]+) \(([^()]+)\)$`)
 	fraction  = regexp.MustCompile(`\d[.,]\d|^\W*-`)
 	thousands = regexp.MustCompile(`,(\d{3})\b`)
 )
@@ -35,7 +36,7 @@ func Misentered(action actions.Action, outcome actions.Outcome) string {
 	case actions.Select:
 		// A label that has none of the text was chosen by its value, and one that has more is another option.
 		byValue := held != "" && len(action.Options) == 1 && !phrase.Shows(held, action.Options[0])
-		if byValue || !slices.ContainsFunc(strings.Split(detail, "; "), func(note string) bool { return !strings.HasSuffix(note, "was already selected") }) {
+		if byValue || len(action.Options) == 1 && withOrAsItsNote(action.Options[0], held) || !slices.ContainsFunc(strings.Split(detail, "; "), func(note string) bool { return !strings.HasSuffix(note, "was already selected") }) {
 			return ""
 		}
 	case actions.Check:
@@ -46,6 +47,12 @@ func Misentered(action actions.Action, outcome actions.Outcome) string {
 		return ""
 	}
 	return detail
+}
+
+// withOrAsItsNote says whether a text is a label without its closing note in brackets, or that note: "Oslo" or "OSL" for "Oslo (OSL)".
+func withOrAsItsNote(text, label string) bool {
+	parts := noted.FindStringSubmatch(label)
+	return parts != nil && (SameValue(text, parts[1]) || SameValue(text, parts[2]))
 }
 
 // SameValue says whether a field has only grouped or cased a text, as in (555) 0100 and 1,000.00.

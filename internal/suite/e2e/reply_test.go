@@ -219,3 +219,15 @@ func TestAnErrorThatOnlyStyleShowsAppearsAfterTyping(t *testing.T) {
 	_, script := run(t, s, loop.Config{}, scripted.Type("Code", "one"), scripted.Type("Note", "two"))
 	wantHistory(t, script, "Digits only")
 }
+
+func TestAnOptionsNoteInBracketsCastsNoDoubtOnAReply(t *testing.T) {
+	t.Parallel()
+	for option, sent := range map[string]int{"OSL": 1, "Oslo": 1, "Guinea": 0} {
+		s := newSite(t, "/", `<form method=post action=/w/go><select name=to aria-label=To><option>-<option>Oslo (OSL)<option>Equatorial Guinea (SSG)</select><button>Go</button></form>`)
+		_, script := run(t, s, loop.Config{Policy: approveAll},
+			scripted.Together(scripted.Call("select", map[string]any{"ref": scripted.Control{Name: "To"}, "option": option}), scripted.Click("Go")))
+		if len(s.writes()) != sent {
+			t.Errorf("%s: the server got %q:%s", option, s.received(), historyOf(script))
+		}
+	}
+}

@@ -3,7 +3,9 @@
 import { isKeySink } from "../editor";
 import { elementOf } from "../handles";
 import { holdsSecret, markSecret } from "../secret";
+import { beginPass } from "../see/pass";
 import { isPassword } from "../see/roles";
+import { readoutOf } from "../see/slider";
 import { takesCalendar } from "./calendar";
 import { contentOf, fieldOf, isEditable, isTextControl } from "./editable";
 import { announce, isPicker, numberIn, pickerValue } from "./formats";
@@ -124,7 +126,7 @@ export function planTyping(ref: Ref, text: string): TypingPlan {
     return boxes.length > 0 ? { ...plan("boxes"), boxes: boxes.map(refTo) } : plan("line");
   }
   if (isEditable(field)) return plan("editor");
-  if (field.matches("[role=slider],[role=spinbutton]")) {
+  if (field.matches("[role=slider],[role=spinbutton]") || readoutOf(field)) {
     numberIn(text, ...boundsOf(field));
     return plan("stepper");
   }
@@ -243,7 +245,10 @@ export function setValue(input: HTMLInputElement, value: string): string {
 /** A stepper's value, once it is no longer `before` or has had time to change. */
 export async function stepperValue(ref: Ref, before: number | null): Promise<number> {
   const stepper = resolve(ref);
-  const read = (): number => Number.parseFloat(stepper.getAttribute("aria-valuenow") ?? contentOf(stepper));
+  const read = (): number => {
+    beginPass();
+    return Number.parseFloat(stepper.getAttribute("aria-valuenow") ?? (readoutOf(stepper) || contentOf(stepper)));
+  };
   await until(() => read() !== before, 200);
   if (!Number.isFinite(read())) throw new Refusal("it does not state its value; use press or drag");
   return read();
@@ -272,6 +277,13 @@ interface Reading {
   garbled?: boolean;
 }
 
+/** Whether a field is transparent and only takes the keys for what is around it, which shows the text. */
+function isEchoed(field: Element, text: string): boolean {
+  if (!isTextControl(field) || text.length < 2 || getComputedStyle(field).opacity !== "0") return false;
+  const around = lineage(field).slice(1, 4);
+  return around.some((at) => !at.matches("body,html,form") && squeeze(contentOf(at)).includes(squeeze(text)));
+}
+
 function compare(fields: Element[], text: string): Reading {
   const field = fields[0] as Element;
   const shell =
@@ -280,6 +292,7 @@ function compare(fields: Element[], text: string): Reading {
       : undefined;
   const got = fields.map(contentOf).join("");
   if (got === text || (!isTextControl(field) && squeeze(got) === squeeze(text))) return { detail: "" };
+  if (isEchoed(field, text)) return { detail: "" };
   if (shell) {
     // An editor draws only the lines near its caret, and draws more than the text.
     const last = squeeze(text.trimEnd().split("\n").at(-1) ?? "").slice(-60);

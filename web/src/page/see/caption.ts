@@ -9,7 +9,8 @@ import { nearbyLabel, switchLabel } from "./nearby";
 import { embeddedPDF } from "./pdf";
 import { controlRole, FIELDS, isNativeField } from "./roles";
 import { sightOf } from "./sight";
-import { isDrawnSwitch, trackShare } from "./switches";
+import { trackShare } from "./slider";
+import { isDrawnSwitch } from "./switches";
 import { hasWords, shorten, steady, tidy, visibleText } from "./text";
 
 export const MAX_NAME = 200;

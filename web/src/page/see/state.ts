@@ -15,7 +15,8 @@ import { once } from "./pass";
 import { isLitMark } from "./rating";
 import { controlRole, FIELDS, isEditingHost, isNativeField, isPassword } from "./roles";
 import { isVisible, sightOf } from "./sight";
-import { drawnState, tickBox, trackShare } from "./switches";
+import { readoutOf, trackShare } from "./slider";
+import { drawnState, tickBox } from "./switches";
 import { fold, hasWords, shorten, tidy, visibleText } from "./text";
 import { checkedOf, isMarkedChosen } from "./toggles";
 
@@ -87,7 +88,7 @@ export function stateOf(element: Element, role: string, name: string, detail: De
   flag("expanded", expanded === "true");
   flag("collapsed", expanded === "false");
   flag("has a menu", expanded === null && /true|menu/.test(aria("haspopup") ?? ""));
-  flag("suggests: select finds and picks one by its text", suggests(element, role));
+  flag("suggests: use select, not type", suggests(element, role));
   // Some lists put aria-selected on the option under the pointer, and mark their selection by class alone.
   const passing = role === "option" && /^(?!.*selected\b).*highlighted/.test(element.getAttribute("class") ?? "");
   flag(
@@ -121,7 +122,8 @@ export function stateOf(element: Element, role: string, name: string, detail: De
     fact("size", `${Math.round(width(box))}x${Math.round(height(box))}`);
   if (placed || role === "canvas") fact("xy", `${Math.round(box.left)},${Math.round(box.top)}`);
   flag("take a screenshot to see it", role === "canvas" && width(box) > 64 && height(box) > 64);
-  if (role === "clickable") fact("along its track", trackShare(element));
+  if (role === "clickable" && readoutOf(element)) flag("a slider: type its number", true);
+  else if (role === "clickable") fact("along its track", trackShare(element));
   if (role === "clickable" && !hasWords(element.textContent)) fact("under", coverText(element));
   flag("focused", element === focused());
   return state;

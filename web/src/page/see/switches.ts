@@ -78,13 +78,3 @@ export function tickBox(control: Element): string {
   const painted = contrastOf(control, style.backgroundColor) > 90 && !colourOf(mark).startsWith("white");
   return painted || style.backgroundImage !== "none" || shows("::before") || shows("::after") ? "filled" : "empty";
 }
-
-/** How far along its track a slider's handle is that states no value, as "40%", or "" for any other element. */
-export function trackShare(handle: Element): string {
-  if (!(handle instanceof HTMLElement) || handle.firstChild || !handle.style.left.endsWith("%")) return "";
-  const track = handle.parentElement && sightOf(handle.parentElement).box;
-  const slides = track && sightOf(handle).style.position === "absolute" && height(track) <= 40;
-  return slides && width(track) > width(sightOf(handle).box) * 3
-    ? `${Math.round(Number.parseFloat(handle.style.left))}%`
-    : "";
-}
