@@ -33,6 +33,9 @@ type programTab struct {
 // startProgram starts a session's program. Unless there is a start page, that is step 0.
 func startProgram(ctx context.Context, s *Session, began time.Time) error {
 	p := &s.browser.program
+	if program, ok := p.Browser.(interface{ Expect(followUp, readOnly bool) }); ok {
+		program.Expect(s.config.Then != "", s.config.Policy.ReadOnly)
+	}
 	traits, err := p.Start(journal.WantCamera(ctx, &p.camera), s.gate)
 	if err != nil {
 		return err

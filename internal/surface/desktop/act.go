@@ -22,6 +22,9 @@ const (
 var (
 	errTimeout = errors.New("the action timed out")
 	refuse     = operate.Refuse
+
+	// restingPlace is where the pointer lights nothing up.
+	restingPlace = image.Point{}
 )
 
 // elsewhere says what to do in place of each action that only a web page has.
@@ -39,6 +42,7 @@ func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome
 	timeout := cmp.Or(cmd.Timeout, defaultTimeout)
 	timed, cancel := context.WithTimeoutCause(ctx, timeout, errTimeout)
 	defer cancel()
+	b.edits.ended = false
 	var done input
 	outcome, err := b.hands.perform(timed, cmd, &done)
 	if refused := new(operate.Refusal); errors.As(err, refused) {
@@ -48,13 +52,18 @@ func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome
 	} else if err != nil {
 		return outcome, errors.Join(err, b.box.Err())
 	}
-	s, err := b.eyes.glimpse()
+	shown := b.edits.shown
+	if done.text {
+		b.edits.typedInto()
+	}
+	var s *scene
+	if outcome.Status == actions.Unknown { // the program would not answer
+		s, err = b.eyes.glimpse()
+	} else {
+		s, err = b.review(ctx, done)
+	}
 	if err != nil {
 		return outcome, err
-	}
-	shown := b.edits.shown
-	if done.typed && len(b.config.Folders) > 0 { // with no folder, as for a calculator, no save is expected
-		b.edits.typedInto()
 	}
 	b.edits.saw(s)
 	b.ending.given = b.ending.given || done.given
@@ -62,32 +71,64 @@ func (b *Browser) Act(ctx context.Context, cmd actions.Command) (actions.Outcome
 	if cmd.Kind == actions.Done && cmd.Success {
 		err = b.finish(ctx, s, cmd.Step, &outcome)
 	} else {
-		err = b.settleFiles(ctx, shown, cmd.Step, &outcome)
+		err = b.settleFiles(ctx, s, shown, cmd.Step, &outcome)
 		if done.discards || done.given && b.ending.gone(s) != "" && b.box.Err() == nil {
 			b.edits.discarded(shown, &outcome)
 		}
 	}
-	return outcome, cmp.Or(err, b.edits.store())
+	return outcome, cmp.Or(err, b.edits.store(b.record()))
+}
+
+// review reads what the windows hold after some input, or none.
+func (b *Browser) review(ctx context.Context, cause input) (*scene, error) {
+	if len(b.config.Folders) == 0 || !b.ending.given && !cause.given {
+		return b.eyes.glimpse()
+	}
+	s, err := b.eyes.look(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	return s, b.edits.values.read(ctx, s, cause)
+}
+
+// beforeInput notes what the windows hold. With no folder, as for a calculator, no save is expected.
+func (b *Browser) beforeInput(ctx context.Context, s *scene) error {
+	if len(b.config.Folders) == 0 {
+		return nil
+	}
+	return b.edits.values.read(ctx, s, input{})
+}
+
+// reviewAtRest reads the windows again with the pointer out of the way, if their pixels are to be compared.
+func (b *Browser) reviewAtRest(ctx context.Context) error {
+	if !b.edits.values.drawn() {
+		return nil
+	}
+	b.display.Move(restingPlace)
+	if err := b.hands.settleFor(ctx, stepQuiet); err != nil {
+		return err
+	}
+	_, err := b.review(ctx, input{})
+	return err
 }
 
 // settleFiles proposes what the program has saved, with no timeout, as a person may be asked. shown is the documents
 // that the step began with.
-func (b *Browser) settleFiles(ctx context.Context, shown []string, step int, outcome *actions.Outcome) error {
+func (b *Browser) settleFiles(ctx context.Context, s *scene, shown []string, step int, outcome *actions.Outcome) error {
 	err := b.saves.Settle(ctx, step, outcome)
-	b.countSaves(shown)
-	return err
-}
-
-func (b *Browser) countSaves(shown []string) {
 	if files := b.saves.Written(); len(files) > 0 {
-		b.edits.saved(shown, files)
+		if err == nil {
+			err = b.reviewAtRest(ctx)
+		}
+		b.edits.saved(s, shown, files)
 	}
+	return err
 }
 
 // finish answers a claim of success.
 func (b *Browser) finish(ctx context.Context, s *scene, step int, outcome *actions.Outcome) error {
-	if b.edits.unsaved() != "" { // the program may have saved by itself since the last step
-		if err := b.settleFiles(ctx, b.edits.shown, step, outcome); err != nil {
+	if weight, _ := b.edits.unsaved(); weight != none { // the program may have saved by itself since the last step
+		if err := cmp.Or(b.settleFiles(ctx, s, b.edits.shown, step, outcome), b.reviewAtRest(ctx)); err != nil {
 			return err
 		}
 	}
@@ -97,17 +138,34 @@ func (b *Browser) finish(ctx context.Context, s *scene, step int, outcome *actio
 	return b.saves.Finish(ctx, step, outcome)
 }
 
-// input is what a command came to, for the documents.
+// input is what a command gave the program.
 type input struct {
-	given    bool // the program may have had some
-	typed    bool // into a document
-	discards bool // it was a click on a dialog's "Don't Save", or the like
+	given    bool   // it may have had some
+	keys     bool   // by the keyboard
+	text     bool   // it was text for a document
+	unread   string // text that went to no field
+	discards bool   // it was a click on a dialog's "Don't Save", or the like
+}
+
+func inputOf(s *scene, c *control, cmd actions.Command) input {
+	in := input{given: true, keys: cmd.Kind == actions.Type || cmd.Kind == actions.Press,
+		discards: cmd.Kind == actions.Click && c.node != nil && c.window.isDialog() && discarding.MatchString(c.Name)}
+	if c.node == nil {
+		c = cmp.Or(s.focused(), c)
+	}
+	if front := s.front(); cmd.Kind == actions.Type {
+		if in.text = front != nil && !front.isDialog() && (c.node == nil || c.window.fills(c.node)); !isField(c.Role) {
+			in.unread = cmd.Text
+		}
+	}
+	return in
 }
 
 // hands gives the program input.
 type hands struct {
 	settler
-	eyes *eyes
+	eyes   *eyes
+	before func(context.Context, *scene) error // is shown the windows just before they get input
 
 	lastClick struct {
 		at   image.Point
@@ -129,8 +187,10 @@ func (h *hands) perform(ctx context.Context, cmd actions.Command, done *input) (
 	if err != nil {
 		return outcome, err
 	}
-	*done = input{given: true, typed: s.editsDocument(c, cmd),
-		discards: cmd.Kind == actions.Click && c.node != nil && c.window.isDialog() && discarding.MatchString(c.Name)}
+	if err := h.before(ctx, s); err != nil {
+		return outcome, err
+	}
+	*done = inputOf(s, c, cmd)
 	var before *image.RGBA
 	if s.opaque {
 		if before, err = h.display.Capture(); err != nil {

@@ -32,6 +32,8 @@ const windowLimit = 2 * time.Minute
 type Browser struct {
 	config      sandbox.Config
 	screenshots loop.Screenshots
+	followUp    bool
+	readOnly    bool
 
 	box     *sandbox.Sandbox
 	display *x11.Display
@@ -40,7 +42,7 @@ type Browser struct {
 	ending  ending
 	edits   *edits
 	saves   *saves.Keeper
-	left    []string // what Close found unapplied
+	left    []string // what Close found unapplied or unsaved
 }
 
 // New returns a Browser that has started nothing yet.
@@ -76,8 +78,9 @@ func (b *Browser) Start(ctx context.Context, gate loop.Gate) (traits loop.Traits
 		return traits, err
 	}
 	b.eyes = &eyes{bus: bus, display: b.display, address: Address(b.config.Command).String()}
-	b.hands = &hands{eyes: b.eyes, settler: settler{display: b.display, bus: bus, processes: processesBehind(b.display.Socket())}}
+	b.hands = &hands{eyes: b.eyes, before: b.beforeInput, settler: settler{display: b.display, bus: bus, processes: processesBehind(b.display.Socket())}}
 	b.ending.box = b.box
+	b.display.Move(restingPlace)
 	journal.OfferCamera(ctx, camera{b.eyes})
 	if err := b.awaitWindow(ctx); err != nil {
 		return traits, err
@@ -86,11 +89,22 @@ func (b *Browser) Start(ctx context.Context, gate loop.Gate) (traits loop.Traits
 	if err != nil {
 		return traits, err
 	}
-	b.edits = newEdits(filepath.Join(b.box.Copies().Dir(), "unsaved"), first)
+	b.edits = newEdits(b.eyes, first)
+	b.edits.readOnly = b.readOnly
+	earlier, err := readRecord(b.record())
+	if err != nil {
+		return traits, err
+	}
 	err = b.saves.Resume(ctx)
-	b.countSaves(nil)
-	return loop.Traits{Name: "desktop", Screenshots: b.screenshots}, cmp.Or(err, b.edits.store())
+	b.edits.lost = earlier.lost(b.followUp, len(b.saves.Written()) > 0)
+	return loop.Traits{Name: "desktop", Screenshots: b.screenshots}, cmp.Or(err, b.edits.store(b.record()))
 }
+
+// Expect says, before Start, whether the run has a follow-up, and whether it may save nothing.
+func (b *Browser) Expect(followUp, readOnly bool) { b.followUp, b.readOnly = followUp, readOnly }
+
+// record is the path of the file that tells a resumed run of unsaved edits.
+func (b *Browser) record() string { return filepath.Join(b.box.Copies().Dir(), "unsaved") }
 
 func (b *Browser) awaitWindow(ctx context.Context) error {
 	const startQuiet = 300 * time.Millisecond // a program joins the accessibility bus once it has nothing else to do
@@ -128,10 +142,12 @@ func (b *Browser) Close() error {
 	}
 	err := b.box.Close()
 	if b.saves != nil {
-		b.left, b.saves = b.saves.Close(), nil
+		if b.left, b.saves = b.saves.Close(), nil; b.edits != nil {
+			b.left = append(b.left, b.edits.warnings()...)
+		}
 	}
 	return err
 }
 
-// Leftovers says, after Close, where the program's work is kept that did not reach a granted folder.
+// Leftovers tells, after Close, of the program's work that did not reach a granted folder.
 func (b *Browser) Leftovers() []string { return b.left }

@@ -81,16 +81,20 @@ func TestAQtProgramIsOperatedThroughItsTablesAndScrollingDialogs(t *testing.T) {
 	r.click("tab", "Text")
 	r.try(actions.Action{Kind: actions.Type, Ref: r.ref("spinbutton", "Text tab size:"), Text: "8"})
 	r.shows(`value="8 spaces"`)
-	r.ends(loop.Done, "") // a dialog's field is no document
+	r.endsQuietly() // an editor's dialog is no document
 }
 
 // form starts GTK's own viewer on a description of a window.
-func form(t *testing.T) *rig {
-	description, err := os.ReadFile("testdata/form.ui")
+func form(t *testing.T) *rig { return start(t, testdata(t, "form.ui"), viewer...) }
+
+var viewer = []string{"gtk-builder-tool", "preview", "notes.txt"}
+
+func testdata(t *testing.T, name string) string {
+	data, err := os.ReadFile(filepath.Join("testdata", name))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return start(t, string(description), "gtk-builder-tool", "preview", "notes.txt")
+	return string(data)
 }
 
 func TestAFormIsFilledIn(t *testing.T) {
@@ -108,8 +112,9 @@ func TestAFormIsFilledIn(t *testing.T) {
 	r.do(actions.Action{Kind: actions.Scroll, Direction: "bottom"})
 	r.do(actions.Action{Kind: actions.Check, Ref: r.ref("checkbox", "Far below"), On: true})
 	r.shows(`"Far below" (checked`, "more here: scroll up.")
-	r.refused(succeed, "never saved")
-	r.ends(loop.Failed, "never saved")
+	const changed = `"Town", "Quantity", "Urgent", "Post", "Courier" and 2 more changed in the program, and no file was changed`
+	r.refused(succeed, changed)
+	r.ends(loop.Done, "not saved: "+changed)
 }
 
 func TestPrivateFieldsAreNeitherShownNorRecorded(t *testing.T) {

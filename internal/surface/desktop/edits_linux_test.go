@@ -1,6 +1,8 @@
 package desktop_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/browseragent/browseragent/actions"
@@ -56,18 +58,63 @@ func TestChangesThatAnInterruptionLostMustBeMadeAgain(t *testing.T) {
 	r.press("Control+S")
 	r.press("Control+F")
 	r.do(actions.Action{Kind: actions.Type, Ref: r.ref("screen", ""), Text: "a search is no edit"})
-	r.ends(loop.Done, "")
+	r.endsQuietly()
 	r.wantFile("notes.txt", "new")
 }
 
-func TestAChoiceInAFormIsAnEditUnlessItChangesNothing(t *testing.T) {
+func TestAnyWayOfEditingAFormCountsUntilItIsUndone(t *testing.T) {
 	t.Parallel()
 	r := form(t)
-	r.do(actions.Action{Kind: actions.Check, Ref: r.ref("checkbox", "Urgent"), On: false})
-	r.ends(loop.Done, "")
+	pressIn := func(role, name, key string) {
+		r.do(actions.Action{Kind: actions.Press, Ref: r.ref(role, name), Key: key})
+	}
+	choose := func(option string) {
+		r.click("combobox", "Currency")
+		r.click("menuitem", option)
+	}
+	pressIn("textbox", "Town", "Backspace")
+	pressIn("spinbutton", "Quantity", "ArrowUp")
+	pressIn("checkbox", "Urgent", "Space")
+	choose("Yen")
+	r.refused(succeed, `"Town", "Quantity", "Urgent", "Currency" changed`)
 
-	r = form(t)
-	r.click("checkbox", "Urgent")
+	r.do(actions.Action{Kind: actions.Type, Ref: r.ref("textbox", "Town"), Text: "Galway"})
+	pressIn("spinbutton", "Quantity", "ArrowDown")
+	pressIn("checkbox", "Urgent", "Space")
+	choose("Euro")
+	r.endsQuietly()
+}
+
+func TestPixelsCountWhereThereIsNoTreeAndAnExportIsNoSave(t *testing.T) {
+	t.Parallel()
+	const tick = `<interface><object class="GtkCheckButton" id="tick"><property name="visible">1</property></object></interface>`
+	// The viewer writes no file, so a shell beside it exports one when the test opens a pipe in the sandbox's /tmp.
+	r := start(t, tick, "sh", "-c", `mkfifo /tmp/.export; cat /tmp/.export >/tmp/.report && cp /tmp/.report report.txt &
+		NO_AT_BRIDGE=1 GTK_MODULES= gtk-builder-tool preview notes.txt`)
+	click := actions.Action{Kind: actions.Click, Ref: r.ref("screen", ""), At: &actions.Point{X: 600, Y: 400}}
+	r.do(click)
+	r.refused(succeed, "what is drawn in")
+	r.must(os.WriteFile(filepath.Join(r.trace, "desktop", "tmp", ".export"), []byte("total\n"), 0o600))
+	r.refused(succeed, `written only "report.txt"`)
+	r.do(click)
+	r.endsQuietly()
+	r.wantFile("report.txt", "total\n")
+}
+
+func TestAChangedTextFailsWithNoMarkUntilAFollowUp(t *testing.T) {
+	t.Parallel()
+	const text = `<interface><object class="GtkTextView" id="text"><property name="visible">1</property></object></interface>`
+	r := start(t, text, viewer...)
+	r.write("new")
 	r.refused(succeed, "never saved")
 	r.ends(loop.Failed, "never saved")
+
+	r.open(true, viewer)
+	r.refused(succeed, "never saved")
+	r.ends(loop.Failed, "never saved")
+
+	r.then = "Only look"
+	r.open(true, viewer)
+	r.endsQuietly()
+	r.wantFile("notes.txt", text)
 }

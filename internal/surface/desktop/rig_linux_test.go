@@ -29,6 +29,7 @@ type rig struct {
 	program *desktop.Browser
 	folder  string
 	trace   string
+	then    string // the follow-up of the next open
 }
 
 func start(t testing.TB, notes string, command ...string) *rig {
@@ -48,7 +49,7 @@ func (r *rig) open(resume bool, command []string) {
 	var err error
 	r.session, err = loop.NewSession(loop.Config{
 		Program: r.program, Trace: r.trace, Secrets: secrets, Policy: confirm.Policy{ApproveAll: true}, ActionTimeout: 2 * time.Minute, Budget: 1000,
-		Resume: resume,
+		Resume: resume, Then: r.then,
 	})
 	r.must(err)
 	r.Cleanup(func() { r.session.Close() })
@@ -103,6 +104,15 @@ func (r *rig) ends(status loop.Status, words string) {
 	r.do(succeed)
 	if result := r.session.Close(); result.Status != status || !strings.Contains(result.Reason+strings.Join(result.Warnings, "\n"), words) {
 		r.Errorf("the result is %+v, want %s with %q", result, status, words)
+	}
+}
+
+// endsQuietly claims success, and wants neither a refusal nor a warning.
+func (r *rig) endsQuietly() {
+	r.Helper()
+	r.do(succeed)
+	if result := r.session.Close(); result.Status != loop.Done || len(result.Warnings) > 0 {
+		r.Errorf("the result is %+v", result)
 	}
 }
 

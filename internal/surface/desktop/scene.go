@@ -32,6 +32,7 @@ type window struct {
 	x11.Window
 	root    *atspi.Node
 	blocked bool // by a modal dialog
+	opaque  bool // it offers nothing to read
 }
 
 func (w *window) isDialog() bool {

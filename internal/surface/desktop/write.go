@@ -62,7 +62,7 @@ func (w *writer) writeWindow() {
 		w.flush()
 	}
 	if len(w.scene.lines) == before && !w.window.Popup {
-		w.scene.opaque = true
+		w.scene.opaque, w.window.opaque = true, true
 		w.remark(map[bool]string{
 			false: "This window offers no controls to read. Take a screenshot, click the screen at a position, and type into the screen.",
 			true:  "The program is not answering: wait.",

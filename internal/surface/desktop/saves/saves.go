@@ -42,7 +42,7 @@ type Keeper struct {
 	open   map[file]bool           // held open by the program, so not worth waiting for again
 
 	seen    map[file]workcopy.Entry // each changed file, as it was at the last look
-	written []string                // since Written was last called
+	written []Written               // since Written was last called
 }
 
 type file struct{ folder, path workcopy.Name }
@@ -92,16 +92,25 @@ func (k *Keeper) Finish(ctx context.Context, step int, outcome *actions.Outcome)
 	return nil
 }
 
-// Written names the files that the program has saved since the last call, wherever and whether or not they were applied.
-func (k *Keeper) Written() (paths []string) {
-	paths, k.written = k.written, nil
-	return paths
+// Written is a file that the program has saved or deleted.
+type Written struct {
+	Path string
+	New  bool   // no granted folder had it
+	Text string // what it holds, if that was read for its diff
+
+	file file
+}
+
+// Written lists the files that the program has saved since the last call, wherever and whether or not they were applied.
+func (k *Keeper) Written() (files []Written) {
+	files, k.written = k.written, nil
+	return files
 }
 
 func (k *Keeper) note(changes []workcopy.Change) {
 	for _, c := range changes {
 		if was, ok := k.seen[fileOf(c)]; (!ok || was != c.After) && c.After.Kind != workcopy.Folder {
-			k.seen[fileOf(c)], k.written = c.After, append(k.written, string(c.Path))
+			k.seen[fileOf(c)], k.written = c.After, append(k.written, Written{Path: string(c.Path), New: c.Before.Kind == "", file: fileOf(c)})
 		}
 	}
 }
@@ -112,7 +121,7 @@ func (k *Keeper) tell(outcome *actions.Outcome) {
 	kept := len(outcome.Downloads)
 	k.strays.collect(k.copies, outcome)
 	for _, stray := range outcome.Downloads[kept:] {
-		k.written = append(k.written, filepath.Base(stray.Path))
+		k.written = append(k.written, Written{Path: filepath.Base(stray.Path), New: true})
 	}
 }
 
@@ -197,6 +206,9 @@ func (k *Keeper) commit(ctx context.Context, step int, changes []workcopy.Change
 	texts, err := textsOf(plan)
 	if err != nil {
 		return err
+	}
+	for i, written := range k.written {
+		k.written[i].Text = texts[written.file].after
 	}
 	decision, err := k.decide(ctx, &confirm.Save{ID: plan.ID, Changes: describe(changes, texts)}, step)
 	if err != nil || !decision.Send {
