@@ -211,14 +211,15 @@ func (r *reader) walk(ctx context.Context, n *atspi.Node) {
 		r.note(at, choice, name, tickOf(n))
 		return
 	case n.Is(atspi.Label):
-		r.note(at, caption, "the text "+name, cmp.Or(n.Name, n.Text))
+		r.note(at, caption, "a label", cmp.Or(n.Name, n.Text))
 	}
 	for _, child := range n.Children {
 		r.walk(ctx, child)
 	}
 }
 
-func quoted(name string) string { return strconv.Quote(safetext.Line(name, 60)) }
+// quoted cuts no shorter than a control's name is, since a secret that is cut in two would not be masked.
+func quoted(name string) string { return strconv.Quote(safetext.Line(name, 300)) }
 
 func tickOf(n *atspi.Node) string {
 	return map[bool]string{true: "+"}[isOn(n)] + map[bool]string{true: "?"}[n.State.Has(atspi.Indeterminate)]
