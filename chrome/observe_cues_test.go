@@ -154,3 +154,13 @@ func TestASparsePageShowsMoreOfALongValue(t *testing.T) {
 		}
 	}
 }
+
+func TestAMessageThatAStyleSheetWritesIsShownWhileItIsDrawn(t *testing.T) {
+	r := newRig(t).show(`<style>input:invalid + span::after {content: "Digits only"; color: red}
+		p:has(:invalid)::after {content: "Correct this"; display: block} [data-tip]::after {content: attr(data-tip); position: absolute; transform: scale(0)}
+		i::before {content: "home"; font-family: monospace} li::before {content: "-"}</style>
+		<p><input id=code aria-label=Code pattern=[0-9]+><span></span></p><span data-tip=MARK></span><i></i><ul><li>5 lamps</ul>`)
+	r.reads(nearView, "!Digits only", "!Correct this", "!MARK", "!home", "!-5")
+	r.script(`code.value = 'x'`)
+	r.reads(nearView, "Digits only", "Correct this")
+}

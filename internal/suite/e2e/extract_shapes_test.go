@@ -14,6 +14,11 @@ import (
 // extractPages saves the rows of the pages /, /?2, /?3 and so on, and checks the file and the result.
 func extractPages(t *testing.T, next, file, result string, pages ...string) {
 	t.Helper()
+	extractPagesWith(t, loop.Config{}, next, file, result, pages...)
+}
+
+func extractPagesWith(t *testing.T, config loop.Config, next, file, result string, pages ...string) {
+	t.Helper()
 	s := newSite(t)
 	s.HandleFunc("/{$}", func(w http.ResponseWriter, r *http.Request) {
 		number := 1
@@ -24,7 +29,7 @@ func extractPages(t *testing.T, next, file, result string, pages ...string) {
 	if next != "" {
 		arguments["next"] = scripted.Control{Name: next}
 	}
-	ended, script := run(t, s, loop.Config{}, scripted.Call("extract", arguments))
+	ended, script := run(t, s, config, scripted.Call("extract", arguments))
 	if wantHistory(t, script, result); len(ended.Downloads) != 1 {
 		t.Fatalf("the files are %q", ended.Downloads)
 	}

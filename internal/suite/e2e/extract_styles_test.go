@@ -2,9 +2,14 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/browseragent/browseragent/confirm"
+	"github.com/browseragent/browseragent/loop"
 )
 
 // notes is a table with a row for each of some cells, and the file that it should give.
@@ -96,5 +101,28 @@ func TestExtractSavesTheWholeOfAValueThatIsCutShort(t *testing.T) {
 			.clamp {width: 90px; overflow: hidden; display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 1}</style>`+table,
 		`<div style="width: 99px; overflow: hidden"><table><tr><th style=min-width:200px>N<th>Note<tr><td>clipped<td>column</table></div>`,
 		`<table><col><col><col style=visibility:collapse><tr><th>N<th>Note<th>Cost<tr><td>collapsed<td>column<td>9</table>`,
+	)...)
+}
+
+func TestExtractKeepsTheSignsAndUnitsThatAStyleSheetAdds(t *testing.T) {
+	t.Parallel()
+	const rules = `[data-neg]::before {content: "-"} td:nth-child(3)::after {content: "%"}
+		tbody {counter-reset: row 6} tbody tr {counter-increment: row} td:first-child::before {content: counter(row)}
+		[data-tip]::after {content: attr(data-tip); position: absolute; opacity: 0} [data-pale]::before {content: "-"; color: white}`
+	const top = "<table><thead><tr><th>N<th>Sum<th>Rate<tbody>"
+	const rows = top + "<tr><td><td>1<td>5<tr hidden><tr><td><td data-neg>2<td>6<tr><td><td data-neg><b>3</b><td>7<tr><td><td data-tip=x data-pale>4<td>8</table>"
+	// The rules of another origin cannot be read.
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/css")
+		fmt.Fprint(w, rules)
+	}))
+	defer other.Close()
+	const file = "N,Sum,Rate;7,1,5%;8,-2,6%;9,-3,7%;10,4,8%"
+	config := loop.Config{Policy: confirm.Policy{Allow: []string{other.Listener.Addr().String()}}}
+	extractPagesWith(t, config, "Next", file+";a,$1,;b,-$2,;7,9,1%;8,-9,2%", reached, linked(
+		"<style>"+rules+"</style>"+rows,
+		`<style>@media screen {tr {& td:nth-child(2)::before {content: "$"; float: left} &:last-child td:nth-child(2)::before {content: "-$"}}}
+			td:first-child::before {content: "N: "}</style>`+top+"<tr><td>a<td>1<td><tr><td>b<td>2<td></table>",
+		"<link rel=stylesheet href="+other.URL+">"+top+"<tr><td><td>9<td>1<tr><td><td data-neg>9<td>2</table>",
 	)...)
 }

@@ -4,6 +4,7 @@ import { codeWords, identifier } from "../see/caption";
 import { addLink, cellText, HIDDEN, heldValue } from "../see/cell";
 import { jointBefore } from "../see/figures";
 import { iconMeaning, mayBeIcon } from "../see/icons";
+import { ornamentsOf, PLAIN } from "../see/ornaments";
 import { memo } from "../see/pass";
 import { isNativeField } from "../see/roles";
 import { isReadable, showsText, sightOf } from "../see/sight";
@@ -39,6 +40,7 @@ function isPhrase(element: Element, children: Node[]): boolean {
   if (OPAQUE.has(element.localName) || element.localName === "svg" || /^h[1-6]$/.test(element.localName)) return true;
   const speaks = children.some((child) => child instanceof Text && /[\p{L}\p{N}]/u.test(child.data));
   if (!elements.every((child) => sightOf(child).display.startsWith("inline"))) return false;
+  if (elements.length === 1 && ornamentsOf(element) !== PLAIN) return true;
   const link = element.localName === "a";
   const emphasis = (child: Element): boolean => /^(code|mark|em|strong|b|i|kbd|abbr|img)$/.test(child.localName);
   if (!speaks) return elements.length === 0 || (link && elements.every(emphasis));

@@ -3,6 +3,7 @@ import { isMarked, isPrivate, publicText } from "../private";
 import { cellText, HIDDEN } from "../see/cell";
 import { height } from "../see/geometry";
 import { cellsOf, columnIndex, GRID, isBanner, isRow, slotsOf } from "../see/grid";
+import { ornamentsOf } from "../see/ornaments";
 import { memo, once } from "../see/pass";
 import { sightOf } from "../see/sight";
 import { shorten, tidy, visibleText } from "../see/text";
@@ -103,6 +104,12 @@ function headerText(cell: Element): string {
   return (text || (aside ? shorten(tidy(publicText(cell)), 80) : "")).replace(/\s*[▲▼△▽↑↓⇅↕⬆⬇]+$/, "");
 }
 
+/** The name that a cell gives its column, for a style sheet to draw beside it. */
+function labelOf(cell: Element): string {
+  const given = ["data-label", "data-title", "data-th", "data-header"].map((name) => cell.getAttribute(name));
+  return shorten(tidy(given.find(Boolean) ?? "").replace(/\s*:$/, ""), 80);
+}
+
 const namesOf = memo((root: Element): Map<number, string> => {
   const words = new Map<number, string[]>();
   const headers = headersOf(root);
@@ -116,6 +123,16 @@ const namesOf = memo((root: Element): Map<number, string> => {
   }
   return new Map([...words].map(([place, texts]) => [place, texts.join(" ")]));
 });
+
+/** A cell's text without its column's name, which a style sheet puts before it on a narrow screen. */
+function withoutLabel(text: string, cell: Element, name?: string): string {
+  if (!name || !text.includes(name)) return text;
+  const label = tidy(ornamentsOf(cell).before);
+  const bare = label.replace(/\s*:$/, "");
+  return label && (bare === name || bare === labelOf(cell)) && text.startsWith(label)
+    ? text.slice(label.length).trim()
+    : text;
+}
 
 function read(root: Element, elements: Element[], columns: Columns, pager?: Element): { rows: Item[]; footer: Item[] } {
   const names = namesOf(root);
@@ -158,7 +175,7 @@ function read(root: Element, elements: Element[], columns: Columns, pager?: Elem
     columns.begin();
     for (const [place, cell] of slots) {
       const links: string[] = [];
-      const text = cellText(cell, links);
+      const text = withoutLabel(cellText(cell, links), cell, names.get(place));
       repeatsHeader &&= (names.get(place) ?? "").endsWith(text) && (text !== "" || !names.get(place));
       columns.put(cells, columnAt(place), text, links);
     }

@@ -2,11 +2,12 @@
 import { isMarked, optionLabel } from "../private";
 import { holdsSecret } from "../secret";
 import { flatChildren } from "../shadow";
-import { asDrawn } from "./drawn";
+import { asDrawn, drawnAround } from "./drawn";
 import { faceOf } from "./face";
 import { isStruck, jointBefore, STRUCK } from "./figures";
 import { iconMeaning, mayBeIcon } from "./icons";
 import { accessibleName } from "./names";
+import { ornamentsOf, PLAIN } from "./ornaments";
 import { controlRole, isNativeField, isPassword } from "./roles";
 import { isCutOff, isReadable, showsAllText, showsText, sightOf } from "./sight";
 import { drawnState } from "./switches";
@@ -18,7 +19,7 @@ export const HIDDEN = "(private)";
 export function cellText(cell: Element, links?: string[]): string {
   // Most cells of a long table are nothing but text.
   const bare = cell.localName === "td" && cell.childElementCount === 0 && !cell.hasAttributes();
-  if (bare && showsAllText(cell) && !isStruck(cell)) return tidy(cell.textContent);
+  if (bare && showsAllText(cell) && ornamentsOf(cell) === PLAIN && !isStruck(cell)) return tidy(cell.textContent);
   if (isMarked(cell)) return HIDDEN;
   let text = "";
   let pictures = "";
@@ -42,10 +43,13 @@ export function cellText(cell: Element, links?: string[]): string {
       pictures += ` ${name}`;
       if (name) return;
     }
-    if (!control && mayBeIcon(element) && isReadable(element)) text += ` ${iconMeaning(element)} `;
+    const icon = !control && mayBeIcon(element) && isReadable(element) ? ` ${iconMeaning(element)} ` : "";
+    text += icon;
     if (OPAQUE.has(element.localName)) return;
     const from = text.length;
     const strikes = !struck && isStruck(element);
+    const { before, after } = control || icon.trim() ? PLAIN : drawnAround(element);
+    text += before;
     for (const child of flatChildren(element)) {
       if (child instanceof Text) {
         if (/\S/.test(child.data) && !showsText(child, element)) {
@@ -61,6 +65,7 @@ export function cellText(cell: Element, links?: string[]): string {
         text += apart;
       }
     }
+    text += after;
     const own = strikes ? text.slice(from).trim() : "";
     if (own) text = `${text.slice(0, from)} ${STRUCK}${own}${STRUCK} `;
   };
