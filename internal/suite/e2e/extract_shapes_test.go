@@ -138,3 +138,33 @@ func TestExtractLeavesOutTheTextOfACellThatNobodyCanSee(t *testing.T) {
 	}
 	extractPages(t, "", file+";last,shown", reached, "<style>"+styles+"</style><table><tr><th>N<th>Note"+rows+"<tr><td>last<td>shown</table>")
 }
+
+func TestExtractNamesColumnsWhoseOwnHeaderDoesNotShow(t *testing.T) {
+	t.Parallel()
+	const head = "<thead><tr><th>Item<th>Qty<tbody>"
+	const pairs = "<tr><td colspan=2><div><p><b>Item</b> <i>d</i><p><b>Qty:</b> <i>4</i></div>"
+	extractPages(t, "Next", "Item,Qty;a,1;b,2;c,3;d,4;e,5", reached, linked(
+		"<table>"+head+`</table><div style="overflow: auto"><table style="margin-top: -24px">`+head+"<tr><td>a<td>1</table></div>",
+		"<style>thead {display: none}</style><table>"+head+"<tr><td>b<td>2</table>",
+		`<style>td {display: block} td::before {content: attr(data-label) ": "}</style><table><tr><td data-label=Item>c<td data-label=Qty>3</table>`,
+		"<style>thead {display: none}</style><table>"+head+pairs+"</table>",
+		"<style>thead {visibility: hidden}</style><table>"+head+"<tr><td>e<td>5</table>",
+	)...)
+}
+
+func TestExtractKeepsARowUnderAHeadingThatTheGridHasDropped(t *testing.T) {
+	t.Parallel()
+	// The grid draws six of its lines at a time. Each town has two states, and each state has four rows.
+	const page = `<style>#lines > * {height: 20px; display: flex; gap: 9px}</style>
+		<div role=grid><div role=row><b role=columnheader>Item</b> <b role=columnheader>Qty</b></div>
+		<div id=port style="height: 100px; overflow: auto; overflow-anchor: none"><div id=lines style="height: 440px; box-sizing: border-box"></div></div></div>
+		<script>let n = 0; const line = html => document.createRange().createContextualFragment(html).firstChild;
+		const all = ['Oslo', 'Lima'].flatMap(town => ['<div role=rowgroup>' + town + ' (8 items)</div>', ...['Paid', 'Due'].flatMap(state =>
+			['<div role=rowgroup style=padding-left:9px>' + state + '</div>', ...[1, 2, 3, 4].map(() => '<div role=row><i role=gridcell>a</i><i role=gridcell>' + n++ + '</i></div>')])]).map(line);
+		(port.onscroll = () => { const first = port.scrollTop / 20 | 0; lines.style.paddingTop = first * 20 + 'px'; lines.replaceChildren(...all.slice(first, first + 6)) })()</script>`
+	file := "Item,Qty,section"
+	for n := range 16 {
+		file += fmt.Sprintf(";a,%d,%s / %s", n, []string{"Oslo", "Lima"}[n/8], []string{"Paid", "Due"}[n/4%2])
+	}
+	extractPages(t, "", file, reached, page)
+}

@@ -4,6 +4,7 @@ import { cellText } from "../see/cell";
 import { memo } from "../see/pass";
 import { flatContains, flatParent } from "../shadow";
 import type { Slots } from "./align";
+import type { Groups } from "./groups";
 
 /** snapshot.Column on the Go side. */
 export interface Column {
@@ -20,8 +21,9 @@ export interface Item {
   cells: string[];
 }
 
-/** What earlier readings have learnt of some cards. */
+/** What earlier readings have learnt of some cards, or of a grid's groups. */
 export interface Learnt {
+  groups?: Groups;
   slots: Slots;
   /** The words of their header, which a page with one card could not tell from a card's. */
   header?: string;

@@ -9,6 +9,7 @@ import { sightOf } from "../see/sight";
 import { shorten, tidy, visibleText } from "../see/text";
 import { flatContains, flatElements, flatParent } from "../shadow";
 import { type Column, type Columns, headingsOf, type Item, readsAsHeader, SECTION, type Source } from "./content";
+import { sectionsOf } from "./groups";
 
 /** A table's own rows, shown or not, without those of the tables in its cells. */
 const allRows = memo((root: Element): Element[] => {
@@ -58,23 +59,35 @@ function isPlainHeader(first: Element, below: Element[]): boolean {
   return !linked && below.length > 1 && readsAsHeader(texts(first), below.map(texts));
 }
 
-/** The rows that name the columns: those at the top, or in a table of their own just above. */
-const headersOf = memo((root: Element): Element[] => {
-  const top = allRows(root).slice(0, 12).filter(shows);
+const topOf = (root: Element): Element[] => allRows(root).slice(0, 12).filter(shows);
+
+/** The rows of a table's head that do not show, as on a narrow screen or under a copy that stays in view. */
+const hiddenHeadersOf = (root: Element): Element[] =>
+  allRows(root)
+    .slice(0, 12)
+    .filter((row) => row.parentElement?.localName === "thead" && !shows(row) && !isPrivate(row));
+
+/** A table's own rows that are marked as headers. */
+const markedHeadersOf = memo((root: Element): Element[] => {
+  const top = topOf(root);
   const marked =
     root.localName === "table" ? [] : allRows(root).filter((row) => row.querySelector("[role=columnheader]"));
   const body = top.findIndex((row) => !namesColumns(row) && !isBanner(slotsOf(row)));
-  const headers = [
-    ...new Set([...top.slice(0, body < 0 ? top.length : body).filter(namesColumns), ...marked.filter(shows)]),
-  ];
-  if (headers.length > 0) return headers;
+  return [...new Set([...top.slice(0, body < 0 ? top.length : body).filter(namesColumns), ...marked.filter(shows)])];
+});
+
+/** The rows that name the columns: those at the top, or in a table of their own just above. */
+const headersOf = memo((root: Element): Element[] => {
+  const headers = markedHeadersOf(root);
+  if (headers.some((row) => cellsOf(row).some(headerText))) return headers;
   for (let at: Element | null = root, depth = 0; at && depth < 4; at = flatParent(at), depth++) {
     const before = at.previousElementSibling;
     const above = before?.matches("table") ? before : before?.querySelector("table");
     const rows = above ? allRows(above).filter(shows) : [];
     if (rows.length > 0 && rows.length < 5 && rows.every(namesColumns)) return rows;
   }
-  const [first, ...below] = top.filter((row) => !isBanner(slotsOf(row)));
+  if (headers.length > 0 || unshownNames(root).size > 0) return headers;
+  const [first, ...below] = topOf(root).filter((row) => !isBanner(slotsOf(row)));
   const bold = (row: Element): boolean => cellsOf(row).every((cell) => isBold(cell) || cellText(cell) === "");
   return first && ((below[0] && bold(first) && !bold(below[0])) || isPlainHeader(first, below)) ? [first] : [];
 });
@@ -110,22 +123,62 @@ function labelOf(cell: Element): string {
   return shorten(tidy(given.find(Boolean) ?? "").replace(/\s*:$/, ""), 80);
 }
 
-const namesOf = memo((root: Element): Map<number, string> => {
+function namesIn(headers: Element[], textOf: (cell: Element) => string): Map<number, string> {
   const words = new Map<number, string[]>();
-  const headers = headersOf(root);
   for (const row of headers) {
     if (headers.length > 1 && row !== headers.at(-1) && isBanner(slotsOf(row)) && !cellsOf(row).some(columnIndex))
       continue;
     for (const [place, cell] of placed(row)) {
-      const [known, text] = [words.get(place) ?? [], headerText(cell)];
+      const [known, text] = [words.get(place) ?? [], textOf(cell)];
       words.set(place, text && !known.includes(text) ? [...known, text] : known);
     }
   }
   return new Map([...words].map(([place, texts]) => [place, texts.join(" ")]));
+}
+
+/** The values in a row that is one cell, in which each of them follows its column's name. */
+function labelledValues(row: Element, names: Map<number, string>): [place: number, value: Element][] | undefined {
+  let holder = cellsOf(row)[0];
+  if (!holder || cellsOf(row).length > 1 || names.size < 2) return undefined;
+  while (holder.childElementCount === 1) holder = holder.firstElementChild as Element;
+  const free = new Map(names);
+  const values: [number, Element][] = [];
+  for (const pair of flatElements(holder).filter((one) => !sightOf(one).gone)) {
+    const [label, value, ...rest] = flatElements(pair);
+    if (!label || !value || rest.length > 0) return undefined;
+    const name = cellText(label).replace(/\s*:$/, "");
+    const [place] = [...free].find(([, its]) => its === name) ?? [];
+    if (place === undefined || tidy(pair.textContent).length > tidy(`${label.textContent} ${value.textContent}`).length)
+      return undefined;
+    free.delete(place);
+    values.push([place, value]);
+  }
+  return values.length > 1 ? values : undefined;
+}
+
+/** The names of columns that have no header to be seen: their cells' labels, or a hidden header that fits the rows. */
+const unshownNames = memo((root: Element): Map<number, string> => {
+  const hidden = namesIn(hiddenHeadersOf(root), (cell) => shorten(tidy(publicText(cell)), 40));
+  const rows = topOf(root).filter((row) => !markedHeadersOf(root).includes(row));
+  const fits = rows.length === 0 || rows.some((row) => placed(row).length === hidden.size);
+  const names = fits || rows.some((row) => labelledValues(row, hidden)) ? hidden : new Map<number, string>();
+  // An attribute that differs from row to row says something of the cell, and not of its column.
+  const [first, ...others] = rows.filter((row) => cellsOf(row).length > 1).map((row) => new Map(placed(row)));
+  for (const [place, cell] of first ?? []) {
+    const label = isPrivate(cell) ? "" : labelOf(cell);
+    const agreeing = others.filter((row) => labelOf(row.get(place) ?? root) === label);
+    if (label && agreeing.length * 2 >= others.length) names.set(place, label);
+  }
+  return names;
+});
+
+const namesOf = memo((root: Element): Map<number, string> => {
+  const names = namesIn(headersOf(root), headerText);
+  return [...names.values()].some(Boolean) || unshownNames(root).size === 0 ? names : unshownNames(root);
 });
 
 /** A cell's text without its column's name, which a style sheet puts before it on a narrow screen. */
-function withoutLabel(text: string, cell: Element, name?: string): string {
+function withoutLabel(text: string, cell: Element, name: string): string {
   if (!name || !text.includes(name)) return text;
   const label = tidy(ornamentsOf(cell).before);
   const bare = label.replace(/\s*:$/, "");
@@ -151,6 +204,7 @@ function read(root: Element, elements: Element[], columns: Columns, pager?: Elem
   };
   columns.begin();
   for (const place of [...names.keys()].sort((a, b) => a - b)) columns.position(columnAt(place));
+  const sections = root.localName === "table" ? undefined : sectionsOf(elements, columns.learnt);
   const found = { rows: [] as Item[], footer: [] as Item[] };
   for (const element of elements) {
     const index = Number(element.getAttribute("aria-rowindex")) || 0;
@@ -163,7 +217,7 @@ function read(root: Element, elements: Element[], columns: Columns, pager?: Elem
       continue;
     }
     const foot = element.parentElement?.localName === "tfoot";
-    let slots = placed(element);
+    let slots = labelledValues(element, names) ?? placed(element);
     if (isBanner(slots.map(([, cell]) => cell)) || (slots.length === 1 && names.size > 1 && !numbered)) {
       const controls = element.querySelectorAll("a[href],button").length;
       if (foot || controls > 1 || (pager && flatContains(element, pager))) continue;
@@ -175,11 +229,15 @@ function read(root: Element, elements: Element[], columns: Columns, pager?: Elem
     columns.begin();
     for (const [place, cell] of slots) {
       const links: string[] = [];
-      const text = withoutLabel(cellText(cell, links), cell, names.get(place));
+      const column = columnAt(place);
+      const text = withoutLabel(cellText(cell, links), cell, column.name);
       repeatsHeader &&= (names.get(place) ?? "").endsWith(text) && (text !== "" || !names.get(place));
-      columns.put(cells, columnAt(place), text, links);
+      columns.put(cells, column, text, links);
     }
     if (repeatsHeader && (foot || namesColumns(element))) continue;
+    const section = sections?.get(element);
+    if (section && cells.some(Boolean))
+      columns.put(cells, numbered ? { ...SECTION, place: 1e6 } : SECTION, section, []);
     if (index || cells.some(Boolean)) (foot ? found.footer : found.rows).push({ element, index, cells });
   }
   return found;
@@ -194,7 +252,8 @@ function framesAnother(root: Element, rows: Element[]): boolean {
 
 export function tableAt(root: Element, path: string): Source {
   const headers = headersOf(root);
-  const rows = allRows(root).filter((row) => !headers.includes(row));
+  const heads = new Set([...headers, ...markedHeadersOf(root), ...hiddenHeadersOf(root)]);
+  const rows = allRows(root).filter((row) => !heads.has(row));
   const sample = rows[rows.length >> 1];
   const count = Math.max(rows.length, Number(root.getAttribute("aria-rowcount")) || 0);
   const wide = Math.max(namesOf(root).size, sample ? cellsOf(sample).length : 0);
@@ -204,7 +263,7 @@ export function tableAt(root: Element, path: string): Source {
     root,
     path,
     title: [...namesOf(root).values()].join("|"),
-    rank: (count + 0.1) * Math.min(wide, 8) * (layout ? 0.01 : headers.length > 0 ? 4 : 1),
+    rank: (count + 0.1) * Math.min(wide, 8) * (layout ? 0.01 : headers.length > 0 || namesOf(root).size > 0 ? 4 : 1),
     elements: () => rows,
     read: (elements, columns, pager) => read(root, elements, columns, pager),
   };
