@@ -18,11 +18,11 @@ export function blendsIn(sight: Sight, pseudo?: CSSStyleDeclaration): boolean {
   if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px" || (drawn && style.stroke !== "none"))
     return false;
   const layers = layersUnder(sight);
-  if (layers.some((layer) => paintOf(layer).throughText)) return false;
-  if (ink[3] <= 0.05) return true;
+  const paintsLetters = (layer: Sight): boolean => layer.style.backgroundClip === "text";
+  if (ink[3] <= 0.05) return !layers.some(paintsLetters);
   const text = { box: sight.box, ink, behind };
   // What paints a whole page is outermost, and is then found before anything is asked about each of its cells.
-  if (layers.findLast((layer) => setsOff(layer, text))) return false;
+  if (layers.findLast((layer) => setsOff(layer, text)) || layers.some(paintsLetters)) return false;
   // A text that lies outside the box whose colour it has is seen against the next one.
   const outside = layers.find((layer) => isOpaque(layer) && !paintsCanvas(layer) && layer !== layers.at(-1));
   const ground = outside && (layers.slice(layers.indexOf(outside) + 1).findLast(isOpaque) ?? layers.at(-1));
@@ -47,8 +47,6 @@ const hasPicture = (style: CSSStyleDeclaration): boolean =>
   style.backgroundImage !== "none" || (style.borderImageSource !== "none" && style.borderImageSlice.includes("fill"));
 
 const paintOf = memo(({ style }: Sight) => ({
-  opaque: parse(style.backgroundColor)[3] === 1,
-  throughText: style.backgroundClip === "text",
   picture: hasPicture(style),
   shadows: style.boxShadow,
   filter: style.filter,
@@ -56,7 +54,7 @@ const paintOf = memo(({ style }: Sight) => ({
   backdropFilter: style.backdropFilter,
 }));
 
-const isOpaque = (layer: Sight): boolean => paintOf(layer).opaque;
+const isOpaque = memo(({ style }: Sight): boolean => parse(style.backgroundColor)[3] === 1);
 
 /** Whether an element's background is the whole page's: the root's is, and the body's if the root has none. */
 function paintsCanvas({ element, parent }: Sight): boolean {
@@ -80,12 +78,12 @@ function layersUnder(sight: Sight): Sight[] {
 
 /** Whether something other than an element's background colour makes a text in it stand out. */
 function setsOff(layer: Sight, text: Faint): boolean {
-  const { opaque, picture, shadows, filter, blend, backdropFilter } = paintOf(layer);
+  const { picture, shadows, filter, blend, backdropFilter } = paintOf(layer);
   if (picture || shadesUnder(shadows, layer.box, text)) return true;
   if (decorationsOf(layer).some((style) => decoratesUnder(style, text))) return true;
   if (columnsOf(layer.element).some((column) => paintsOver(sightOf(column), text))) return true;
   // A filter changes an element's own background along with its text.
-  if (!layer.parent || (opaque && !paintsCanvas(layer))) return false;
+  if (!layer.parent || (isOpaque(layer) && !paintsCanvas(layer))) return false;
   if (filter.includes("drop-shadow")) return true;
   if (filter !== "none" || blend !== "normal") {
     if (gap(composed(text.ink, text.behind, filter, blend), text.behind) > FAINT) return true;
