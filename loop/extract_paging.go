@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/browseragent/browseragent/actions"
+	"github.com/browseragent/browseragent/internal/base/phrase"
 	"github.com/browseragent/browseragent/internal/base/safetext"
 	"github.com/browseragent/browseragent/snapshot"
 )
@@ -63,6 +64,8 @@ func (x *extraction) stop() error {
 func (x *extraction) finish(end *snapshot.Table) error {
 	last := x.rows.Last()
 	switch x.rows.EndPage(); {
+	case x.rows.Unseen() > 0:
+		return shortfall(fmt.Sprintf("the text of %s could not be seen", phrase.Count(x.rows.Unseen(), "row")))
 	case x.rows.Gaps():
 		return shortfall("the page did not draw some rows as they were scrolled past")
 	case x.pager == nil && last > 0 && end.Total > last+len(end.Footer) && end.Total > x.rows.Len()+headerRows:

@@ -76,7 +76,7 @@ func (c *Collector) Len() int { return len(c.earlier) + len(c.page) }
 func (c *Collector) Pages() int { return c.pages }
 
 // Gaps says whether rows were passed that were never drawn, or whose text was not.
-func (c *Collector) Gaps() bool { return c.gaps || c.Unseen() > 0 }
+func (c *Collector) Gaps() bool { return c.gaps }
 
 // Unseen is the number of rows in the finished pages that had text, of which no reading showed any.
 func (c *Collector) Unseen() int { return c.unseen }

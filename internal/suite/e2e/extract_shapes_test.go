@@ -125,18 +125,53 @@ func TestExtractKeepsEachItemInItsRowAndEachValueInItsColumn(t *testing.T) {
 	})
 }
 
+// Each odd row differs from the ones before it by its styles alone.
 func TestExtractLeavesOutTheTextOfACellThatNobodyCanSee(t *testing.T) {
 	t.Parallel()
-	styles, rows, file := "", "", "N,Note"
+	styles, rows, file := "", "", "N,Note,Tag"
 	for i, style := range []string{
-		"color: white", "opacity: 0", "visibility: hidden", "font-size: 0", "text-indent: -9999px", "clip-path: inset(100%)",
-		"transform: scale(0)", "transform: translateX(-9999px)", "position: relative; left: -9999px",
+		"", "", "td + td {color: white}", "td + td {background: black}", "td + td {opacity: 0}", "td + td {visibility: hidden}", "td + td {font-size: 0}",
+		"td + td {text-indent: -9999px}", "td + td {clip-path: inset(100%)}", "td + td {content-visibility: hidden}", "td + td {transform: scale(0)}",
+		"td + td {transform: translateX(-9999px)}", "td + td {position: relative; left: -9999px}", "",
+		"b {display: none}", "b {color: white}", "b {opacity: 0}", "b {font-size: 0}", "b {margin-left: -9999px}", "b {text-decoration: line-through}",
 	} {
-		styles += fmt.Sprintf("tr:nth-child(%d) td + td {%s}", i+2, style)
-		rows += fmt.Sprintf("<tr><td>%d<td>hidden", i)
-		file += fmt.Sprintf(";%d,", i)
+		rows += fmt.Sprintf("<tr><td>%d<td>note<td> <b>tag</b> ", i)
+		switch file += fmt.Sprintf(";%d,", i); {
+		case style == "":
+			file += "note,tag"
+			continue
+		case strings.Contains(style, "line-through"):
+			file += "note,~~tag~~"
+		case strings.HasPrefix(style, "b "):
+			file += "note,"
+		default:
+			file += ","
+		}
+		styles += fmt.Sprintf("tr:nth-child(%d) %s", i+2, style)
 	}
-	extractPages(t, "", file+";last,shown", reached, "<style>"+styles+"</style><table><tr><th>N<th>Note"+rows+"<tr><td>last<td>shown</table>")
+	extractPages(t, "", file, reached, "<style>"+styles+"</style><table><tr><th>N<th>Note<th>Tag"+rows+"</table>")
+}
+
+func TestExtractSeesEachWayInWhichOneRowCanDifferFromItsLike(t *testing.T) {
+	t.Parallel()
+	for _, c := range [][2]string{
+		{"", `<tr><td>3<td style="opacity: 0">c`},
+		{".x td + td {opacity: 0}", "<tr class=x><td>3<td>c"},
+		{"[data-on='0'] {opacity: 0}", "<tr><td>3<td data-on=0>c"},
+		{"tr:last-child td + td {color: white}", "<tr><td>3<td data-on=1>c"},
+		{"tr:last-child {--o: 0} td + td {opacity: var(--o)}", "<tr><td>3<td data-on=1>c"},
+		{"@media screen {tr {&:last-child td:last-child {opacity: 0}}}", "<tr><td>3<td data-on=1>c"},
+		{"", "<tr><td>3<td data-on=1 id=z>c<script>z.animate({opacity: 0}, {fill: 'both'}); z.removeAttribute('id'); document.currentScript.remove()</script>"},
+	} {
+		extractPages(t, "", "N,Note;1,a;2,b;3,", reached,
+			"<style>"+c[0]+"</style><table><tr><th>N<th>Note<tr><td>1<td data-on=1>a<tr><td>2<td data-on=1>b"+c[1]+"</table>")
+	}
+}
+
+func TestExtractPlacesAShortRowByTheCellsAboveIt(t *testing.T) {
+	t.Parallel()
+	extractPages(t, "", "A,B,C;1,2,3;4,5,;6,7,8;6,9,10", reached,
+		"<table><tr><th>A<th>B<th>C<tr><td>1<td>2<td>3<tr><td>4<td>5<tr><td rowspan=2>6<td>7<td>8<tr><td>9<td>10</table>")
 }
 
 func TestExtractNamesColumnsWhoseOwnHeaderDoesNotShow(t *testing.T) {

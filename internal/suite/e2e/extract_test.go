@@ -93,9 +93,17 @@ func TestAPageThatFailsLeavesTheRowsSoFarAndAWarning(t *testing.T) {
 
 // BenchmarkExtract times the step that saves 10,000 rows of five columns, one of which has links.
 func BenchmarkExtract(b *testing.B) {
+	b.Run("plain", func(b *testing.B) { benchmarkExtract(b, "") })
+	// A rule that could hide one row's cells has every style of every cell read.
+	b.Run("styled", func(b *testing.B) {
+		benchmarkExtract(b, "<style>tr:nth-child(odd) td {background: #eee} tr:hover td {opacity: .8}</style>")
+	})
+}
+
+func benchmarkExtract(b *testing.B, head string) {
 	const count = 10_000
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, pageHead+"<table><tr><th>Number<th>Item<th>Town<th>Day<th>Price")
+		fmt.Fprint(w, pageHead+head+"<table><tr><th>Number<th>Item<th>Town<th>Day<th>Price")
 		for i := range count {
 			fmt.Fprintf(w, "<tr><td>%d<td><a href=/items/%[1]d>Lamp %[1]d, brass</a><td>Oslo<td>2027-03-%02d<td>%[1]d.50", i, 1+i%28)
 		}

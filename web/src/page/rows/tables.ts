@@ -8,6 +8,7 @@ import { memo, once } from "../see/pass";
 import { sightOf } from "../see/sight";
 import { shorten, tidy, visibleText } from "../see/text";
 import { flatContains, flatElements, flatParent } from "../shadow";
+import { judged, sparing } from "./alike";
 import { type Column, type Columns, headingsOf, type Item, readsAsHeader, SECTION, type Source } from "./content";
 import { sectionsOf } from "./groups";
 
@@ -205,6 +206,9 @@ function read(root: Element, elements: Element[], columns: Columns, pager?: Elem
   columns.begin();
   for (const place of [...names.keys()].sort((a, b) => a - b)) columns.position(columnAt(place));
   const sections = root.localName === "table" ? undefined : sectionsOf(elements, columns.learnt);
+  const valuesOf = sparing((row) =>
+    (labelledValues(row, names) ?? placed(row)).map(([place, cell]) => judged(place, cell)),
+  );
   const found = { rows: [] as Item[], footer: [] as Item[] };
   for (const element of elements) {
     const index = Number(element.getAttribute("aria-rowindex")) || 0;
@@ -217,8 +221,8 @@ function read(root: Element, elements: Element[], columns: Columns, pager?: Elem
       continue;
     }
     const foot = element.parentElement?.localName === "tfoot";
-    let slots = labelledValues(element, names) ?? placed(element);
-    if (isBanner(slots.map(([, cell]) => cell)) || (slots.length === 1 && names.size > 1 && !numbered)) {
+    let slots = valuesOf(element);
+    if (isBanner(slots.map(({ cell }) => cell)) || (slots.length === 1 && names.size > 1 && !numbered)) {
       const controls = element.querySelectorAll("a[href],button").length;
       if (foot || controls > 1 || (pager && flatContains(element, pager))) continue;
       if (elements.length === 1) continue; // it says that there are none
@@ -227,10 +231,9 @@ function read(root: Element, elements: Element[], columns: Columns, pager?: Elem
     const cells: string[] = [];
     let repeatsHeader = names.size > 0;
     columns.begin();
-    for (const [place, cell] of slots) {
-      const links: string[] = [];
+    for (const { place, cell, links, text: whole } of slots) {
       const column = columnAt(place);
-      const text = withoutLabel(cellText(cell, links), cell, column.name);
+      const text = withoutLabel(whole, cell, column.name);
       repeatsHeader &&= (names.get(place) ?? "").endsWith(text) && (text !== "" || !names.get(place));
       columns.put(cells, column, text, links);
     }
