@@ -71,11 +71,11 @@ func (c *Carried) Source() string {
 
 // Reason words it for a question.
 func (c *Carried) Reason() string {
-	read := "was read on"
+	sentence := "it takes text that was read on %s to %s: %q"
 	if c.Presumed {
-		read = "may have been read in a screenshot of"
+		sentence = "it takes text that may have been read in a screenshot of %s to %s: %q"
 	}
-	return fmt.Sprintf("it takes text that %s %s to %s: %q", read, c.From, c.To, safetext.Line(c.Excerpt, 80))
+	return fmt.Sprintf(sentence, c.From, c.To, safetext.Line(c.Excerpt, 80))
 }
 
 // Control names what was operated, as a snapshot does.

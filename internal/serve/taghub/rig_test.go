@@ -130,7 +130,7 @@ func (r *rig) tagged(app http.Handler) http.Handler {
 		app.ServeHTTP(answer, request)
 		maps.Copy(w.Header(), answer.Header())
 		w.Header().Del("Content-Length")
-		if policy := w.Header().Get("Content-Security-Policy"); policy != "" && !strings.Contains(policy, "-src") {
+		if policy := w.Header().Get("Content-Security-Policy"); strings.Contains(policy, "default-src") {
 			w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'self' data:; script-src 'self' %s; frame-src 'self' %[1]s; connect-src 'self' %[1]s ws%s", r.agent.URL, r.agent.URL[4:]))
 		}
 		w.WriteHeader(answer.Code)

@@ -93,8 +93,17 @@ func TestTheModelIsToldWhenThePageChangesWhatItEntered(t *testing.T) {
 	expect(t, result, loop.Done, s)
 	wantHistory(t, script, `changed textbox "Count" from "50" to "10"`)
 
-	// A mask's grouping or an option that was chosen already is no cause to stop, and a change that comes with the click can only be reported.
+	// A mask's grouping or an option that was chosen already is no cause to stop. A change that comes with the click is.
 	s = newSite(t, "/", page)
+	result, _ = run(t, s, loop.Config{Policy: approveAll}, scripted.Together(phone, count, send))
+	expect(t, result, loop.Failed, s)
+
+	s = newSite(t, "/", page)
+	result, _ = run(t, s, loop.Config{Policy: approveAll}, scripted.Together(phone, count, send), send)
+	expect(t, result, loop.Done, s, "POST /w/order n=10 tel=555-1234")
+
+	// What the form's own listener changes can only be reported.
+	s = newSite(t, "/", strings.NewReplacer(`onchange="value = Math.min(value, 10)"`, "", "<form", `<form onsubmit="n.value = 10"`).Replace(page))
 	result, script = run(t, s, loop.Config{Policy: approveAll}, scripted.Together(phone, count, send))
 	expect(t, result, loop.Done, s, "POST /w/order n=10 tel=555-1234")
 	wantHistory(t, script, `the request has "10" for textbox "Count", not "50"`)

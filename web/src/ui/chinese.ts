@@ -219,6 +219,7 @@ export const chinese: Texts = {
   "said.changes": "此操作可能会修改数据",
   "said.name": "操作的名称表示提交操作",
   "said.scope": "它不在本次运行的访问范围内",
+  "said.pictured": "它会把可能来自 {from} 截图的文字带到 {to}：{text}",
   "said.carried": "它会把在 {from} 读到的文字带到 {to}：{text}",
   "said.twice": "此前的 {request} 可能已经生效（{detail}），再次发送可能导致重复执行",
   "said.already": "相同的请求已在第 {step} 步生效",

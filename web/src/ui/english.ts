@@ -221,6 +221,7 @@ export const english = {
   "said.changes": "the action may change something",
   "said.name": "the action's name is an order to commit",
   "said.scope": "it is outside the run's scope",
+  "said.pictured": "it takes text that may have been read in a screenshot of {from} to {to}: {text}",
   "said.carried": "it takes text that was read on {from} to {to}: {text}",
   "said.twice": "an earlier {request} may have gone through ({detail}), so this could do it twice",
   "said.already": "the same request has already gone through, at step {step}",

@@ -1,5 +1,6 @@
 // Notices that the page has changed what was typed since the agent last saw it, as many do when a field is left.
 import { holdsSecret } from "../secret";
+import { noteFieldProblem } from "../see/problems";
 import { mention, quote } from "./target";
 
 type Field = HTMLInputElement | HTMLTextAreaElement;
@@ -43,7 +44,9 @@ function restates(now: string, before: string): boolean {
 function changeSince(values: Values): string {
   for (const [field, before] of values) {
     if (!field.isConnected || field.value === before || holdsSecret(field) || restates(field.value, before)) continue;
-    return `the page changed ${mention(field)} from ${quote(before)} to ${quote(field.value)}`;
+    const [name, change] = [mention(field), `from ${quote(before)} to ${quote(field.value)}`];
+    noteFieldProblem(field, `the page changed it ${change}`);
+    return `the page changed ${name} ${change}`;
   }
   return "";
 }

@@ -39,6 +39,11 @@ export function noteProblems(message: Element): void {
   }
 }
 
+/** Notes why a field has kept its form from being sent, where the page itself shows nothing. */
+export function noteFieldProblem(field: Element, text: string): void {
+  passing.set(idOf(field), { field: controlName(field, controlRole(field)) || "a field", text, id: idOf(field) });
+}
+
 /** The problems that show in some documents and shadow roots, and those that have come and gone. */
 export function findProblems(roots: ParentNode[], forget: boolean): Problem[] {
   const large = hasMoreElements(LARGE_PAGE);
