@@ -47,7 +47,7 @@ func piecesOf(view snapshot.View) (pieces []piece) {
 			text(line[end:at[0]])
 			ref, _ := strconv.Atoi(line[at[2]:at[3]]) // it matched digits
 			control := line[at[4]:at[5]]
-			if state := strings.Index(control, `" (`); state >= 0 {
+			if state := strings.Index(control, `" (`); state >= 0 && (strings.Contains(control, "focused") || strings.Contains(control, "xy=")) {
 				control = control[:state] + emptyList.Replace(passing.ReplaceAllString(control[state:], ""))
 			}
 			pieces, end = append(pieces, piece{ref, control}), at[1]

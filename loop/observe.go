@@ -119,8 +119,10 @@ func (s *Session) observeAfter(ctx context.Context, step *Step) error {
 	}
 	// A click gives any button the focus, but for a key or a field that may be all that was meant.
 	movesFocus := catalog.Has(kind, catalog.UsesKeys) || kind == actions.Click && step.Target != nil && slices.Contains([]string{"textbox", "searchbox"}, step.Target.Role)
-	if now := focused.FindString(s.sight.view.Text()); movesFocus && step.Outcome.Status == actions.NoChange && now != "" && now != focused.FindString(before.view.Text()) {
-		step.Outcome.Status = actions.Changed
+	if movesFocus && step.Outcome.Status == actions.NoChange {
+		if now := focused.FindString(s.sight.view.Text()); now != "" && now != focused.FindString(before.view.Text()) {
+			step.Outcome.Status = actions.Changed
+		}
 	}
 	drawn := kind == actions.Drag || step.Action.At != nil || !looked && step.Target != nil && step.Target.Role == "canvas"
 	if step.Outcome.Status == actions.NoChange && step.Outcome.Detail == "" && drawn {
@@ -141,9 +143,10 @@ func looks(kind actions.Kind) bool {
 }
 
 var (
-	incidental = regexp.MustCompile(`\[\d+\] | \(focused\)|,? focused\b`)
-	focused    = regexp.MustCompile(`\[\d+\] [^\[\n]*[( ]focused\)`)
-	digits     = regexp.MustCompile(`\d+`)
+	refMark      = regexp.MustCompile(`\[\d+\] `)
+	withoutFocus = strings.NewReplacer(" (focused)", "", ", focused", "")
+	focused      = regexp.MustCompile(`\[\d+\] [^\[\n]*[( ]focused\)`)
+	digits       = regexp.MustCompile(`\d+`)
 )
 
 // fingerprint is a view without what changes for no reason: ref numbers, the focus, clocks.
@@ -161,7 +164,7 @@ func (o *observer) fingerprint(view snapshot.View) string {
 }
 
 func linesOf(view snapshot.View) []string {
-	return strings.Split(incidental.ReplaceAllString(view.Text(), ""), "\n")
+	return strings.Split(withoutFocus.Replace(refMark.ReplaceAllString(view.Text(), "")), "\n")
 }
 
 // findClocks looks again with no action in between, and notes the lines whose numbers have moved.

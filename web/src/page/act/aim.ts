@@ -20,6 +20,8 @@ interface AimOptions {
   steady?: boolean;
   /** Whether to swallow the press if the page changes what was typed. */
   careful?: boolean;
+  /** Whether the caller has just checked that the element is what was shown. */
+  checked?: boolean;
 }
 
 interface Aim {
@@ -112,9 +114,12 @@ function checkWithin(element: Element, { x, y }: Point): void {
   );
 }
 
-export async function aim(ref: Ref, { at, presses = 0, watch, passive, steady, careful }: AimOptions): Promise<Aim> {
+export async function aim(
+  ref: Ref,
+  { at, presses = 0, watch, passive, steady, careful, checked }: AimOptions,
+): Promise<Aim> {
   const check = (): Element => (passive ? resolve(ref) : resolveEnabled(ref));
-  const element = check();
+  const element = checked ? resolve({ node: ref.node }) : check();
   if (at) checkWithin(element, at);
   if (steady || mayBeMoving(element)) {
     await atRest(element);

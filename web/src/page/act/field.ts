@@ -175,7 +175,7 @@ function checkWritable(field: Element): void {
 let replaced = "";
 
 /** Focuses a field, selects what it holds, and says whether it holds anything. */
-export function enterField(ref: Ref): boolean {
+export function enterField(ref: Ref, keysFollow = true): boolean {
   const field = resolveEnabled(ref);
   const wasFocused = field === focused();
   // Some fields are read-only only until they have the focus, to keep the browser from filling them in.
@@ -184,7 +184,7 @@ export function enterField(ref: Ref): boolean {
   checkWritable(field);
   if (!taken) throw new Refusal("it does not keep the focus; click it and see what opens");
   if (!isEditable(field)) return false;
-  guardTyping();
+  if (keysFollow) guardTyping();
   if (isKeySink(field) || (field instanceof HTMLTextAreaElement && isConcealed(field))) return true;
   if (isTextControl(field)) {
     replaced = field.value;

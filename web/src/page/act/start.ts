@@ -4,7 +4,6 @@ import { ASK_UNHEARD, ASK_UNWATCHED } from "../see/signals";
 import { aim } from "./aim";
 import { contentOf } from "./editable";
 import { enterField, entrust, planTyping, type TypingPlan } from "./field";
-import { standDown } from "./guard";
 import { type Ref, resolve } from "./target";
 import { focused } from "./tree";
 
@@ -31,10 +30,9 @@ function isUnheard(field: Element, about = ASK_UNHEARD): boolean {
 async function insert(ref: Ref, text: string, secret: boolean): Promise<boolean> {
   const field = resolve(ref);
   if (secret) entrust([ref]);
-  enterField(ref);
+  enterField(ref, false);
   await null; // the field that lost the focus may have queued a redraw
   const inserted = field === focused() && isUnheard(field) && document.execCommand("insertText", false, text);
-  standDown();
   // The browser marks a value as invalid only if keys gave it.
   return inserted && contentOf(field) === text && !field.matches(":invalid");
 }
@@ -42,7 +40,7 @@ async function insert(ref: Ref, text: string, secret: boolean): Promise<boolean>
 export async function startTyping(ref: Ref, text: string, secret: boolean, query?: Query | null): Promise<Start> {
   const plan = planTyping(ref, text);
   if (plan.kind !== "line" && plan.kind !== "area") return plan;
-  const aiming = window === top ? await aim(ref, {}) : undefined;
+  const aiming = window === top ? await aim(ref, { checked: true }) : undefined;
   const aimed = !!aiming && !aiming.obstacle;
   const field = { node: plan.field.node }; // aiming has just checked that it is what was shown
   const unheard = /^\P{Cc}+$/u.test(text) && isUnheard(resolve(field));

@@ -58,7 +58,8 @@ export function findProblems(roots: ParentNode[], forget: boolean): Problem[] {
   const told: Element[] = [];
   const all = [...new Set([...marked, ...beside, ...objected])];
   for (const element of all) {
-    const field = found.size < MAX_PROBLEMS && invalidField(element);
+    const field =
+      found.size < MAX_PROBLEMS && (element.hasAttributes() || element.matches(FIELD)) && invalidField(element);
     if (!field || found.has(idOf(field))) continue;
     const messages = messagesOf(field, element);
     const text = messages.map((message) => visibleText(message, MAX_TEXT)).join(" ");

@@ -97,6 +97,11 @@ const passwords = new WeakSet<Element>();
 const ORDINARY = /address|street|city|zip|postal|country|search|phone|e-?mail|name|date|title|company/i;
 
 /** Pages also say "new-password" of a list or an address, only to keep the browser from filling it in. */
+const passesForPassword = memo(
+  (input: HTMLInputElement): boolean =>
+    getComputedStyle(input).getPropertyValue("-webkit-text-security") !== "none" || declaresPassword(input),
+);
+
 function declaresPassword(input: HTMLInputElement): boolean {
   if (!input.autocomplete.includes("new-password")) return input.autocomplete.includes("current-password");
   if (input.type !== "text" || input.matches("[role=combobox],[role=searchbox],[list],[aria-autocomplete=list]"))
@@ -109,7 +114,6 @@ function declaresPassword(input: HTMLInputElement): boolean {
 /** Whether a field holds a password. It still does after a "show password" button has changed its type. */
 export function isPassword(element: Element): boolean {
   if (element.localName !== "input" || !(element instanceof HTMLInputElement)) return false;
-  const masked = getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none";
-  if (element.type === "password" || masked || declaresPassword(element)) passwords.add(element);
+  if (element.type === "password" || passesForPassword(element)) passwords.add(element);
   return passwords.has(element);
 }

@@ -51,7 +51,8 @@ export function stateOf(element: Element, role: string, name: string, detail: De
   const state: Property[] = [];
   const flag = (label: string, on: unknown): void => void (on && state.push({ name: label }));
   const fact = (label: string, value?: string | null): void => void (value && state.push({ name: label, value }));
-  const aria = (attribute: string): string | null => element.getAttribute(`aria-${attribute}`);
+  const stated = element.getAttributeNames().some((name) => name.startsWith("aria-") && name !== "aria-label");
+  const aria = (attribute: string): string | null => (stated ? element.getAttribute(`aria-${attribute}`) : null);
 
   if (holdsSecret(element) && !isPassword(element)) flag("filled, and not shown", true);
   else if (element.localName === "select") state.push(...choices(element as HTMLSelectElement, detail));
@@ -96,8 +97,8 @@ export function stateOf(element: Element, role: string, name: string, detail: De
     aria("selected") === "true" || (!aria("selected") && !aria("current") && !checked && looksSelected(element)),
   );
   flag("current", aria("current") && aria("current") !== "false");
-  const stated = checked || aria("pressed") !== null || state.some((one) => CHOSEN.test(one.name));
-  flag("highlighted", (role === "button" || role === "clickable") && !stated && isHighlighted(element));
+  const chosen = checked || aria("pressed") !== null || state.some((one) => CHOSEN.test(one.name));
+  flag("highlighted", (role === "button" || role === "clickable") && !chosen && isHighlighted(element));
   fact("sorted", aria("sort") === "none" ? "" : aria("sort"));
   flag("disabled", element.matches(":disabled") || element.closest("[aria-disabled=true]"));
   flag("read-only", (isNativeField(element) && element.hasAttribute("readonly")) || aria("readonly") === "true");
