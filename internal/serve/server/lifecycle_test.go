@@ -268,7 +268,7 @@ func TestTheLogSaysWhyARunEndedOnOneLineAndWithNoKey(t *testing.T) {
 	g := serve(t, Config{Log: slog.New(slog.NewTextHandler(&log, nil)), Runner: fakeRunner(func(context.Context, runs.Job, runs.Hooks) (loop.Result, error) {
 		return loop.Result{}, errors.New("cannot reach https://ada:hunter2pass@grid.example/?token=k7Qx9ZpL2mV8rT4wB6nY\n\x1b[2Jlevel=INFO msg=forged")
 	})})
-	g.call(agent, "POST /v1/runs", object{"task": "Order", "url": shopURL})
+	g.ended(g.start(agent, shopURL), loop.Error)
 	g.halt()
 	_, line, _ := strings.Cut(log.String(), `msg="run ended"`)
 	line, _, _ = strings.Cut(line, "\n")
