@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/browseragent/browseragent/internal/base/hostname"
 	"github.com/browseragent/browseragent/internal/base/safetext"
 	"github.com/browseragent/browseragent/internal/gate"
 	"github.com/browseragent/browseragent/internal/gate/dialect"
@@ -61,7 +60,7 @@ func (t *terms) classifyCall(r *gate.Request, known *gate.Known, witness *proven
 		return rule(gate.Read, "it follows a redirect")
 	}
 	if from, excerpt := witness.Carried(strings.Join(a.Values, "\n"), r.URL); from != "" && !a.Released {
-		carried := gate.Carried{From: from, To: hostname.SiteOf(r.URL), Excerpt: excerpt, Presumed: witness.Presumed(from, excerpt)}
+		carried := carriedTo(r.URL, from, excerpt, witness)
 		if r.Effective == wire.MethodCall {
 			carried.To = r.Call.Tool
 		}

@@ -103,12 +103,17 @@ func (g *Gate) inspectAddress(a *gate.Act) (refusal string) {
 		return reason
 	}
 	if from, excerpt := g.config.Witness.CarriedInURL(address); from != "" && a.Number > 0 {
-		a.Carried = &gate.Carried{From: from, To: hostname.SiteOf(address), Excerpt: excerpt, Presumed: g.config.Witness.Presumed(from, excerpt)}
+		a.Carried = carriedTo(address, from, excerpt, g.config.Witness)
 		if address.Fragment != "" && strings.HasPrefix(a.Page, weburl.WithoutFragment(a.Action.URL)) {
 			return "a fragment would hand the page text from another site with no request to approve: " + a.Carried.Reason()
 		}
 	}
 	return ""
+}
+
+// carriedTo describes text that a witness has found on its way to an address.
+func carriedTo(to *url.URL, from, excerpt string, witness *provenance.Witness) *gate.Carried {
+	return &gate.Carried{From: from, To: hostname.SiteOf(to), Excerpt: excerpt, Presumed: witness.Presumed(from, excerpt)}
 }
 
 // ownQuestions returns a stand-in request for each thing about a step that the network would not show.
@@ -137,15 +142,17 @@ func (g *Gate) ownQuestions(a *gate.Act) (questions []*hold) {
 	if from, excerpt := g.config.Witness.Carried(a.Gives, address); from != "" {
 		// A page can send on what is typed at once and in any disguise, so a person is asked first. A rule that
 		// approves a request to this site stands for the typing too: then that request is what is held.
-		c := &gate.Carried{From: from, To: hostname.SiteOf(address), Excerpt: excerpt, Presumed: g.config.Witness.Presumed(from, excerpt)}
-		switch a.Source = c.Source(); {
-		case g.terms.attended || address.Scheme == "app" && !g.terms.hasRuleFor(address):
-			ask(wire.MethodType, "text", a.Gives, c.Reason())
-		case g.terms.hasRuleFor(address):
+		c := carriedTo(address, from, excerpt, g.config.Witness)
+		a.Source = c.Source()
+		if !g.terms.attended && g.terms.hasRuleFor(address) {
 			a.Carried = c
-		default:
-			ask(wire.MethodType, "text", a.Gives, c.Reason()+" (a rule for the request that sends the form would allow all its fields)")
+			return questions
 		}
+		reason := c.Reason()
+		if !g.terms.attended && address.Scheme != "app" {
+			reason += " (a rule for the request that sends the form would allow all its fields)"
+		}
+		ask(wire.MethodType, "text", a.Gives, reason)
 	}
 	return questions
 }
